@@ -1,0 +1,1 @@
+"""Bundled example studies and their data."""

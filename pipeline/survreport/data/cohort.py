@@ -1,0 +1,84 @@
+"""The analysed rows, coded and checked: all that the stages see of the data."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+
+import numpy as np
+
+from survreport.arrays import Flags, Floats, Ints
+from survreport.results import Exclusion, VariableInfo
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """Rows are sorted by time, events first, then by their content, so no result depends on the file's order.
+
+    Times that differ only by rounding error are already one time.
+    """
+
+    time: Floats
+    # 0 is censored, 1 the event of interest, and 2 onwards the competing causes; `causes` names them from 1.
+    cause: Ints
+    # A factor's value is its level's position, and any other is in the file's own unit. Missing is NaN.
+    values: dict[str, Floats]
+    variables: dict[str, VariableInfo]
+    # Rows of one subject share a number. Without `data.id` each row is a subject.
+    subject: Ints
+    # Where each row stands in its source.
+    line: Ints
+    entry: Floats | None = None
+    # Set by `cluster`, or to the subject where events recur.
+    cluster: Ints | None = None
+    frailty: Ints | None = None
+    # For a censored row, its position in `censoring_reasons`; otherwise -1.
+    censoring_reason: Ints | None = None
+    # The state held during each row and the one after it: 0 is the initial state, then the declared ones in order.
+    state_before: Ints | None = None
+    state_after: Ints | None = None
+    causes: tuple[str, ...] = ("Event",)
+    censoring_reasons: tuple[str, ...] = ()
+    rows_read: int = 0
+    exclusions: tuple[Exclusion, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.time)
+
+    @cached_property
+    def event(self) -> Flags:
+        return self.cause == 1
+
+    @cached_property
+    def subjects(self) -> int:
+        return int(np.count_nonzero(np.bincount(self.subject)))
+
+    @property
+    def has_competing(self) -> bool:
+        return len(self.causes) > 1
+
+    def known(self, names: Iterable[str]) -> Flags:
+        """Which rows have a value for every one of these variables."""
+        complete = np.ones(len(self), dtype=bool)
+        for name in names:
+            complete &= ~np.isnan(self.values[name])
+        return complete
+
+    def take(self, rows: Flags | Ints) -> "Cohort":
+        """These rows. Positions must not descend, so that the order holds."""
+        if rows.dtype == bool:
+            if rows.all():
+                return self
+            rows = np.flatnonzero(rows)
+        held = {field.name: getattr(self, field.name) for field in fields(self)}
+        taken = {name: value[rows] for name, value in held.items() if isinstance(value, np.ndarray)}
+        return replace(self, values={name: value[rows] for name, value in self.values.items()}, **taken)
+
+    def strata(self, names: Iterable[str]) -> Ints | None:
+        """One number, from 0 without gaps, for each combination of these factors. All must be known."""
+        combined = None
+        for name in names:
+            codes = self.values[name].astype(np.intp)
+            if combined is not None:
+                codes += combined * len(self.variables[name].levels)
+            combined = (np.cumsum(np.bincount(codes) > 0) - 1)[codes]
+        return combined

@@ -1,0 +1,1 @@
+"""The audit trail of an output folder, and what changed between its runs."""

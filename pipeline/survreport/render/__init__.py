@@ -1,0 +1,1 @@
+"""Saved results in; the report, its tables and its figures out."""

@@ -1,0 +1,55 @@
+"""What the report needs to know of the data beyond numbers: labels, levels and the time axis."""
+
+from dataclasses import dataclass, field
+
+from survreport.study.models import VariableType
+from survreport.study.units import TimeUnit
+
+
+@dataclass(frozen=True)
+class VariableInfo:
+    """A variable as it was coded: the study's declaration, completed from the data file.
+
+    `levels` maps each code, as the study writes it, to its label; the first is the reference.
+    A continuous variable with `cut` is ordinal here, with one level for each interval (closed on the left).
+    """
+
+    name: str
+    label: str
+    type: VariableType
+    levels: dict[str, str] = field(default_factory=dict)
+    unit: str | None = None
+    per: float = 1.0
+    log: bool = False
+    cut: tuple[float, ...] = ()
+    degree: int | None = None
+    spline: int | None = None
+
+    @property
+    def is_factor(self) -> bool:
+        return self.type != "continuous"
+
+
+@dataclass(frozen=True)
+class Exclusion:
+    """One step of the flow diagram. `rule` is `keep`, with the study's own `reason`, or one of the fixed rules."""
+
+    rule: str
+    rows: int
+    column: str = ""
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Description:
+    """`times` are the report times and `ticks` mark each time axis; both are in the study's unit."""
+
+    variables: dict[str, VariableInfo]
+    exclusions: tuple[Exclusion, ...]
+    causes: tuple[str, ...]
+    censoring_reasons: tuple[str, ...]
+    shown_unit: TimeUnit
+    times: tuple[float, ...]
+    ticks: tuple[float, ...]
+    has_entry: bool
+    clustered: bool

@@ -1,0 +1,50 @@
+"""Figures as plain data. Their size does not grow with the cohort, and they hold no words."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Mark = Literal["step", "line", "guide", "points", "density", "bars"]
+Coordinates = tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Series:
+    """One set of marks; every coordinate is finite.
+
+    `lower` and `upper` are a band around a step or line, or intervals on points. A guide is a thin reference line.
+    A density has one cell centre in `x` and `y` for each `count`. Bars are centred on `x`.
+    `level` is a level of the panel's term, and fixes the colour; `role` names anything else that needs a legend.
+    """
+
+    mark: Mark
+    x: Coordinates
+    y: Coordinates
+    lower: Coordinates = ()
+    upper: Coordinates = ()
+    count: Coordinates = ()
+    level: str = ""
+    role: str = ""
+
+
+@dataclass(frozen=True)
+class Panel:
+    """One pair of axes. `x` and `y` name quantities, which the templates put into words.
+
+    The quantity `time` is in the study's unit, and `term` is the panel's variable in its own unit.
+    """
+
+    x: str
+    y: str
+    series: tuple[Series, ...]
+    term: str = ""
+    level: str = ""
+    at: str = ""
+    role: str = ""
+    log_x: bool = False
+    log_y: bool = False
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    panels: tuple[Panel, ...]

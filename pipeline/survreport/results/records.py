@@ -1,0 +1,102 @@
+"""What a stage returns: numbers, decisions, findings and the terms of its models."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TYPE_CHECKING, NamedTuple, SupportsFloat
+
+if TYPE_CHECKING:
+    from survreport.arrays import Floats
+
+
+class NotEstimable(StrEnum):
+    """Why there is no number. The templates hold the words for each reason."""
+
+    UNDEFINED = "undefined"
+    NO_ROWS = "no_rows"
+    NO_EVENTS = "no_events"
+    NONE_CENSORED = "none_censored"
+    ONE_GROUP = "one_group"
+    NOT_REACHED = "not_reached"
+    PAST_FOLLOW_UP = "past_follow_up"
+    INFINITE = "infinite"
+    ALIASED = "aliased"
+    NOT_CONVERGED = "not_converged"
+
+
+Value = float | NotEstimable
+
+
+class Key(NamedTuple):
+    """The first five columns of results.csv."""
+
+    analysis: str
+    model: str = ""
+    term: str = ""
+    level: str = ""
+    at: str = ""
+
+
+def at_time(time: float) -> str:
+    """A time as the `at` of a key."""
+    return f"{time:.12g}"
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """The statistics that share one key. Yes and no are 1 and 0."""
+
+    key: Key
+    values: dict[str, Value]
+
+
+def numbers(
+    key: Key, values: Mapping[str, SupportsFloat | NotEstimable], why: NotEstimable = NotEstimable.UNDEFINED
+) -> Numbers:
+    """Record statistics; any that is not finite is not estimable, for the reason `why`."""
+
+    def as_value(value: SupportsFloat | NotEstimable) -> Value:
+        if isinstance(value, NotEstimable):
+            return value
+        return float(value) if math.isfinite(value) else why
+
+    return Numbers(key, {name: as_value(value) for name, value in values.items()})
+
+
+@dataclass(frozen=True)
+class Decision:
+    """One rule applied to one term. The numbers under `evidence` hold the test and its `threshold`."""
+
+    rule: str
+    term: str
+    outcome: str
+    evidence: Key
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A failed check, which page one must show, or a caveat, which its section shows."""
+
+    check: str
+    evidence: Key
+    terms: tuple[str, ...] = ()
+    failed: bool = True
+
+
+@dataclass(frozen=True)
+class ModelTerms:
+    """Enough to fit a named model again: its terms and strata, on the rows where all of `known` are known."""
+
+    name: str
+    terms: tuple[str, ...]
+    strata: tuple[str, ...]
+    known: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class PerRow:
+    """Values for each row of the cohort, such as residuals. They are stored under private/ alone."""
+
+    name: str
+    columns: "dict[str, Floats]"

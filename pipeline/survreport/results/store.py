@@ -1,0 +1,37 @@
+"""All that a run found, and its saved form, results.json."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from survreport.results.description import Description
+from survreport.results.figures import Figure
+from survreport.results.records import Decision, Finding, Key, ModelTerms, Numbers, PerRow, Value
+from survreport.study import Study
+
+Output = Numbers | Decision | Finding | ModelTerms | Figure | PerRow
+
+
+class Results(BaseModel):
+    model_config = ConfigDict(frozen=True, serialize_by_alias=True)
+
+    format: Literal[1] = 1
+    study: Study
+    description: Description
+    numbers: tuple[Numbers, ...]
+    models: dict[str, ModelTerms]
+    decisions: tuple[Decision, ...]
+    findings: tuple[Finding, ...]
+    figures: dict[str, Figure]
+
+    @cached_property
+    def by_key(self) -> dict[Key, dict[str, Value]]:
+        return {record.key: record.values for record in self.numbers}
+
+    def rows(self) -> Iterator[tuple[Key, str, Value]]:
+        """Each number with its key and the name of its statistic, in the order of the analysis."""
+        for record in self.numbers:
+            for statistic, value in record.values.items():
+                yield record.key, statistic, value

@@ -1,0 +1,1 @@
+"""What each command does: the stage loop and the run folder."""

@@ -1,0 +1,31 @@
+"""Units of time, and round times within a span."""
+
+import math
+from typing import Literal
+
+TimeUnit = Literal["days", "weeks", "months", "years"]
+DAYS_IN: dict[TimeUnit, float] = {"days": 1.0, "weeks": 7.0, "months": 30.4375, "years": 365.25}
+
+
+def unit_for_span(span: float, unit: TimeUnit) -> TimeUnit:
+    """The unit in which a span of follow-up, given in `unit`, reads best."""
+    days = span * DAYS_IN[unit]
+    if days > 4 * DAYS_IN["years"]:
+        return "years"
+    if days > DAYS_IN["years"]:
+        return "months"
+    return "days" if days < 60 else unit
+
+
+def round_times(first: float, last: float, unit: TimeUnit, shown: TimeUnit, most: int) -> tuple[float, ...]:
+    """At most `most` equal steps within [first, last], given in `unit`, that are round numbers in `shown`."""
+    if last <= first:
+        return (first,)
+    per_shown = DAYS_IN[shown] / DAYS_IN[unit]
+    least = (last - first) / per_shown / most
+    decade = 10.0 ** math.floor(math.log10(least))
+    steps = [decade * multiple for multiple in (1, 2, 5, 10)]
+    if shown == "months" and 1 < least <= 24:
+        steps = [2, 3, 6, 12, 24]
+    step = per_shown * next(step for step in steps if step >= least)
+    return tuple(float(f"{i * step:.12g}") for i in range(math.ceil(first / step), math.floor(last / step) + 1))

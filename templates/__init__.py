@@ -1,0 +1,1 @@
+"""Report templates: all of the prose that a reader sees."""
