@@ -1,0 +1,122 @@
+"""The one place where numbers are rounded.
+
+A statistic's kind, declared under `kinds` in templates/words, decides how it is shown:
+
+    count 1,204      flag yes/no       p 0.049, <0.001     ratio 1.06        proportion, change 12.6%
+    index 0.712      statistic 3.84    coefficient 0.057   fit −1,204.6      number (three figures; the default)
+    time (in the shown unit)           rate (per 100 of the shown unit)
+"""
+
+import math
+from collections.abc import Mapping
+
+from survreport.render.words import words
+from survreport.results import Key, NotEstimable, Results, Value
+from survreport.study.units import DAYS_IN
+
+MINUS = "−"
+DECIMALS = {"count": 0, "fit": 1, "proportion": 1, "change": 1, "statistic": 2, "index": 3, "coefficient": 3}
+PERCENTAGES = ("proportion", "change")
+# What a record's `threshold` is compared with: the first of these that it holds.
+JUDGED = ("change", "p")
+MOST_DECIMALS = 12
+
+
+class Formatter:
+    def __init__(self, results: Results) -> None:
+        self.alpha = results.study.settings.alpha
+        self.shown_per_unit = DAYS_IN[results.study.outcome.unit] / DAYS_IN[results.description.shown_unit]
+
+    def display(self, key: Key, statistic: str, record: Mapping[str, Value]) -> str:
+        """The text of one number, with enough digits to fall on the same side of its threshold as the number."""
+        value = record[statistic]
+        if isinstance(value, NotEstimable):
+            return words()["absent"].get(value, words()["absent"]["default"])
+        kind = kind_of(key.analysis, statistic, record)
+        if statistic == "threshold":
+            return plain(100 * value) + "%" if kind in PERCENTAGES else plain(value)
+        threshold = record.get("threshold")
+        if isinstance(threshold, float) and kind == kind_of(key.analysis, "threshold", record):
+            return self.show(value, kind, math.copysign(threshold, value))
+        if kind == "p":
+            return self.show(value, kind, self.alpha)
+        if statistic.endswith(("lower", "upper")):
+            return self.show(value, kind, 1.0 if kind == "ratio" else 0.0)
+        return self.show(value, kind)
+
+    def show(self, value: float, kind: str, boundary: float | None = None) -> str:
+        if kind == "flag":
+            return words()["flags"]["true" if value else "false"]
+        if kind == "p" and not 0.001 <= value <= 0.99 and (boundary is None or 0.001 <= boundary <= 0.99):
+            return "<0.001" if value < 0.001 else ">0.99"
+        if kind == "ratio" and not 0.001 <= value <= 1000:
+            return "<0.001" if value < 1 else ">1,000"
+        scale = self._scale(kind)
+        value *= scale
+        decimals = _decimals(value, kind)
+        if boundary is not None:
+            boundary = round(boundary * scale, MOST_DECIMALS)
+            while decimals < MOST_DECIMALS and _side(round(value, decimals), boundary) != _side(value, boundary):
+                decimals += 1
+        return _signed(f"{value:z,.{decimals}f}") + ("%" if kind in PERCENTAGES else "")
+
+    def time(self, time: float) -> str:
+        """A chosen time, such as a report time, in the shown unit and without needless zeros."""
+        shown = time * self.shown_per_unit
+        return plain(round(shown, 1) if abs(shown) >= 0.95 else float(f"{shown:.2g}"))
+
+    def _scale(self, kind: str) -> float:
+        if kind in PERCENTAGES:
+            return 100.0
+        return {"time": self.shown_per_unit, "rate": 100 / self.shown_per_unit}.get(kind, 1.0)
+
+
+def kind_of(analysis: str, statistic: str, record: Mapping[str, Value]) -> str:
+    kinds = words()["kinds"]
+    if declared := kinds.get(f"{analysis}.{statistic}") or kinds.get(statistic):
+        return declared
+    stem, _, suffix = statistic.rpartition("_")
+    if stem and suffix in ("lower", "upper", "se"):
+        kind = kind_of(analysis, stem, record)
+        return "number" if (kind, suffix) == ("ratio", "se") else kind
+    if statistic == "threshold":
+        return next((kinds[name] for name in JUDGED if name in record), "number")
+    if statistic in ("lower", "upper", "se"):
+        held = [kind_of(analysis, name, record) for name in record if name not in ("lower", "upper", "se")]
+        scales = ("coefficient",) if statistic == "se" else ("ratio", "coefficient")
+        return next((kind for kind in (*scales, "proportion", "time", "index") if kind in held), "number")
+    return "p" if stem == "p" or suffix == "p" else "number"
+
+
+def reason(value: Value) -> str:
+    """Why there is no number; empty where there is one."""
+    return words()["reasons"][value] if isinstance(value, NotEstimable) else ""
+
+
+def plain(value: float) -> str:
+    """A number that somebody chose, such as a threshold or an axis tick, as they would write it."""
+    return _signed(f"{value:z,.10f}".rstrip("0").rstrip("."))
+
+
+def _decimals(value: float, kind: str) -> int:
+    size = abs(value)
+    if kind == "p":
+        return 3 if size < 0.1 else 2
+    if kind == "ratio":
+        return 3 if size < 0.1 else 2 if size < 10 else 1 if size < 100 else 0
+    if kind == "coefficient" and 0 < size < 0.01:
+        return _decimals(value, "number") - 1
+    if kind in DECIMALS:
+        return DECIMALS[kind]
+    if size < 10.0**-MOST_DECIMALS or (kind == "number" and value.is_integer()):
+        return 0
+    figures = max(0, 2 - math.floor(math.log10(size)))
+    return min(figures, 2 if kind == "time" else MOST_DECIMALS)
+
+
+def _side(value: float, boundary: float) -> int:
+    return (value > boundary) - (value < boundary)
+
+
+def _signed(text: str) -> str:
+    return text.replace("-", MINUS)

@@ -1,0 +1,35 @@
+"""results.csv, and the report's tables as CSV."""
+
+import csv
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from survreport.render.numbers import Formatter, reason
+from survreport.results import Key, NotEstimable, Results
+
+COLUMNS = (*Key._fields, "statistic", "value", "display", "note")
+FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+# A signed number, or a grade such as `+` or `+/-`, computes nothing.
+HARMLESS = re.compile(r"[+-](\d[\d,]*\.?\d*|\.\d+)([eE][+-]?\d+)?%?|[+\-/]+")
+
+
+def write_results_csv(results: Results, path: Path) -> None:
+    write_csv([COLUMNS, *result_rows(results)], path)
+
+
+def result_rows(results: Results) -> Iterable[tuple[str, ...]]:
+    formatter = Formatter(results)
+    for key, statistic, value in results.rows():
+        exact = "" if isinstance(value, NotEstimable) else repr(value).removesuffix(".0")
+        yield *key, statistic, exact, formatter.display(key, statistic, results.by_key[key]), reason(value)
+
+
+def write_csv(rows: Iterable[Iterable[str]], path: Path, encoding: str = "utf-8") -> None:
+    with path.open("w", encoding=encoding, newline="") as file:
+        csv.writer(file).writerows(map(as_text, row) for row in rows)
+
+
+def as_text(cell: str) -> str:
+    """The cell, with an apostrophe before it if a spreadsheet would take it for a formula."""
+    return f"'{cell}" if FORMULA.match(cell) and not HARMLESS.fullmatch(cell) else cell

@@ -1,0 +1,68 @@
+# How numbers are shown. Every file in this folder is merged, heading by heading.
+
+# The kind of each statistic; `analysis.statistic` wins over `statistic`. See render/numbers.py for the kinds.
+# `x_lower`, `x_upper` and `x_se` follow `x`. A bare `lower` or `upper` follows the estimate of its record.
+kinds:
+  aic: fit
+  at_risk: count
+  auc: index
+  brier: index
+  censored: count
+  change: change
+  chisq: statistic
+  cif: proportion
+  coef: coefficient
+  competing: count
+  concordance: index
+  correlation: statistic
+  df: count
+  e_value: ratio
+  events: count
+  hr: ratio
+  log_time_ratio: coefficient
+  loglik: fit
+  lrt: statistic
+  median: time
+  median_censoring_time: time
+  median_event_time: time
+  median_follow_up: time
+  missing: count
+  modifier: flag
+  n: count
+  n_risk: count
+  p: p
+  pairs: count
+  person_time: time
+  rate: rate
+  rmst: time
+  rmst.difference: time
+  rows_analysed: count
+  rows_read: count
+  score: statistic
+  selected: flag
+  smd: statistic
+  survival: proportion
+  time_ratio: ratio
+  uno: index
+  wald: statistic
+
+flags:
+  true: "yes"
+  false: "no"
+
+# What stands in place of a number, by reason.
+absent:
+  default: not estimable
+  not_reached: not reached
+
+reasons:
+  undefined: the data do not define it
+  no_rows: no subjects are left in this group
+  no_events: there are no events
+  none_censored: no subject was censored
+  one_group: only one group is present
+  not_reached: the curve does not fall far enough during follow-up
+  past_follow_up: the time lies beyond the last follow-up
+  infinite: the estimate runs to zero or infinity, as when a group has no events
+  aliased: it is constant, or fixed by other terms of the model
+  not_converged: the fit did not converge
