@@ -1,0 +1,88 @@
+"""Model matrices. Each model column is a contiguous row of a (columns, rows) array, so that models share and stack them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from survreport.arrays import Floats, Ints
+
+# Rows in a block that stays within the processor's cache.
+BLOCK = 2048
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """Centred columns, each within [-1, 1]: the original is `x * scale + centre`."""
+
+    x: Floats
+    centre: Floats
+    scale: Floats
+
+    def __len__(self) -> int:
+        return len(self.scale)
+
+
+def standardise(original: Floats) -> Columns:
+    """Centre and scale a (columns, rows) array. A constant column becomes exactly zero."""
+    x = np.empty(original.shape)
+    for start in range(0, x.shape[1], BLOCK):
+        x[:, start : start + BLOCK] = original[:, start : start + BLOCK]
+    if not x.size:
+        return Columns(x, np.zeros(len(x)), np.ones(len(x)))
+    lowest, highest = x.min(axis=1), x.max(axis=1)
+    varies = highest > lowest
+    centre = np.where(varies, x.mean(axis=1), lowest)
+    scale = np.where(varies, highest - lowest, 1.0)
+    x -= centre[:, None]
+    x *= 1 / scale[:, None]
+    return Columns(x, centre, scale)
+
+
+def stack(blocks: Sequence[Columns], rows: int) -> Columns:
+    if not blocks:
+        return standardise(np.empty((0, rows)))
+    return Columns(
+        np.concatenate([block.x for block in blocks]),
+        np.concatenate([block.centre for block in blocks]),
+        np.concatenate([block.scale for block in blocks]),
+    )
+
+
+def gram(x: Floats, weights: Floats) -> Floats:
+    """X'WX, without a weighted copy of the whole of X."""
+    total = (x[:, :BLOCK] * weights[:BLOCK]) @ x[:, :BLOCK].T
+    for start in range(BLOCK, len(weights), BLOCK):
+        block = x[:, start : start + BLOCK]
+        total += (block * weights[start : start + BLOCK]) @ block.T
+    return total
+
+
+class Bins:
+    """Adds up the values of rows that share a bin."""
+
+    def __init__(self, index: Ints, size: int | None = None) -> None:
+        self.index = index
+        self.size = int(index.max()) + 1 if size is None else size
+        self._starts: Ints | None = None
+        # Runs of equal bins are several times quicker to add than scattered rows, unless the runs are very short.
+        if len(index) and (len(index) < BLOCK or len(index) > 8 * self.size) and np.all(index[1:] >= index[:-1]):
+            self._starts = np.concatenate([[0], np.flatnonzero(index[1:] != index[:-1]) + 1])
+            self._filled = index[self._starts]
+
+    def total(self, weights: Floats) -> Floats:
+        if self._starts is None or len(weights) < BLOCK:
+            return np.bincount(self.index, weights, self.size).astype(float, copy=False)
+        totals = np.zeros(self.size)
+        totals[self._filled] = np.add.reduceat(weights, self._starts)
+        return totals
+
+    def totals(self, x: Floats, weights: Floats | float = 1.0) -> Floats:
+        """One row of weighted totals for each row of `x`."""
+        totals = np.zeros((len(x), self.size))
+        if self._starts is not None and x.shape[1] < BLOCK:
+            totals[:, self._filled] = np.add.reduceat(x * weights, self._starts, axis=1)
+        else:
+            for column, total in zip(x, totals, strict=True):
+                total[:] = self.total(column * weights)
+        return totals

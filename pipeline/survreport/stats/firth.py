@@ -1,0 +1,73 @@
+"""Firth's penalised Cox estimate, which stays finite for a level without events, and its profile limits."""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from survreport.arrays import Floats
+from survreport.stats.cox import CoxPoint
+from survreport.stats.fit import Fit
+from survreport.stats.inference import normal_quantile
+from survreport.stats.newton import invert, maximise
+from survreport.stats.risk_sets import RiskSets
+
+MOST_STEPS = 50
+# The penalised likelihood is only followed this closely: its curvature is taken from the unpenalised one.
+TOLERANCE = 1e-14
+
+
+class _Penalised:
+    """The log likelihood plus half the log determinant of the information, with column `held` kept still."""
+
+    def __init__(self, sets: RiskSets, x: Floats, held: int | None, coefficients: Floats) -> None:
+        point = CoxPoint(sets, x, coefficients)
+        sign, log_determinant = np.linalg.slogdet(point.information)
+        self.loglik = point.loglik + log_determinant / 2 if sign > 0 else -math.inf
+        self.variance = invert(point.information, np.ones(len(x), dtype=bool))
+        self.score = point.score + point.likelihood.trace_gradient(x, self.variance) / 2
+        self.information = point.information
+        if held is not None:
+            self.information[held] = self.information[:, held] = 0
+
+
+@dataclass(frozen=True)
+class Profiled:
+    """NaN where the search did not converge."""
+
+    coef: float
+    lower: float
+    upper: float
+
+
+class Firth:
+    def __init__(self, fit: Fit[CoxPoint]) -> None:
+        self._sets, self._free, self._scale = fit.point.likelihood.sets, fit.free, fit.columns.scale
+        self._x = fit.columns.x[fit.free]
+        objective = partial(_Penalised, self._sets, self._x, None)
+        self._solved = maximise(objective, np.zeros(len(self._x)), tolerance=TOLERANCE, may_diverge=False)
+
+    def estimate(self, column: int, confidence: float) -> Profiled:
+        if not self._solved.maximum.converged:
+            return Profiled(math.nan, math.nan, math.nan)
+        held, z = int(self._free[:column].sum()), normal_quantile(confidence)
+        values = self._solved.maximum.estimate[held], self._limit(held, -z), self._limit(held, z)
+        return Profiled(*(float(value / self._scale[column]) for value in values))
+
+    def _limit(self, held: int, z: float) -> float:
+        """Newton's method on the signed root of the profile deviance, which is close to a straight line."""
+        best, variance = self._solved.maximum, self._solved.point.variance
+        objective = partial(_Penalised, self._sets, self._x, held)
+        estimate = best.estimate + z * variance[held] / math.sqrt(variance[held, held])
+        for _ in range(MOST_STEPS):
+            solved = maximise(objective, estimate, tolerance=TOLERANCE, may_diverge=False)
+            if not solved.maximum.converged:
+                estimate = (estimate + best.estimate) / 2
+                continue
+            root = math.copysign(math.sqrt(2 * max(best.loglik - solved.maximum.loglik, 0)), z)
+            estimate = solved.maximum.estimate.copy()
+            estimate[held] += (root - z) * root / solved.point.score[held]
+            if abs(root - z) < 1e-6:
+                return float(estimate[held])
+        return math.nan

@@ -1,0 +1,136 @@
+"""A fitted model of any family, in the units of its original columns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Generic, Protocol, TypeVar
+
+import numpy as np
+
+from survreport.arrays import Flags, Floats, Ints
+from survreport.results import NotEstimable
+from survreport.stats.columns import Bins, Columns
+from survreport.stats.inference import ChiSquare, Estimate, quadratic_test
+from survreport.stats.newton import Maximum, Point, invert, maximise
+
+# The variance of an infinite estimate grows by a factor of e at each step.
+STILL_GROWING = 1.5
+
+
+class RowPoint(Point, Protocol):
+    """A likelihood that is a sum over rows."""
+
+    def score_residuals(self) -> Floats: ...
+
+
+P = TypeVar("P", bound=RowPoint, covariant=True)
+
+
+class Family(Protocol[P]):
+    """Outcome data and a likelihood. Its parameters are one for each column, then any ancillary ones."""
+
+    @property
+    def ancillary_start(self) -> Floats: ...
+
+    def objective(self, x: Floats) -> Callable[[Floats], P]: ...
+
+    def coefficients(self, estimate: Floats) -> tuple[Floats, Floats]:
+        """The coefficient of each column, and their derivatives in the parameters."""
+        ...
+
+
+@dataclass(frozen=True, eq=False)
+class Fit(Generic[P]):
+    """With `cluster`, every variance is the robust one."""
+
+    family: Family[P]
+    columns: Columns
+    maximum: Maximum
+    point: P
+    cluster: Ints | None = None
+
+    @property
+    def loglik(self) -> float:
+        return self.maximum.loglik
+
+    @property
+    def free(self) -> Flags:
+        """Which columns are not aliased."""
+        return self.maximum.free[: len(self.columns)]
+
+    @property
+    def aic(self) -> float:
+        return 2 * (int(self.maximum.free.sum()) - self.loglik)
+
+    @cached_property
+    def coef(self) -> Floats:
+        return self.family.coefficients(self.maximum.estimate)[0] / self.columns.scale
+
+    @cached_property
+    def predictor(self) -> Floats:
+        """Each row's linear predictor, about the mean of the rows."""
+        return (self.coef * self.columns.scale) @ self.columns.x
+
+    @cached_property
+    def _jacobian(self) -> Floats:
+        return self.family.coefficients(self.maximum.estimate)[1] / self.columns.scale[:, None]
+
+    @cached_property
+    def model_variance(self) -> Floats:
+        """The inverse information, in the family's own parameters."""
+        return invert(self.point.information, self.maximum.free)
+
+    @cached_property
+    def variance(self) -> Floats:
+        """The variance in use, in the family's own parameters."""
+        if self.cluster is None:
+            return self.model_variance
+        influence = self.model_variance @ Bins(self.cluster).totals(self.point.score_residuals())
+        return influence @ influence.T
+
+    @cached_property
+    def covariance(self) -> Floats:
+        return self._jacobian @ self.variance @ self._jacobian.T
+
+    def dfbeta(self, score_residuals: Floats) -> Floats:
+        """How far each row, or group of rows, with these residuals moves each coefficient."""
+        return (self._jacobian @ self.model_variance) @ score_residuals
+
+    def estimate(self, contrast: Floats, *, unique: bool = False) -> Estimate | NotEstimable:
+        """A weighted sum of coefficients. If `unique`, it must not depend on which aliased columns were dropped."""
+        if not self.maximum.converged:
+            return NotEstimable.NOT_CONVERGED
+        direction = contrast @ self._jacobian
+        if self._confounded(direction) if unique else contrast[~self.free].any():
+            return NotEstimable.ALIASED
+        earlier = self.maximum.earlier_variance
+        if earlier is not None and direction @ (self.model_variance - STILL_GROWING * earlier) @ direction > 0:
+            return NotEstimable.INFINITE
+        return Estimate(float(contrast @ self.coef), float(np.sqrt(max(direction @ self.variance @ direction, 0))))
+
+    def _confounded(self, direction: Floats) -> bool:
+        undetermined = direction - direction @ self.model_variance @ self.point.information
+        return bool(np.abs(undetermined[~self.maximum.free]).max(initial=0) >= 1e-6 * np.abs(direction).max())
+
+    def column_estimate(self, column: int) -> Estimate | NotEstimable:
+        return self.estimate(np.eye(1, len(self.columns), column)[0])
+
+    def wald(self, columns: Ints) -> ChiSquare | NotEstimable:
+        """Test that these columns' coefficients are zero. Wald's test says nothing of an infinite estimate."""
+        if not self.maximum.converged:
+            return NotEstimable.NOT_CONVERGED
+        estimates = {int(column): self.column_estimate(column) for column in columns}
+        finite = [column for column, estimate in estimates.items() if isinstance(estimate, Estimate)]
+        if not finite:
+            return NotEstimable.INFINITE if NotEstimable.INFINITE in estimates.values() else NotEstimable.ALIASED
+        test = quadratic_test(self.coef[finite], self.covariance[np.ix_(finite, finite)])
+        return test if test.df else NotEstimable.UNDEFINED
+
+
+def null_start(family: Family[P], width: int) -> Floats:
+    return np.concatenate([np.zeros(width), family.ancillary_start])
+
+
+def fit_model(family: Family[P], columns: Columns, cluster: Ints | None = None, start: Floats | None = None) -> Fit[P]:
+    solved = maximise(family.objective(columns.x), null_start(family, len(columns)) if start is None else start)
+    return Fit(family, columns, solved.maximum, solved.point, cluster)

@@ -1,0 +1,143 @@
+"""The one Newton driver behind the Cox, parametric and logistic fits."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, Protocol, TypeVar
+
+import numpy as np
+
+from survreport.arrays import Flags, Floats
+
+# A step's `gain` is score' V score: twice the log likelihood that it is expected to add.
+FOR_ESTIMATES = 1e-16
+FOR_LIKELIHOOD = 1e-6
+# The information matrix is the dear part, so it is reused while each step cuts the gain by this factor.
+STILL_CURRENT = 1e-3
+# Near a maximum the gain collapses. Towards infinity it only falls by a factor of e, and is followed this far.
+CREEPING, FLAT = 0.1, 1e-8
+# A column is aliased where earlier ones explain all but this share of its information.
+UNEXPLAINED = 1e-10
+MOST_STEPS, MOST_HALVINGS = 100, 40
+
+
+class Point(Protocol):
+    """A log likelihood at one value of its parameters."""
+
+    @property
+    def loglik(self) -> float: ...
+
+    @property
+    def score(self) -> Floats: ...
+
+    @property
+    def information(self) -> Floats: ...
+
+
+P = TypeVar("P", bound=Point)
+
+
+@dataclass(frozen=True, eq=False)
+class Maximum:
+    estimate: Floats
+    loglik: float
+    # False for aliased parameters, which stay at zero.
+    free: Flags
+    # The information as last computed, close enough to start a neighbouring fit with.
+    curvature: Floats
+    converged: bool
+    # Where the estimate runs to infinity: the variance one step earlier. Whatever is infinite was still growing.
+    earlier_variance: Floats | None = None
+
+    @property
+    def regular(self) -> bool:
+        return self.converged and self.earlier_variance is None
+
+
+@dataclass(frozen=True, eq=False)
+class Solved(Generic[P]):
+    maximum: Maximum
+    point: P
+
+
+def maximise(
+    objective: Callable[[Floats], P],
+    start: Floats,
+    *,
+    tolerance: float = FOR_ESTIMATES,
+    curvature: Floats | None = None,
+    first: Point | None = None,
+    may_diverge: bool = True,
+) -> Solved[P]:
+    """Climb from `start`, halving any step that overshoots.
+
+    `curvature` stands in for the first information matrix, and `first` for the whole first evaluation.
+    """
+    # An overshooting step may overflow; its likelihood is then not finite, and the step is halved.
+    with np.errstate(all="ignore"):
+        point: P | None = None if first else objective(start)
+        here: Point = first or point  # type: ignore[assignment]
+        current = curvature is None
+        information = here.information if curvature is None else curvature
+        free, variance = free_and_variance(here, information)
+        estimate, last_gain, gain, earlier, converged, diverged = start, math.inf, 0.0, variance, False, False
+        for _ in range(MOST_STEPS if math.isfinite(here.loglik) else 0):
+            step = variance @ here.score
+            gain = float(step @ here.score)
+            if not current and gain > STILL_CURRENT * last_gain:
+                information, earlier = here.information, variance
+                variance = invert(information, free)
+                step = variance @ here.score
+                gain = float(step @ here.score)
+            creeping = gain > CREEPING * last_gain
+            diverged = may_diverge and creeping and FOR_ESTIMATES < gain < FLAT
+            converged = diverged or gain < (FOR_ESTIMATES if creeping else tolerance)
+            if converged or not (taken := _climb(objective, estimate, step, here.loglik)):
+                break
+            estimate, point = taken
+            here, last_gain, current = point, gain, False
+        maximum = Maximum(estimate, here.loglik + gain / 2, free, information, converged, earlier if diverged else None)
+        return Solved(maximum, point or objective(estimate))
+
+
+def _climb(objective: Callable[[Floats], P], origin: Floats, step: Floats, loglik: float) -> tuple[Floats, P] | None:
+    rounding = 1e-12 * (1 + abs(loglik))
+    for _ in range(MOST_HALVINGS):
+        estimate = origin + step
+        point = objective(estimate)
+        if loglik - rounding <= point.loglik < math.inf and math.isfinite(point.score.sum()):
+            return estimate, point
+        step = step / 2
+    return None
+
+
+def invert(information: Floats, free: Flags) -> Floats:
+    """The inverse over the free parameters, with zeros for the rest."""
+    if not free.all():
+        variance = np.zeros_like(information)
+        inner = np.ix_(free, free)
+        variance[inner] = invert(information[inner], free[free])
+        return variance
+    try:
+        np.linalg.cholesky(information)
+        return np.linalg.inv(information)
+    except np.linalg.LinAlgError:
+        # Far from the maximum, or with delayed entry, a likelihood may curve upwards. This still points uphill.
+        curvatures, axes = np.linalg.eigh(np.nan_to_num(information, posinf=0, neginf=0))
+        return (axes / np.maximum(np.abs(curvatures), 1e-14 * np.abs(curvatures).max(initial=1))) @ axes.T
+
+
+def free_and_variance(at: Point, information: Floats) -> tuple[Flags, Floats]:
+    """Which parameters do not depend on earlier ones, and the inverse information over those."""
+    own = np.abs(information.diagonal())
+    # A column that is constant within each risk set has no information beyond rounding error.
+    free = own > 1e-13 * abs(at.loglik)
+    variance = invert(information, free)
+    if (own * variance.diagonal()).max(initial=0) * UNEXPLAINED < 1:
+        return free, variance
+    rest = information.copy()
+    for i in np.flatnonzero(free):
+        free[i] = abs(rest[i, i]) > UNEXPLAINED * own[i]
+        if free[i]:
+            rest -= np.outer(rest[i], rest[i] / rest[i, i])
+    return free, invert(information, free)

@@ -1,0 +1,159 @@
+"""Accelerated failure time models: log T = intercept + x'coef + scale * error, as in R's survreg.
+
+They are fitted in coef / scale and 1 / scale, in which the likelihood is concave.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+from scipy.special import log_ndtr
+
+from survreport.arrays import Flags, Floats, Ints
+from survreport.stats.columns import gram
+from survreport.stats.fit import Fit
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorTerms:
+    """An error distribution at z: its cumulative hazard and log hazard, and that log hazard's two derivatives."""
+
+    cumulative: Floats
+    log_hazard: Floats
+    hazard: Floats
+    slope: Floats | float
+    curve: Floats | float
+
+    @classmethod
+    def from_density(
+        cls, cumulative: Floats, log_density: Floats, slope: Floats, curve: Floats | float
+    ) -> "ErrorTerms":
+        log_hazard = log_density + cumulative
+        hazard = np.exp(log_hazard)
+        return cls(cumulative, log_hazard, hazard, slope + hazard, curve + hazard * (slope + hazard))
+
+
+def extreme_value(z: Floats) -> ErrorTerms:
+    hazard = np.exp(z)
+    return ErrorTerms(hazard, z, hazard, 1.0, 0.0)
+
+
+def logistic(z: Floats) -> ErrorTerms:
+    cumulative = np.maximum(z, 0) + np.log1p(np.exp(-np.abs(z)))
+    hazard = np.exp(z - cumulative)
+    return ErrorTerms(cumulative, z - cumulative, hazard, 1 - hazard, hazard * (hazard - 1))
+
+
+def normal(z: Floats) -> ErrorTerms:
+    return ErrorTerms.from_density(-log_ndtr(-z), -(z * z + math.log(2 * math.pi)) / 2, -z, -1.0)
+
+
+Error = Callable[[Floats], ErrorTerms]
+ERRORS: dict[str, Error] = {
+    "exponential": extreme_value,
+    "weibull": extreme_value,
+    "loglogistic": logistic,
+    "lognormal": normal,
+}
+
+
+def without_zeros(time: Floats) -> Floats:
+    """A time of zero has no logarithm, so it becomes half the smallest positive time."""
+    positive = time > 0
+    return np.where(positive, time, time[positive].min() / 2 if positive.any() else 1.0)
+
+
+class Parametric:
+    """The parameters are the columns' coefficients, the intercept and, unless exponential, 1 / scale."""
+
+    def __init__(self, distribution: str, time: Floats, event: Flags, entry: Floats | None = None) -> None:
+        self.error, self.has_scale = ERRORS[distribution], distribution != "exponential"
+        time = without_zeros(time)
+        # Late entry divides by the survival up to entry: one more censored term, with its sign turned.
+        self.late: Ints = np.empty(0, dtype=np.intp) if entry is None else np.flatnonzero(entry > 0)
+        log_time = np.log(time if entry is None else np.concatenate([time, entry[self.late]]))
+        self.log_centre = float(log_time.mean())
+        self.log_time = log_time - self.log_centre
+        self.event = np.concatenate([event, np.zeros(len(self.late))])
+        self.sign = np.concatenate([np.ones(len(time)), -np.ones(len(self.late))])
+        self.events, self.log_event_times = float(event.sum()), float(self.event @ log_time)
+        intercept = math.log(self.sign @ np.exp(self.log_time) / max(self.events, 1))
+        self.ancillary_start = np.array([intercept, 1.0] if self.has_scale else [intercept])
+
+    def design(self, x: Floats) -> Floats:
+        """The derivatives of minus z in the parameters."""
+        x = np.concatenate([x, x[:, self.late]], axis=1) if len(self.late) else x
+        return np.vstack([x, np.ones(x.shape[1]), *([-self.log_time] if self.has_scale else [])])
+
+    def objective(self, x: Floats) -> Callable[[Floats], "ParametricPoint"]:
+        return partial(ParametricPoint, self, self.error, self.design(x))
+
+    def coefficients(self, estimate: Floats) -> tuple[Floats, Floats]:
+        width = len(estimate) - len(self.ancillary_start)
+        scale = self.scale(estimate)
+        jacobian = scale * np.eye(width, len(estimate))
+        if self.has_scale:
+            jacobian[:, -1] = -estimate[:width] * scale**2
+        return estimate[:width] * scale, jacobian
+
+    def scale(self, estimate: Floats) -> float:
+        return float(1 / estimate[-1]) if self.has_scale else 1.0
+
+    def location(self, estimate: Floats) -> float:
+        """The intercept at the mean of the columns."""
+        return self.log_centre + float(estimate[-len(self.ancillary_start)]) * self.scale(estimate)
+
+    def by_row(self, values: Floats) -> Floats:
+        """Add each entry term to its row's."""
+        rows = len(self.sign) - len(self.late)
+        total = values[..., :rows].copy()
+        total[..., self.late] += values[..., rows:]
+        return total
+
+
+class ParametricPoint:
+    def __init__(self, family: Parametric, error: Error, design: Floats, estimate: Floats) -> None:
+        self.family, self._design = family, design
+        self._precision = float(estimate[-1]) if family.has_scale else 1.0
+        self._terms = terms = error((0 if family.has_scale else family.log_time) - estimate @ design)
+        self.loglik = float(
+            family.event @ terms.log_hazard
+            - family.sign @ terms.cumulative
+            + family.events * np.log(self._precision)
+            - family.log_event_times
+        )
+        self._residual = family.sign * terms.hazard - family.event * terms.slope
+        self.score = design @ self._residual
+        if family.has_scale:
+            self.score[-1] += family.events / self._precision
+
+    @cached_property
+    def information(self) -> Floats:
+        family, terms = self.family, self._terms
+        information = gram(self._design, family.sign * terms.hazard * terms.slope - family.event * terms.curve)
+        if family.has_scale:
+            information[-1, -1] += family.events / self._precision**2
+        return information
+
+    @property
+    def expected(self) -> Floats:
+        return self.family.by_row(self.family.sign * self._terms.cumulative)
+
+    def score_residuals(self) -> Floats:
+        residuals = self._design * self._residual
+        if self.family.has_scale:
+            residuals[-1] += self.family.event / self._precision
+        return self.family.by_row(residuals)
+
+
+def predict(fit: Fit[ParametricPoint], row: Floats, times: Floats) -> tuple[Floats, Floats]:
+    """The cumulative hazard from time zero and its standard error, for one row of original columns."""
+    family, columns, started = fit.point.family, fit.columns, times > 0
+    log_time = np.log(np.where(started, times, 1)) - family.log_centre
+    fixed = np.append((row - columns.centre) / columns.scale, 1)
+    design = np.vstack([np.outer(fixed, np.ones(len(times))), *([-log_time] if family.has_scale else [])])
+    terms = family.error((0 if family.has_scale else log_time) - fit.maximum.estimate @ design)
+    se = terms.hazard * np.sqrt(np.einsum("it,it->t", design, fit.variance @ design))
+    return terms.cumulative * started, se * started

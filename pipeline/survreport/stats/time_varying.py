@@ -1,0 +1,160 @@
+"""Effects that change with time: the exact test of proportional hazards, and fits of column × g(time)."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from survreport.arrays import Floats, Ints
+from survreport.stats.columns import Columns
+from survreport.stats.cox import Cox, CoxPoint
+from survreport.stats.fit import Fit
+from survreport.stats.inference import ChiSquare
+from survreport.stats.newton import FOR_ESTIMATES, free_and_variance, maximise
+from survreport.stats.partial_likelihood import PartialLikelihood
+from survreport.stats.risk_sets import RiskSets
+
+# Periods are taken together until they hold about this many rows.
+BATCH_ROWS = 50_000
+
+
+@dataclass(frozen=True, eq=False)
+class _Evaluated:
+    loglik: float
+    score: Floats
+    information: Floats
+
+
+class TimeScore:
+    """The score and information for adding column × g(time) to a model, at the model's own estimate."""
+
+    def __init__(self, point: CoxPoint, g_by_slot: Floats) -> None:
+        likelihood, sets = point.likelihood, point.likelihood.sets
+        mixed, squared = likelihood.informations(point.x, [g_by_slot, g_by_slot**2])
+        observed = sets.event_weight * g_by_slot[sets.bins.index >> 1]
+        self._width, self._loglik = len(point.x), point.loglik
+        self._score = np.concatenate([point.score, point.x @ (observed - likelihood.expected_over(g_by_slot))])
+        self._information = np.block([[point.information, mixed], [mixed.T, squared]])
+
+    def with_varying(self, varying: Ints) -> _Evaluated:
+        kept = np.concatenate([np.arange(self._width), self._width + varying])
+        return _Evaluated(self._loglik, self._score[kept], self._information[np.ix_(kept, kept)])
+
+    def test(self, varying: Ints) -> ChiSquare:
+        """The score test of R's cox.zph."""
+        at = self.with_varying(varying)
+        free, variance = free_and_variance(at, at.information)
+        score = np.where(np.arange(len(free)) < self._width, 0, at.score)
+        return ChiSquare(float(score @ variance @ score), int(free[self._width :].sum()))
+
+
+@dataclass(frozen=True, eq=False)
+class _Batch:
+    """The rows at risk in some periods, each period a stratum."""
+
+    rows: Ints | slice
+    g: Floats | float
+    sets: RiskSets
+
+    def add(self, totals: Floats, values: Floats) -> None:
+        if isinstance(self.rows, slice):
+            totals[self.rows] += values
+        else:
+            totals += np.bincount(self.rows, values, len(totals))
+
+
+class Periods:
+    """Follow-up cut at `cuts`, with one value of `g` for each period. The model matrix is never expanded whole."""
+
+    def __init__(self, sets: RiskSets, cuts: Floats, g: Floats) -> None:
+        self.g_by_slot = g[np.searchsorted(cuts, sets.slot_time)]
+        last = np.searchsorted(cuts, sets.time)
+        first = None if sets.entry is None else np.searchsorted(cuts, sets.entry, side="right")
+        together = max(1, BATCH_ROWS // len(sets))
+        batches = (np.arange(start, min(start + together, len(g))) for start in range(0, len(g), together))
+        self.batches = [self._batch(sets, periods, first, last, g) for periods in batches]
+
+    @staticmethod
+    def _batch(sets: RiskSets, periods: Ints, first: Ints | None, last: Ints, g: Floats) -> _Batch:
+        at_risk = last >= periods[:, None]
+        if first is not None:
+            at_risk &= first <= periods[:, None]
+        which, positions = np.divmod(np.flatnonzero(at_risk), len(sets))
+        single = len(periods) == 1
+        unbroken = single and len(positions) and positions[-1] - positions[0] == len(positions) - 1
+        rows = slice(positions[0], positions[-1] + 1) if unbroken else positions
+        strata = None if single else which
+        if sets.strata is not None:
+            strata = which * len(sets.openings) + sets.strata[rows]
+        entry, weights = (None if values is None else values[rows] for values in (sets.entry, sets.weights))
+        event = sets.event[rows] & (last[rows] == periods[0] + which)
+        part = RiskSets(sets.time[rows], event, entry, strata, weights, sets.ties)
+        return _Batch(rows, float(g[periods[0]]) if single else g[periods[which]], part)
+
+
+class VaryingPoint:
+    def __init__(self, periods: Periods, x: Floats, varying: Floats, estimate: Floats) -> None:
+        self._periods, self._x, self._varying = periods, x, varying
+        self._steady, self._slope = np.dot(estimate[: len(x)], x), np.dot(estimate[len(x) :], varying)
+        self.loglik = 0.0
+        plain, timed = np.zeros((2, x.shape[1]))
+        for batch in periods.batches:
+            likelihood = self._likelihood(batch)
+            self.loglik += likelihood.loglik
+            martingale = likelihood.martingale
+            batch.add(plain, martingale)
+            martingale *= batch.g
+            batch.add(timed, martingale)
+        self.score = np.concatenate([x @ plain, varying @ timed])
+
+    def _likelihood(self, batch: _Batch) -> PartialLikelihood:
+        return PartialLikelihood(batch.sets, batch.g * self._slope[batch.rows] + self._steady[batch.rows])
+
+    def _expanded(self, batch: _Batch) -> Floats:
+        return np.concatenate([self._x[:, batch.rows], self._varying[:, batch.rows] * batch.g])
+
+    @cached_property
+    def information(self) -> Floats:
+        parts = (self._likelihood(batch).information(self._expanded(batch)) for batch in self._periods.batches)
+        return sum(parts, np.zeros((len(self.score), len(self.score))))
+
+    def score_residuals(self) -> Floats:
+        totals = np.zeros((len(self.score), self._x.shape[1]))
+        for batch in self._periods.batches:
+            residuals = self._likelihood(batch).score_residuals(self._expanded(batch))
+            for total, residual in zip(totals, residuals, strict=True):
+                batch.add(total, residual)
+        return totals
+
+
+@dataclass(frozen=True, eq=False)
+class _Varying(Cox):
+    periods: Periods
+    varying: Ints
+
+    def objective(self, x: Floats) -> Callable[[Floats], VaryingPoint]:  # type: ignore[override]
+        return partial(VaryingPoint, self.periods, x, x[self.varying])
+
+
+class VaryingFits:
+    """Fits that each add column × g(time), for some of its columns, to one Cox model."""
+
+    def __init__(self, base: Fit[CoxPoint], cuts: Floats, g: Floats) -> None:
+        self._base, self._sets = base, base.point.likelihood.sets
+        self._periods = Periods(self._sets, cuts, g)
+        # An infinite estimate leaves too little information to tell which columns are aliased.
+        self._start = base.maximum.estimate * base.maximum.regular
+        origin = base.point if base.maximum.regular else CoxPoint(self._sets, base.columns.x, self._start)
+        self._score = TimeScore(origin, self._periods.g_by_slot)
+
+    def fit(self, varying: Ints, tolerance: float = FOR_ESTIMATES) -> Fit[VaryingPoint]:
+        """The coefficients are the model's own, then one for each varying column."""
+        columns, family = self._base.columns, _Varying(self._sets, self._periods, varying)
+        start = np.concatenate([self._start, np.zeros(len(varying))])
+        solved = maximise(
+            family.objective(columns.x), start, tolerance=tolerance, first=self._score.with_varying(varying)
+        )
+        both = np.concatenate([np.arange(len(columns)), varying])
+        extended = Columns(columns.x, columns.centre[both], columns.scale[both])
+        return Fit(family, extended, solved.maximum, solved.point, self._base.cluster)

@@ -1,0 +1,51 @@
+"""Helpers shared by the tests."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pandas as pd
+import yaml
+
+from survreport.data.inputs import gather
+from survreport.data.loading import load
+from survreport.results import Key
+from survreport.stages.context import Analysis
+from survreport.stages.strategies import STRATEGIES
+from survreport.study.loading import load_study, parse_study
+
+EXAMPLES = Path(__file__).parent.parent / "configs" / "examples"
+REFERENCE = Path(__file__).parent / "reference"
+
+
+def public_data(name):
+    return pd.read_csv(EXAMPLES / "data" / f"{name}.csv")
+
+
+def r_answers(name):
+    """What tests/reference/NAME.R wrote."""
+    return json.loads((REFERENCE / f"{name}.json").read_text())
+
+
+def prepare(study, frame=None):
+    """An Analysis before its first stage. `study` is a file, or a dict whose paths start at the examples."""
+    if isinstance(study, Path):
+        folder, parsed = study.parent, load_study(study)
+    else:
+        whole = {"title": "Test", "data": {"path": "unused.csv"}, **study}
+        folder, parsed = EXAMPLES, parse_study(yaml.safe_dump(json.loads(json.dumps(whole)), sort_keys=False), "test")
+    dataset = load(parsed, gather(parsed, folder, frame))
+    return Analysis(parsed, dataset.cohort, ThreadPoolExecutor(1), dataset.external)
+
+
+def analyse(study, frame=None, stages=None):
+    """The Results of the study's strategy, or of just these stages."""
+    analysis = prepare(study, frame)
+    with analysis.executor:
+        for stage in stages or STRATEGIES[analysis.study.type]:
+            analysis.record(stage(analysis))
+    return analysis.results()
+
+
+def values(results, *key, **parts):
+    return results.by_key[Key(*key, **parts)]
