@@ -19,6 +19,8 @@ from survreport.results import (
     Results,
     Value,
 )
+from survreport.stages.design import Terms
+from survreport.stages.modelling import Model, Modeller
 from survreport.study import Study
 from survreport.study.units import round_times, unit_for_span
 
@@ -38,6 +40,28 @@ class Analysis:
     findings: list[Finding] = field(default_factory=list)
     figures: dict[str, Figure] = field(default_factory=dict)
     per_row: list[PerRow] = field(default_factory=list)
+    _modellers: dict[frozenset[str], Modeller] = field(default_factory=dict)
+
+    def modeller(self, known: Iterable[str]) -> Modeller:
+        """The study's family and strata, on the rows where these variables are known. Its fits are kept."""
+        strata = self.study.strata
+        gaps = frozenset(name for name in (*known, *strata) if name in self._incomplete)
+        if gaps not in self._modellers:
+            self._modellers[gaps] = self.modeller_on(self.cohort.take(self.cohort.known(gaps)), strata)
+        return self._modellers[gaps]
+
+    def modeller_on(self, cohort: Cohort, strata: Terms) -> Modeller:
+        return Modeller(cohort, self.study.model, self.study.settings.ties, strata)
+
+    @cached_property
+    def _incomplete(self) -> set[str]:
+        return {name for name in self.cohort.values if not self.cohort.known([name]).all()}
+
+    @cached_property
+    def final(self) -> Model:
+        """The final model, once a strategy has recorded its terms."""
+        chosen = self.models["final"]
+        return self.modeller(chosen.known).model(chosen.terms)
 
     @cached_property
     def description(self) -> Description:

@@ -13,7 +13,6 @@ from scipy.special import log_ndtr
 
 from survreport.arrays import Flags, Floats, Ints
 from survreport.stats.columns import gram
-from survreport.stats.fit import Fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,14 +145,3 @@ class ParametricPoint:
         if self.family.has_scale:
             residuals[-1] += self.family.event / self._precision
         return self.family.by_row(residuals)
-
-
-def predict(fit: Fit[ParametricPoint], row: Floats, times: Floats) -> tuple[Floats, Floats]:
-    """The cumulative hazard from time zero and its standard error, for one row of original columns."""
-    family, columns, started = fit.point.family, fit.columns, times > 0
-    log_time = np.log(np.where(started, times, 1)) - family.log_centre
-    fixed = np.append((row - columns.centre) / columns.scale, 1)
-    design = np.vstack([np.outer(fixed, np.ones(len(times))), *([-log_time] if family.has_scale else [])])
-    terms = family.error((0 if family.has_scale else log_time) - fit.maximum.estimate @ design)
-    se = terms.hazard * np.sqrt(np.einsum("it,it->t", design, fit.variance @ design))
-    return terms.cumulative * started, se * started

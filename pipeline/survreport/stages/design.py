@@ -1,0 +1,112 @@
+"""From variables to model columns. A term is a variable's name, or `a:b` for the product of two."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from survreport.arrays import Floats
+from survreport.results import VariableInfo
+from survreport.stats.forms import power_columns, spline_columns, spline_knots
+
+Terms = tuple[str, ...]
+Values = Mapping[str, Floats]
+POWERS = ("linear", "quadratic", "cubic", "quartic", "quintic")
+QUARTILES = {"q25": 0.25, "q50": 0.5, "q75": 0.75}
+
+
+def variables_of(terms: Iterable[str]) -> Terms:
+    return tuple(dict.fromkeys(name for term in terms for name in term.split(":")))
+
+
+def main_effects(terms: Iterable[str]) -> Terms:
+    return tuple(term for term in terms if ":" not in term)
+
+
+def without(terms: Iterable[str], *dropped: str) -> Terms:
+    return tuple(term for term in terms if term not in dropped)
+
+
+def on_model_scale(info: VariableInfo, values: Floats) -> Floats:
+    return (np.log(values) if info.log else values) / info.per
+
+
+def quartiles(info: VariableInfo, values: Floats) -> dict[str, float]:
+    """In the variable's own unit, interpolated on the scale on which it is modelled."""
+    found = np.quantile(np.log(values) if info.log else values, list(QUARTILES.values()))
+    return dict(zip(QUARTILES, (np.exp(found) if info.log else found).tolist(), strict=True))
+
+
+@dataclass(frozen=True)
+class Coding:
+    """How one variable becomes columns, with all that was learned from the rows. It stays fixed for new data."""
+
+    info: VariableInfo
+    # The first level that has rows.
+    reference: int = 0
+    # Both on the model's scale.
+    knots: tuple[float, ...] = ()
+    centre: float = 0.0
+
+    @classmethod
+    def learn(cls, info: VariableInfo, values: Floats) -> "Coding":
+        if not len(values):
+            return cls(info)
+        if info.is_factor:
+            return cls(info, reference=int(values.min()))
+        if info.spline:
+            return cls(info, knots=spline_knots(on_model_scale(info, values), info.spline))
+        return cls(info, centre=float(on_model_scale(info, values).mean()) if info.degree else 0.0)
+
+    @property
+    def curved(self) -> bool:
+        return bool(self.knots) or (self.info.degree or 1) > 1
+
+    @property
+    def levels(self) -> Terms:
+        """The name of each column."""
+        if self.info.is_factor:
+            return tuple(code for i, code in enumerate(self.info.levels) if i != self.reference)
+        if self.knots:
+            return ("linear", *(f"spline{i}" for i in range(1, len(self.knots) - 1)))
+        return POWERS[: self.info.degree] if self.curved else ("",)
+
+    def columns(self, values: Floats) -> Floats:
+        if self.info.is_factor:
+            others = np.delete(np.arange(len(self.info.levels)), self.reference)
+            return (values == others[:, None]).astype(float)
+        scaled = on_model_scale(self.info, values)
+        if self.knots:
+            return np.vstack([scaled, spline_columns(scaled, self.knots)])
+        return np.vstack([scaled, power_columns(scaled, self.centre, self.info.degree or 1)])
+
+
+class Design:
+    """The codings of a cohort's variables, each learned from these rows when first needed."""
+
+    def __init__(self, variables: Mapping[str, VariableInfo], values: Values) -> None:
+        self._variables, self._values = variables, values
+        self._codings: dict[str, Coding] = {}
+
+    def coding(self, name: str) -> Coding:
+        if name not in self._codings:
+            self._codings[name] = Coding.learn(self._variables[name], self._values[name])
+        return self._codings[name]
+
+    def levels(self, term: str) -> Terms:
+        first, _, second = term.partition(":")
+        if not second:
+            return self.coding(first).levels
+        return tuple(f"{a}:{b}" for b in self.coding(second).levels for a in self.coding(first).levels)
+
+    def matrix(self, terms: Terms, values: Values) -> Floats:
+        return model_matrix({name: self.coding(name) for name in variables_of(terms)}, terms, values)
+
+
+def model_matrix(codings: Mapping[str, Coding], terms: Terms, values: Values) -> Floats:
+    """The (columns, rows) array of these terms for any rows, in original units."""
+    blocks = [np.empty((0, len(next(iter(values.values()), ()))))]
+    for term in terms:
+        first, *second = (codings[name].columns(values[name]) for name in term.split(":"))
+        blocks.append((second[0][:, None] * first).reshape(-1, first.shape[1]) if second else first)
+    return blocks[1] if len(terms) == 1 else np.concatenate(blocks)

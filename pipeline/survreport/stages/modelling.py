@@ -1,0 +1,238 @@
+"""Fits and tests of sets of terms on one set of rows, for any model family."""
+
+import copy
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from survreport.arrays import Floats, Ints
+from survreport.data.cohort import Cohort
+from survreport.results import NotEstimable
+from survreport.stages.design import Design, Terms, Values, without
+from survreport.stats.columns import Columns, stack, standardise
+from survreport.stats.cox import Cox
+from survreport.stats.fine_gray import FineGray, SubdistributionSets
+from survreport.stats.fit import Family, Fit, null_start
+from survreport.stats.inference import ChiSquare
+from survreport.stats.newton import FOR_ESTIMATES, FOR_LIKELIHOOD, Maximum, Solved, maximise
+from survreport.stats.parametric import ERRORS, Parametric
+from survreport.stats.risk_sets import RiskSets, Ties
+
+Test = ChiSquare | NotEstimable
+
+
+@dataclass(frozen=True, eq=False)
+class _Block:
+    levels: Terms
+    columns: Columns
+
+
+@dataclass(frozen=True, eq=False)
+class _Solution:
+    """`parameters` says which column of which term each parameter belongs to."""
+
+    parameters: list[tuple[str, int]]
+    maximum: Maximum
+
+
+class Modeller:
+    """Shares risk sets and columns among its fits, remembers each, and starts each from a neighbour.
+
+    Every variable that it is asked about must be known in all of the cohort's rows.
+    """
+
+    def __init__(
+        self, cohort: Cohort, family: str, ties: Ties, strata: Terms = (), weights: Floats | None = None
+    ) -> None:
+        self.cohort, self.family_name, self.ties, self.strata, self.weights = cohort, family, ties, strata, weights
+        self.design = Design(cohort.variables, cohort.values)
+        self._blocks: dict[str, _Block] = {}
+        self._solutions: dict[Terms, _Solution] = {}
+        self._latest: _Solution | None = None
+        self._parent: tuple[Modeller, Ints] | None = None
+
+    def variant(
+        self, *, family: str | None = None, strata: Terms | None = None, cohort: Cohort | None = None
+    ) -> "Modeller":
+        """The same rows and columns, with another family, other strata or another outcome."""
+        strata = self.strata if strata is None else strata
+        other = Modeller(cohort or self.cohort, family or self.family_name, self.ties, strata, self.weights)
+        other.design, other._blocks, other._parent = self.design, self._blocks, self._parent
+        return other
+
+    def resampled(self, rows: Ints, cohort: Cohort) -> "Modeller":
+        """For `cohort`, made of these `rows`. The columns keep their coding, centre and scale."""
+        other = Modeller(cohort, self.family_name, self.ties, self.strata)
+        other.design, other._parent = self.design, (self, rows)
+        return other
+
+    def portable(self) -> "Modeller":
+        """A copy that is small to send to a worker: what was fitted, without the arrays derived from the cohort."""
+        other = self.variant()
+        other._blocks, other._solutions = {}, copy.copy(self._solutions)
+        return other
+
+    @property
+    def parametric(self) -> bool:
+        return self.family_name in ERRORS
+
+    @cached_property
+    def stratum(self) -> Ints | None:
+        return self.cohort.strata(self.strata)
+
+    @cached_property
+    def sets(self) -> RiskSets:
+        cohort = self.cohort
+        return RiskSets(cohort.time, cohort.event, cohort.entry, self.stratum, self.weights, self.ties)
+
+    @cached_property
+    def family(self) -> Family[Any]:
+        cohort = self.cohort
+        if self.parametric:
+            return Parametric(self.family_name, cohort.time, cohort.event, cohort.entry)
+        if self.family_name == "fine_gray":
+            return FineGray(SubdistributionSets(cohort.time, cohort.cause, cohort.entry, self.stratum))
+        return Cox(self.sets)
+
+    def _block(self, term: str) -> _Block:
+        if term not in self._blocks:
+            if self._parent:
+                parent, rows = self._parent
+                whole = parent._block(term)
+                columns = replace(whole.columns, x=whole.columns.x.take(rows, axis=1, mode="clip"))
+                self._blocks[term] = _Block(whole.levels, columns)
+            else:
+                columns = standardise(self.design.matrix((term,), self.cohort.values))
+                self._blocks[term] = _Block(self.design.levels(term), columns)
+        return self._blocks[term]
+
+    def define(self, name: str, columns: Floats) -> str:
+        """Make a term of columns that no variable codes, and return its name. No variable's name starts with a colon."""
+        self._blocks[f":{name}"] = _Block(tuple(map(str, range(len(columns)))), standardise(columns))
+        return f":{name}"
+
+    def forget(self, term: str) -> None:
+        del self._blocks[term]
+        self._solutions = {terms: solution for terms, solution in self._solutions.items() if term not in terms}
+
+    def labels(self, terms: Terms) -> list[tuple[str, str]]:
+        """The term and level of each column."""
+        return [(term, level) for term in terms for level in self._block(term).levels]
+
+    def model(self, terms: Terms) -> "Model":
+        columns = stack([self._block(term).columns for term in terms], len(self.cohort))
+        solved = self._solve(terms, columns.x, FOR_ESTIMATES, self._solutions.get(terms))
+        cluster = self.cohort.cluster
+        if cluster is None and self.family_name == "fine_gray":
+            cluster = self.cohort.subject
+        return Model(self, terms, Fit(self.family, columns, solved.maximum, solved.point, cluster))
+
+    def test(self, terms: Terms, *dropped: str) -> Test:
+        """Test some of a model's terms: by likelihood ratio or, where rows are clustered, by robust Wald."""
+        if not len(self.sets.event_rows):
+            return NotEstimable.NO_EVENTS
+        if self.cohort.cluster is not None:
+            model = self.model(terms)
+            return model.fit.wald(model.columns_of(*dropped))
+        fewer = without(terms, *dropped)
+        whole = self._solution(terms, self._solutions.get(fewer))
+        return likelihood_ratio(whole.maximum, self._solution(fewer, whole).maximum)
+
+    def _solution(self, terms: Terms, near: _Solution | None) -> _Solution:
+        if terms not in self._solutions:
+            blocks = [self._block(term).columns.x for term in terms]
+            x = np.concatenate(blocks) if blocks else np.empty((0, len(self.cohort)))
+            self._solve(terms, x, FOR_LIKELIHOOD, near)
+        return self._solutions[terms]
+
+    def _solve(self, terms: Terms, x: Floats, tolerance: float, near: _Solution | None) -> Solved[Any]:
+        parameters = [(term, i) for term in terms for i in range(len(self._blocks[term].levels))]
+        parameters += [("", i) for i in range(len(self.family.ancillary_start))]
+        objective, cold = self.family.objective(x), null_start(self.family, len(x))
+        inherited = self._parent[0]._solutions.get(terms) if self._parent and not near else None
+        near = near or inherited or self._latest
+        solved = None
+        if near and near.maximum.regular:
+            start, curvature = _start_from(near, parameters, cold)
+            # Other rows may alias other columns, which only their own information can show.
+            solved = maximise(objective, start, tolerance=tolerance, curvature=None if inherited else curvature)
+        if not solved or not solved.maximum.converged or solved.maximum.estimate[~solved.maximum.free].any():
+            solved = maximise(objective, cold, tolerance=tolerance)
+        self._solutions[terms] = self._latest = _Solution(parameters, solved.maximum)
+        return solved
+
+
+def _start_from(near: _Solution, parameters: list[tuple[str, int]], cold: Floats) -> tuple[Floats, Floats | None]:
+    """A neighbour's estimate. Where it has every parameter, the peak of its quadratic approximation, and its curvature."""
+    position = {parameter: i for i, parameter in enumerate(near.parameters)}
+    shared = np.array([position.get(parameter, -1) for parameter in parameters], dtype=np.intp)
+    best = near.maximum
+    if not len(best.estimate):
+        return cold, None
+    if shared.min(initial=0) < 0 or not best.free.all():
+        return np.where(shared < 0, cold, best.estimate[shared]), None
+    rows = best.curvature[shared]
+    if len(shared) == len(best.estimate):
+        return best.estimate[shared], rows[:, shared]
+    try:
+        return np.linalg.solve(rows[:, shared], rows @ best.estimate), rows[:, shared]
+    except np.linalg.LinAlgError:
+        return cold, None
+
+
+def likelihood_ratio(whole: Maximum, fewer: Maximum) -> Test:
+    if not (whole.converged and fewer.converged):
+        return NotEstimable.NOT_CONVERGED
+    df = int(np.count_nonzero(whole.free) - np.count_nonzero(fewer.free))
+    return ChiSquare(max(2 * (whole.loglik - fewer.loglik), 0.0), df) if df > 0 else NotEstimable.ALIASED
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A fit that knows its terms."""
+
+    modeller: Modeller
+    terms: Terms
+    fit: Fit[Any]
+
+    @property
+    def cohort(self) -> Cohort:
+        return self.modeller.cohort
+
+    @cached_property
+    def labels(self) -> list[tuple[str, str]]:
+        return self.modeller.labels(self.terms)
+
+    @property
+    def usable(self) -> bool:
+        """Whether there is a fit to check and to predict from."""
+        return self.fit.maximum.converged and bool(self.cohort.event.any())
+
+    @property
+    def risk_score(self) -> Floats:
+        """Rises with the hazard: a parametric model's predictor is of time, so its sign is turned."""
+        return -self.fit.predictor if self.modeller.parametric else self.fit.predictor
+
+    def columns_of(self, *terms: str) -> Ints:
+        return np.flatnonzero([term in terms for term, _ in self.labels])
+
+    def matrix(self, values: Values) -> Floats:
+        """This model's columns for any rows, in original units."""
+        return self.modeller.design.matrix(self.terms, values)
+
+    def standardised(self, values: Values) -> Floats:
+        columns = self.fit.columns
+        return (self.matrix(values) - columns.centre[:, None]) / columns.scale[:, None]
+
+    def predictor(self, values: Values) -> Floats:
+        """The linear predictor of any rows, about the mean of the fitted ones."""
+        return self.fit.coef @ self.matrix(values) - self.fit.coef @ self.fit.columns.centre
+
+
+def in_order(terms: Iterable[str], order: Terms) -> Terms:
+    """These terms as `order` lists them, so that one model has one name and one order of aliasing."""
+    wanted = set(terms)
+    return tuple(term for term in order if term in wanted)

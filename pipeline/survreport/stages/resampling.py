@@ -1,0 +1,86 @@
+"""The seeded bootstrap. Each resample has a seed of its own, so results do not depend on how the work is shared out."""
+
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TypeVar
+
+import numpy as np
+
+from survreport.arrays import Ints
+from survreport.data.cohort import Cohort
+from survreport.results import Key, Output, numbers
+from survreport.stages.context import Analysis
+from survreport.stages.design import Terms
+from survreport.stages.modelling import Modeller
+
+T = TypeVar("T")
+# Each chunk carries the cohort to a worker, so there are only enough to share out evenly and to show progress.
+CHUNKS = 8
+# Selection is repeated by default up to this many rows.
+SELECTION_ROWS, SELECTION_RESAMPLES = 10_000, 200
+
+
+def generator(seed: int, name: str, number: int = 0) -> np.random.Generator:
+    """Random numbers for one named use, which no other use disturbs."""
+    return np.random.default_rng([seed, zlib.crc32(name.encode()), number])
+
+
+def bootstrap(analysis: Analysis, modeller: Modeller, count: int, task: Callable[[Modeller, Modeller], T]) -> list[T]:
+    """`task(resample, original)` for each of `count` resamples. It must be picklable."""
+    work = partial(_run_chunk, modeller.portable(), analysis.study.settings.seed, task)
+    return share_out(analysis, work, count)
+
+
+def share_out(analysis: Analysis, work: Callable[[range], list[T]], count: int) -> list[T]:
+    """Do the tasks numbered below `count` in chunks, on the executor, and return their results in order."""
+    size = max(1, -(-count // CHUNKS))
+    chunks = [range(start, min(start + size, count)) for start in range(0, count, size)]
+    done: list[T] = []
+    for results in analysis.executor.map(work, chunks):
+        done += results
+        analysis.on_progress(len(done), count)
+    return done
+
+
+def _run_chunk(original: Modeller, seed: int, task: Callable[[Modeller, Modeller], T], chunk: range) -> list[T]:
+    cohort = original.cohort
+    units = next(units for units in (cohort.cluster, cohort.frailty, cohort.subject) if units is not None)
+    units = np.unique(units, return_inverse=True)[1]
+    draws = (_draw(cohort, units, generator(seed, "bootstrap", number)) for number in chunk)
+    return [task(original.resampled(*draw), original) for draw in draws]
+
+
+def _draw(cohort: Cohort, units: Ints, random: np.random.Generator) -> tuple[Ints, Cohort]:
+    """Whole subjects or clusters, drawn with replacement. Each copy of one is a new one."""
+    size = int(units.max()) + 1
+    copies = np.bincount(random.integers(size, size=size), minlength=size)[units]
+    rows = np.repeat(np.arange(len(cohort)), copies)
+    copy = np.arange(len(rows)) - (np.cumsum(copies) - copies)[rows]
+
+    def renumbered(ids: Ints) -> Ints:
+        ids = ids + copy * (ids.max() + 1)
+        return (np.cumsum(np.bincount(ids) > 0) - 1)[ids]
+
+    drawn = cohort.take(rows)
+    cluster = None if drawn.cluster is None else renumbered(drawn.cluster)
+    return rows, replace(drawn, subject=renumbered(drawn.subject), cluster=cluster)
+
+
+def selection_resamples(analysis: Analysis) -> int:
+    asked = analysis.study.selection.bootstrap
+    return asked if asked is not None else SELECTION_RESAMPLES * (len(analysis.cohort) <= SELECTION_ROWS)
+
+
+def stability(variables: Terms, chosen: Sequence[Terms | None], final: Terms) -> Iterator[Output]:
+    """How often each variable was chosen. None stands for a resample whose fit failed."""
+    fitted = [terms for terms in chosen if terms is not None]
+
+    def share(hits: int) -> float:
+        return hits / len(fitted) if fitted else np.nan
+
+    same = share(sum(set(terms) == set(final) for terms in fitted))
+    yield numbers(Key("stability"), {"resamples": len(chosen), "failed": len(chosen) - len(fitted), "same_share": same})
+    for name in variables:
+        yield numbers(Key("stability", term=name), {"share": share(sum(name in terms for terms in fitted))})

@@ -1,0 +1,100 @@
+"""Survival that a fitted model predicts, for single rows and averaged over many, with standard errors."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from survreport.arrays import Floats, Ints
+from survreport.stats.cox import CoxPoint
+from survreport.stats.fit import Fit
+from survreport.stats.parametric import ErrorTerms, ParametricPoint
+
+
+@dataclass(frozen=True, eq=False)
+class MeanSurvival:
+    """At each time, a mean with its derivatives: in the parameters, and in each baseline per standard error."""
+
+    value: Floats
+    by_parameter: Floats
+    by_baseline: Floats
+
+    def __sub__(self, other: "MeanSurvival") -> "MeanSurvival":
+        return MeanSurvival(
+            self.value - other.value, self.by_parameter - other.by_parameter, self.by_baseline - other.by_baseline
+        )
+
+    def se(self, variance: Floats) -> Floats:
+        from_parameters = np.einsum("it,it->t", self.by_parameter, variance @ self.by_parameter)
+        return np.sqrt(np.maximum(from_parameters, 0) + np.sum(self.by_baseline**2, axis=0))
+
+
+class CoxBaseline:
+    """The hazard in each stratum at the mean of the columns, by the fit's own risk sets and tie rule."""
+
+    def __init__(self, fit: Fit[CoxPoint]) -> None:
+        self._fit, self._likelihood = fit, fit.point.likelihood
+        self._sets = self._likelihood.sets
+        self._cumulative = self._sets.running(self._likelihood.hazard)
+
+    def _slots(self, times: Floats) -> Ints:
+        """The last slot of each stratum by each of the rising `times`."""
+        width, strata = len(times) + 1, np.arange(len(self._sets.openings))
+        keys = self._sets.slot_stratum * width + np.searchsorted(times, self._sets.slot_time)
+        return np.searchsorted(keys, strata[:, None] * width + np.arange(len(times)), side="right") - 1
+
+    def at(self, times: Floats) -> Floats:
+        """The cumulative baseline hazard, as (strata, times)."""
+        return self._cumulative[self._slots(times)]
+
+    def cumulative_hazard(self, predictor: Floats, strata: Ints | None, times: Floats) -> Floats:
+        """As (times, rows)."""
+        baseline = self.at(times).T
+        return (baseline if strata is None else baseline[:, strata]) * np.exp(predictor)
+
+    @cached_property
+    def _derivatives(self) -> Floats:
+        return self._sets.running(self._likelihood.hazard_times_mean(self._fit.columns.x))
+
+    def mean_survival(self, x: Floats, strata: Ints | None, times: Floats) -> MeanSurvival:
+        slots, predictor = self._slots(times), self._fit.maximum.estimate @ x
+        hazard = self.cumulative_hazard(predictor, strata, times)
+        survival = np.exp(-hazard)
+        pull = survival * np.exp(predictor) / len(predictor)
+        index = np.zeros(len(predictor), dtype=np.intp) if strata is None else strata
+        by_stratum = np.stack([np.bincount(index, at_time, len(slots)) for at_time in pull], axis=1)
+        by_parameter = np.einsum("ist,st->it", self._derivatives[:, slots], by_stratum)
+        by_parameter -= x @ (survival * hazard).T / len(predictor)
+        baseline_variance = self._sets.running(self._likelihood.hazard_variance)[slots]
+        return MeanSurvival(survival.mean(axis=1), by_parameter, by_stratum * np.sqrt(np.abs(baseline_variance)))
+
+
+class ParametricBaseline:
+    """The fitted distribution at the mean of the columns. A parametric model has no strata."""
+
+    def __init__(self, fit: Fit[ParametricPoint]) -> None:
+        self._family, self._estimate = fit.point.family, fit.maximum.estimate
+        self.location, self.scale = self._family.location(self._estimate), self._family.scale(self._estimate)
+
+    def _terms(self, predictor: Floats, times: Floats) -> tuple[ErrorTerms, Floats, Floats]:
+        started = (times > 0).astype(float)[:, None]
+        log_time = np.log(np.where(times > 0, times, 1))
+        return self._family.error((log_time[:, None] - self.location - predictor) / self.scale), started, log_time
+
+    def cumulative_hazard(self, predictor: Floats, strata: Ints | None, times: Floats) -> Floats:
+        """As (times, rows)."""
+        terms, started, _ = self._terms(predictor, times)
+        return terms.cumulative * started
+
+    def mean_survival(self, x: Floats, strata: Ints | None, times: Floats) -> MeanSurvival:
+        terms, started, log_time = self._terms(self._family.coefficients(self._estimate)[0] @ x, times)
+        survival = np.exp(-terms.cumulative * started)
+        density = survival * terms.hazard * started / x.shape[1]
+        total = density.sum(axis=1)
+        by_scale = [(self._family.log_centre - log_time) * total] if self._family.has_scale else []
+        return MeanSurvival(survival.mean(axis=1), np.vstack([x @ density.T, total, *by_scale]), np.zeros((1, 1)))
+
+
+def baseline_of(fit: Fit[Any]) -> CoxBaseline | ParametricBaseline:
+    return ParametricBaseline(fit) if isinstance(fit.point, ParametricPoint) else CoxBaseline(fit)
