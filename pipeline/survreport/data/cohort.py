@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from survreport.arrays import Flags, Floats, Ints
-from survreport.results import Exclusion, VariableInfo
+from survreport.results.description import DataNote, Exclusion, VariableInfo
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +40,7 @@ class Cohort:
     censoring_reasons: tuple[str, ...] = ()
     rows_read: int = 0
     exclusions: tuple[Exclusion, ...] = ()
+    notes: tuple[DataNote, ...] = ()
 
     def __len__(self) -> int:
         return len(self.time)
@@ -64,7 +65,7 @@ class Cohort:
         return complete
 
     def take(self, rows: Flags | Ints) -> "Cohort":
-        """These rows. Positions must not descend, so that the order holds."""
+        """These rows. The order holds as long as positions do not descend."""
         if rows.dtype == bool:
             if rows.all():
                 return self

@@ -1,9 +1,32 @@
 """What the report needs to know of the data beyond numbers: labels, levels and the time axis."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from survreport.study.models import VariableType
 from survreport.study.units import TimeUnit
+
+ExclusionRule = Literal[
+    "other_endpoint",
+    "keep",
+    "after_cutoff",
+    "missing_time",
+    "missing_status",
+    "missing_cluster",
+    "zero_length",
+    "not_at_landmark",
+    "missing_focus",
+]
+NoteKind = Literal[
+    "unmatched_join",
+    "missing_in_keep",
+    "censored_at_cutoff",
+    "unused_updates",
+    "rows_added",
+    "rows_merged",
+    "empty_level",
+    "no_role",
+]
 
 
 @dataclass(frozen=True)
@@ -32,12 +55,22 @@ class VariableInfo:
 
 @dataclass(frozen=True)
 class Exclusion:
-    """One step of the flow diagram. `rule` is `keep`, with the study's own `reason`, or one of the fixed rules."""
+    """One step of the flow diagram. A `keep` step has the study's own `reason`; `missing_focus` has the variable."""
 
-    rule: str
+    rule: ExclusionRule
     rows: int
     column: str = ""
     reason: str = ""
+
+
+@dataclass(frozen=True)
+class DataNote:
+    """Something that happened to the data and excluded no row. `about` is a file's, column's or variable's name."""
+
+    kind: NoteKind
+    rows: int = 0
+    about: str = ""
+    level: str = ""
 
 
 @dataclass(frozen=True)
@@ -53,3 +86,4 @@ class Description:
     ticks: tuple[float, ...]
     has_entry: bool
     clustered: bool
+    notes: tuple[DataNote, ...] = ()

@@ -1,143 +1,246 @@
-"""The study file as frozen models."""
+"""The study file as frozen models. Each key's docstring is its entry in the JSON Schema and the manual."""
 
-from typing import Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
+from survreport.study import limits
+from survreport.study.codes import Codes
+from survreport.study.fields import (
+    Code,
+    Distinct,
+    Levels,
+    Names,
+    OneOrMore,
+    Positive,
+    Proportion,
+    Resamples,
+    Section,
+    Text,
+)
+from survreport.study.report import Report
+from survreport.study.sources import Source
 from survreport.study.units import TimeUnit
 
-Names = tuple[str, ...]
 StudyType = Literal["rct", "exposure-effect", "association", "prediction"]
 VariableType = Literal["categorical", "ordinal", "continuous"]
 ModelFamily = Literal["cox", "exponential", "weibull", "loglogistic", "lognormal"]
 SelectionMethod = Literal["collett", "backward", "full"]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-class Keep(Section):
-    column: str
-    among: Names | None = Field(None, alias="in")
-    min: str | None = None
-    max: str | None = None
-    reason: str | None = None
-
-
-class Join(Section):
-    path: str
-    by: str
-
-
-class Source(Section):
-    path: str | None = None
-    url: str | None = None
-    query: str | None = None
-    id: str | None = None
-    missing: Names = ()
-    join: tuple[Join, ...] = ()
-    keep: tuple[Keep, ...] = ()
+PropensityMethod = Literal["stratification", "weighting", "matching"]
+Time = Annotated[float, Field(ge=0, le=limits.MAGNITUDE)]
 
 
 class Outcome(Section):
-    label: str = "Event"
-    origin: str | None = None
-    time: str | None = None
-    start: str | None = None
-    end: str | None = None
-    date_format: str | None = None
-    cutoff: str | None = None
-    entry: str | None = None
+    """The time to the event. Give `time` and `status`; or `start`, `end` and `status`; or `paramcd`."""
+
+    label: Text = "Event"
+    """The event's name in the report."""
+    origin: Text | None = None
+    """What time zero is, such as `randomisation`."""
+    time: Text | None = None
+    """The column of follow-up times, or of the stops of (start, stop] rows."""
+    start: Text | None = None
+    """The column of dates on which follow-up starts."""
+    end: Text | None = None
+    """The column of dates of the event or censoring. Follow-up is end − start, with no day added."""
+    date_format: Text | None = None
+    """How dates are written, such as `"%d/%m/%Y"`; or `excel`, `sas` or `stata` for their day numbers."""
+    cutoff: Text | None = None
+    """A date, as 2020-12-31, at which all follow-up from dates is censored."""
+    entry: Text | None = None
+    """The column of delayed entry times, or of the starts of (start, stop] rows."""
     unit: TimeUnit
-    status: str | None = None
+    """The unit of the time columns, of `times` and of the results."""
+    status: Text | None = None
+    """The column that says how follow-up ended. Every code in it needs a role."""
     event: Names = ()
+    """The status codes of the event."""
     censored: Names = ()
+    """The status codes of censoring."""
     competing: Names = ()
-    paramcd: str | None = None
-    landmark: float | None = None
+    """The status codes of events that prevent the event. Each is a cause of its own."""
+    labels: dict[str, Text] = {}
+    """Names for competing and censoring codes, as `{1: Transplant}`."""
+    censoring_reason: Text | None = None
+    """A column that says why a row is censored. Default in an ADaM file: EVNTDESC."""
+    paramcd: Text | None = None
+    """The endpoint of a CDISC ADTTE file. It stands for AVAL, CNSR (0 is the event) and USUBJID."""
+    landmark: Positive | None = None
+    """Keep the subjects at risk at this time, with their values then, and count time from it."""
     recurrent: bool = False
+    """Whether a subject can have the event again. Variances are then clustered by subject."""
 
 
 class Variable(Section):
+    """A column to analyse."""
+
     type: VariableType
-    column: str | None = None
-    label: str | None = None
-    levels: dict[str, str] | None = None
-    unit: str | None = None
-    per: float = 1.0
+    """Categorical and ordinal variables are factors; an ordinal one is also tested for trend."""
+    column: Text | None = None
+    """The column. Default: the variable's name."""
+    label: Text | None = None
+    """The name in the report. Default: the file's label, or the variable's name."""
+    levels: Levels | None = None
+    """A factor's codes, or codes with labels; the first is the reference. Default: the file's, sorted."""
+    missing: Names = ()
+    """Codes for a missing value in this column alone."""
+    unit: Text | None = None
+    """The unit of a continuous variable."""
+    per: Positive = 1.0
+    """The change in a continuous variable that a ratio refers to."""
     transform: Literal["log"] | None = None
-    cut: tuple[float, ...] = ()
-    degree: int | None = None
-    spline: int | None = None
+    """Model the natural logarithm."""
+    cut: Annotated[tuple[float, ...], OneOrMore, Field(max_length=limits.LEVELS - 1)] = ()
+    """Model groups split at these rising values. A value on a boundary is in the group above it."""
+    degree: Annotated[int, Field(ge=2, le=3)] | None = None
+    """Model a polynomial of this degree."""
+    spline: Annotated[int, Field(ge=3, le=7)] | None = None
+    """Model a restricted cubic spline with this many knots."""
+
+    @property
+    def is_factor(self) -> bool:
+        return self.type != "continuous" or bool(self.cut)
 
 
 class Selection(Section):
+    """How variables are chosen."""
+
     method: SelectionMethod | None = None
-    alpha: float = 0.10
-    bootstrap: int | None = None
+    """Default: `collett` for association and `full` for prediction."""
+    alpha: Proportion = 0.10
+    """The p-value below which a variable stays."""
+    bootstrap: Resamples | None = None
+    """Resamples on which the selection is repeated. Default: 200 up to 10,000 rows, none above."""
 
 
 class Validation(Section):
-    bootstrap: int = 200
+    """How a prediction model is validated."""
+
+    bootstrap: Resamples = 200
+    """Resamples for the correction of optimism."""
     data: Source | None = None
+    """Other subjects with the same columns, on whom the frozen model is tried."""
 
 
 class Multistate(Section):
-    initial: str
-    states: dict[str, str]
-    transitions: tuple[tuple[str, str], ...]
+    """States that subjects move between."""
+
+    initial: Text
+    """The name of the state in which every subject starts."""
+    states: Levels
+    """For each status code, the name of the state that it leads to."""
+    transitions: Annotated[tuple[tuple[Code, Code], ...], Distinct, Field(min_length=1)]
+    """The possible moves, each as `[from, to]` by the states' names."""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The initial state, then the others in their declared order."""
+        return tuple(dict.fromkeys((self.initial, *self.states.values())))
+
+    @property
+    def moves(self) -> tuple[tuple[int, int], ...]:
+        """The transitions as positions in `names`."""
+        return tuple((self.names.index(origin), self.names.index(target)) for origin, target in self.transitions)
+
+    def reachable(self, state: str) -> set[str]:
+        """This state and all that can follow it."""
+        found = {state}
+        while further := {target for origin, target in self.transitions if origin in found} - found:
+            found |= further
+        return found
 
 
 class Imputation(Section):
-    datasets: int = 20
+    """Multiple imputation of missing covariates, as a sensitivity analysis of the final model."""
+
+    datasets: Annotated[int, Field(ge=2, le=500)] = 20
+    """How many completed data sets are pooled."""
 
 
 class Settings(Section):
+    """Statistical conventions."""
+
     ties: Literal["efron", "breslow"] = "efron"
-    alpha: float = 0.05
-    confidence: float = 0.95
+    """How Cox models treat tied event times."""
+    alpha: Proportion = 0.05
+    """The level of tests and checks."""
+    confidence: Annotated[float, Field(ge=0.5, lt=1)] = 0.95
+    """The coverage of intervals."""
     km_interval: Literal["log-log", "log", "plain"] = "log-log"
+    """The scale of a survival curve's interval."""
     ph_transform: Literal["km", "identity", "log", "rank"] = "km"
-    change_in_estimate: float = 0.10
-    rmst_time: float | None = None
+    """The scale of time in the test of proportional hazards."""
+    change_in_estimate: Proportion = 0.10
+    """The relative change in the exposure's ratio that marks a confounder."""
+    rmst_time: Positive | None = None
+    """The horizon of the restricted mean. Default: the earliest of the groups' last times."""
     generalised_gamma: bool = False
-    seed: int = 1
-
-
-class Report(Section):
-    time_unit: TimeUnit | None = None
+    """Whether to add the generalised gamma to the parametric fits."""
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 1
+    """The seed of all resampling and imputation."""
 
 
 class Study(Section):
-    title: str
+    """A survreport study."""
+
+    title: Text
+    """The report's title."""
     type: StudyType
-    data: Source
+    """The kind of question, which decides the strategy."""
+    data: Source = Source()
+    """Where the data is. It may be left out where a DataFrame or `--data` is given."""
     outcome: Outcome
-    variables: dict[str, Variable]
-    times: tuple[float, ...] = ()
-    treatment: str | None = None
+    """The time to the event."""
+    variables: Annotated[dict[str, Variable], Field(max_length=limits.PARAMETERS)]
+    """The variables, by the names that the keys below use."""
+    times: Annotated[tuple[Time, ...], OneOrMore, Field(max_length=limits.REPORT_TIMES)] = ()
+    """The times at which survival is reported. Default: round values within follow-up."""
+    treatment: Text | None = None
+    """The randomised factor."""
     covariates: Names = ()
+    """Variables for the baseline table and the adjusted model."""
     subgroups: Names = ()
-    exposure: str | None = None
+    """Factors within whose levels the treatment is estimated."""
+    exposure: Text | None = None
+    """The variable whose effect is wanted."""
     confounders: Names = ()
+    """Variables that may confound the exposure."""
     candidates: Names = ()
+    """Variables to select from."""
     forced: Names = ()
+    """Variables that stay in the model whatever the data says."""
     modifiers: Names | None = None
+    """Variables that may modify the exposure's effect. Default: every confounder, with Holm's correction."""
     mediators: Names = ()
+    """Variables on the path from exposure to outcome. Only one further model has them."""
     interactions: Names = ()
-    propensity: tuple[Literal["stratification", "weighting", "matching"], ...] = ()
+    """Product terms, as `"a:b"`. They stay in the model with their main effects; in a trial, the adjusted one."""
+    propensity: Annotated[tuple[PropensityMethod, ...], OneOrMore, Distinct] = ()
+    """Propensity score analyses of a binary exposure."""
     selection: Selection = Selection()
+    """How variables are chosen."""
     validation: Validation = Validation()
+    """How the model is validated."""
     strata: Names = ()
-    cluster: str | None = None
-    frailty: str | None = None
+    """Factors whose levels each have their own baseline hazard."""
+    cluster: Text | None = None
+    """A column that groups dependent rows. Variances are then robust."""
+    frailty: Text | None = None
+    """A column whose groups share a gamma frailty, in a further model."""
     multistate: Multistate | None = None
+    """States and transitions, for a multi-state model."""
     imputation: Imputation | None = None
-    patterns: dict[str, dict[str, str]] = {}
+    """Multiple imputation of missing covariates. `{}` asks for the defaults."""
+    patterns: Annotated[dict[str, dict[str, Code]], Field(max_length=limits.LEVELS)] = {}
+    """Named sets of values, one for each variable in the models, whose survival is predicted."""
     model: ModelFamily = "cox"
+    """The model that the strategy fits."""
     settings: Settings = Settings()
+    """Statistical conventions."""
     report: Report = Report()
+    """How the report looks."""
+    matrix: dict[str, dict[str, dict[str, Any]]] = {}
+    """For `batch`: axes of named alternatives, each some keys of a study. Every combination is run."""
 
     @property
     def focus(self) -> str | None:
@@ -145,11 +248,37 @@ class Study(Section):
         return self.treatment or self.exposure
 
     @property
-    def others(self) -> Names:
-        """The covariates, confounders or candidates, with the forced variables and modifiers among them."""
+    def interacting(self) -> tuple[str, ...]:
+        """The variables in the declared interactions."""
+        return tuple(dict.fromkeys(name for term in self.interactions for name in term.split(":")))
+
+    @property
+    def others(self) -> tuple[str, ...]:
+        """The covariates, confounders or candidates, with the forced, modifying and interacting ones among them."""
         listed = (*self.covariates, *self.confounders, *self.candidates, *self.forced, *(self.modifiers or ()))
-        return tuple(dict.fromkeys(listed))
+        return tuple(dict.fromkeys((*listed, *self.interacting)))
+
+    @property
+    def modelled(self) -> tuple[str, ...]:
+        """Every variable that can have a coefficient."""
+        return tuple(dict.fromkeys(filter(None, (self.focus, *self.others, *self.mediators, *self.subgroups))))
 
     @property
     def selection_method(self) -> SelectionMethod:
         return self.selection.method or ("full" if self.type == "prediction" else "collett")
+
+    @property
+    def competing_codes(self) -> tuple[str, ...]:
+        """The declared ones, and those of the states from which the event cannot be reached."""
+        if not self.multistate:
+            return self.outcome.competing
+        states, event = self.multistate.states, Codes(self.outcome.event)
+        goals = {name for code, name in states.items() if code in event}
+        return tuple(code for code, name in states.items() if not goals & self.multistate.reachable(name))
+
+    @property
+    def id_column(self) -> str | None:
+        return self.data.id or ("USUBJID" if self.outcome.paramcd else None)
+
+    def column(self, variable: str) -> str:
+        return self.variables[variable].column or variable

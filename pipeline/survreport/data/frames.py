@@ -1,0 +1,43 @@
+"""DataFrames and query results as Parquet, so that they are stored and read like any file."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from survreport.errors import InputError
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+def frame_as_parquet(frame: "DataFrame") -> bytes:
+    import pandas as pd
+
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"The data must be a path or a pandas DataFrame, and this is a {type(frame).__name__}.")
+    indexes = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    frame = frame.reset_index(indexes) if indexes else frame
+    return as_parquet([str(name) for name in frame.columns], (values for _, values in frame.items()))
+
+
+def as_parquet(names: Sequence[str], columns: Iterable[Any]) -> bytes:
+    sink = pa.BufferOutputStream()
+    table = pa.Table.from_arrays([_as_array(values) for values in columns], names)
+    pq.write_table(table, sink, use_dictionary=False, write_statistics=False)
+    return sink.getvalue().to_pybytes()
+
+
+def _as_array(values: Any) -> pa.Array:
+    try:
+        array = pa.array(values, from_pandas=True)
+    except (pa.ArrowException, OverflowError):
+        array = None
+    stored = array is not None and getattr(array.type, "value_type", array.type)
+    if not stored or pa.types.is_nested(stored) or isinstance(stored, pa.BaseExtensionType):
+        import pandas as pd
+
+        # Mixed or unusual values become text, so that a check can point to the cell at fault.
+        return pa.array([None if pd.isna(value) is True else str(value) for value in values], pa.string())
+    return array

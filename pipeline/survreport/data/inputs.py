@@ -1,0 +1,53 @@
+"""The bytes of every input, read once: these very bytes are hashed, stored and analysed."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from survreport.errors import InputError
+from survreport.study import Study, limits
+from survreport.study.files import read_bytes
+from survreport.study.sources import Source
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+@dataclass(frozen=True)
+class Input:
+    name: str
+    content: bytes = field(repr=False)
+
+
+def gather(study: Study, folder: Path, data: "Path | DataFrame | None" = None) -> dict[str, Input]:
+    """Each input by its role: `data`, `data.join.1`, `data.updates.1`, `validation`, `validation.join.1` and so on."""
+    inputs = _gather_source("data", study.data, folder, data)
+    if study.validation.data:
+        inputs |= _gather_source("validation", study.validation.data, folder, None)
+    return inputs
+
+
+def as_input(data: "Path | str | DataFrame") -> Input:
+    if isinstance(data, Path | str):
+        return Input(Path(data).name, read_bytes(Path(data), limits.FILE_BYTES))
+    from survreport.data.frames import frame_as_parquet
+
+    return Input("DataFrame", frame_as_parquet(data))
+
+
+def _gather_source(role: str, source: Source, folder: Path, data: "Path | DataFrame | None") -> dict[str, Input]:
+    if data is not None:
+        main = as_input(data)
+    elif source.path:
+        main = as_input(folder / source.path)
+    elif source.url:
+        from survreport.data.database import query_as_parquet
+
+        main = Input("query result", query_as_parquet(source, folder))
+    else:
+        raise InputError("The study names no data. Give `data.path`, or `data.url` and `data.query`, or use --data.")
+    return (
+        {role: main}
+        | {f"{role}.join.{n}": as_input(folder / join.path) for n, join in enumerate(source.join, 1)}
+        | {f"{role}.updates.{n}": as_input(folder / update.path) for n, update in enumerate(source.updates, 1)}
+    )

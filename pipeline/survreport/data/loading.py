@@ -1,0 +1,166 @@
+"""From the bytes of a study's inputs to its cohort, in the order of the flow diagram."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from survreport.arrays import Flags, Ints
+from survreport.data import intervals
+from survreport.data.assembly import Reading, apply_keep, assemble
+from survreport.data.coding import code_rows
+from survreport.data.cohort import Cohort
+from survreport.data.fitness import check_fitness, without_empty_levels, without_identifiers
+from survreport.data.inputs import Input
+from survreport.data.ordering import in_order, merge_near_ties
+from survreport.data.outcome import ADAM_REASON, ADAM_UNIT, outcome_columns, read_follow_up
+from survreport.data.table import Column, Table
+from survreport.data.updates import UpdateFile, code_updates, read_updates, split_rows
+from survreport.data.variables import describe
+from survreport.errors import InputError
+from survreport.results.description import DataNote, ExclusionRule, VariableInfo
+from survreport.study import Study
+from survreport.study.sources import Keep, Source
+
+
+@dataclass(frozen=True)
+class Dataset:
+    cohort: Cohort
+    external: Cohort | None = None
+    # The column of identifiers, and a row of it for each subject.
+    _ids: tuple[Column, Ints] | None = None
+
+    @cached_property
+    def identifiers(self) -> list[str] | None:
+        """Each subject's identifier, by the subject's number."""
+        if self._ids is None:
+            return None
+        column, rows = self._ids
+        return column.spread(column.texts, object)[rows].tolist()
+
+
+def load(study: Study, inputs: Mapping[str, Input]) -> Dataset:
+    dataset = _load(study, study.data, inputs, "data")
+    check_fitness(dataset.cohort, study, inputs["data"].name)
+    if study.validation.data:
+        frozen = {name: dataset.cohort.variables[name] for name in (*study.modelled, *study.strata)}
+        external = _load(study, study.validation.data, inputs, "validation", frozen).cohort
+        if external.subjects < len(external) or not external.known(frozen).any():
+            problem = "validation needs one row for each subject, and some with a value for every variable."
+            raise InputError(f"{inputs['validation'].name}: {problem}")
+        dataset = replace(dataset, external=external)
+    return replace(dataset, cohort=without_identifiers(dataset.cohort, study))
+
+
+def _load(
+    study: Study, source: Source, inputs: Mapping[str, Input], role: str, frozen: dict[str, VariableInfo] | None = None
+) -> Dataset:
+    outcome, reading = study.outcome, Reading(source, study.outcome.date_format)
+    id_name = source.id or ("USUBJID" if outcome.paramcd else None)
+    table = _read(reading, study, inputs, role, id_name, list(frozen or study.variables))
+    rows_read = len(table)
+    if outcome.paramcd:
+        endpoint = Keep.model_validate({"column": "PARAMCD", "in": [outcome.paramcd]})
+        table = apply_keep(reading, table, endpoint, "other_endpoint")
+    for rule in source.keep:
+        table = apply_keep(reading, table, rule)
+
+    ids = table[id_name] if id_name else None
+    follow_up = read_follow_up(reading, table, outcome)
+    files = [
+        read_updates(reading, inputs[f"{role}.updates.{number}"], update, study, ids, follow_up)
+        for number, update in enumerate(source.updates, 1)
+        if ids
+    ]
+    rows = code_rows(reading, table, study, frozen or _describe(reading, study, table, files), follow_up, ids)
+    changes = [code_updates(reading, file, study, rows) for file in files]
+    row_of_subject = np.empty(len(rows), np.intp)
+    row_of_subject[rows.subject] = np.arange(len(rows))
+
+    rows = _with_outcome(reading, rows, table, study, follow_up.cut_off, is_split=bool(files))
+    if files:
+        reading.stop_at_faults()
+        rows = split_rows(reading, rows, changes, study) if len(rows) else rows
+    rows = _over_time(reading, rows, study, table)
+    reading.stop_at_faults()
+    if study.focus:
+        rows = _excluding(reading, rows, "missing_focus", ~rows.known([study.focus]), study.focus)
+    if not len(rows):
+        steps = ", ".join(f"{step.rule.replace('_', ' ')} {step.rows:,}" for step in reading.exclusions)
+        raise InputError(f"{table.origin.file}: no row is left to analyse. Rows excluded: {steps}.")
+
+    if not frozen:
+        rows = without_empty_levels(reading, rows, study)
+        roles = {*study.modelled, *study.strata}
+        reading.notes += [DataNote("no_role", 0, name) for name in study.variables if name not in roles]
+    cohort, former = in_order(rows)
+    cohort = replace(cohort, rows_read=rows_read, exclusions=tuple(reading.exclusions), notes=tuple(reading.notes))
+    return Dataset(cohort, None, (ids, row_of_subject[former]) if ids else None)
+
+
+def _read(
+    reading: Reading, study: Study, inputs: Mapping[str, Input], role: str, id_name: str | None, names: Sequence[str]
+) -> Table:
+    updates = reading.source.updates
+    updated = {name for update in updates for name in update.variables}
+    needed = {study.column(name): f"variables.{name}" for name in names if name not in updated}
+    groups = {id_name: "id", study.cluster: "cluster", study.frailty: "frailty"}
+    needed |= outcome_columns(study.outcome) | {column: key for column, key in groups.items() if column}
+    optional = [study.column(name) for update in updates for name in update.values]
+    optional += [ADAM_REASON, ADAM_UNIT] if study.outcome.paramcd else []
+    return assemble(reading, inputs, role, needed, optional)
+
+
+def _describe(reading: Reading, study: Study, table: Table, files: Sequence[UpdateFile]) -> dict[str, VariableInfo]:
+    variables = {}
+    for name, variable in study.variables.items():
+        tables = [file.table for file in files if name in file.update.values] + [table]
+        columns = [each[study.column(name)] for each in tables if study.column(name) in each.columns]
+        variables[name] = describe(study, name, columns, reading.missing(*variable.missing), reading.faults)
+    return variables
+
+
+def _with_outcome(reading: Reading, rows: Cohort, table: Table, study: Study, cut_off: Flags, is_split: bool) -> Cohort:
+    """The rows that have a known outcome and some time at risk."""
+    if rows.entry is None:
+        rows = replace(rows, time=merge_near_ties(rows.time)[0])
+        entry = np.zeros(len(rows))
+    else:
+        entry, time = merge_near_ties(rows.entry, rows.time)
+        rows = replace(rows, entry=entry, time=time)
+        problem = "entry is after the end of follow-up. Correct one of them, or leave the row out with `keep`."
+        reading.faults += table[study.outcome.entry or ""].fault((entry > time) & (time >= 0) & ~cut_off, problem)
+    groups = [each < 0 for each in (rows.cluster, rows.frailty) if each is not None]
+    steps: dict[ExclusionRule, Flags] = {
+        "after_cutoff": cut_off & (rows.time < entry),
+        "missing_time": np.isnan(rows.time) | np.isnan(entry),
+        "missing_status": rows.cause < 0,
+        "missing_cluster": np.any(groups, axis=0) | (rows.subject < 0),
+        "zero_length": (rows.time <= entry) & (rows.entry is not None or is_split),
+    }
+    stays = np.ones(len(rows), bool)
+    for rule, fails in steps.items():
+        reading.exclude(rule, stays & fails)
+        stays &= ~fails
+    reading.note("censored_at_cutoff", np.count_nonzero(cut_off & stays))
+    rows = rows.take(stays)
+    if is_split and rows.entry is not None:
+        intervals.check_intervals(reading, intervals.by_subject(rows), study, table.origin)
+    return rows
+
+
+def _over_time(reading: Reading, rows: Cohort, study: Study, table: Table) -> Cohort:
+    if rows.entry is not None and rows.subjects < len(rows):
+        rows = intervals.by_subject(rows)
+        intervals.check_intervals(reading, rows, study, table.origin)
+    if study.multistate and not reading.faults:
+        rows = intervals.with_states(reading, rows, study.multistate, table.origin)
+    if study.outcome.landmark and not reading.faults:
+        rows = intervals.at_landmark(reading, rows, study.outcome.landmark)
+    return rows
+
+
+def _excluding(reading: Reading, rows: Cohort, rule: ExclusionRule, fails: Flags, column: str) -> Cohort:
+    reading.exclude(rule, fails, column)
+    return rows.take(~fails)

@@ -1,0 +1,74 @@
+"""One reader for each kind of file. All give a Table, so all that follows is the same for each."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import PurePath
+
+from survreport.data.inputs import Input
+from survreport.data.numbers import decimal_mark
+from survreport.data.readers.delimited import read_delimited
+from survreport.data.table import Table
+from survreport.errors import InputError
+from survreport.study import limits
+from survreport.study.sources import DataFile
+
+# By content and not by name, since exports are often misnamed.
+_SIGNATURES = {
+    b"PAR1": "parquet",
+    b"PK\x03\x04": "excel",
+    b"\xd0\xcf\x11\xe0": "excel",
+    b"HEADER RECORD*******": "xport",
+    bytes(12) + b"\xc2\xea\x81\x60": "sas7bdat",
+    b"<stata_dta>": "dta",
+    b"$FL2": "sav",
+    b"$FL3": "sav",
+}
+
+
+def read_table(source: Input, wanted: Collection[str] | None, options: DataFile) -> Table:
+    """Those of the wanted columns that the file has; with None, all its columns."""
+    if source.content.startswith(b"\x1f\x8b"):
+        source = Input(source.name, _gunzip(source))
+    kind = _kind(source)
+    if options.sheet and kind != "excel":
+        raise InputError(f"{source.name}: this is not a workbook, so it has no sheets. Remove `sheet`.")
+    if kind == "text":
+        table = read_delimited(source, wanted)
+    elif kind == "excel":
+        from survreport.data.readers.excel import read_excel
+
+        table = read_excel(source, wanted, options.sheet)
+    elif kind == "parquet":
+        from survreport.data.readers.parquet import read_parquet
+
+        table = read_parquet(source, wanted)
+    else:
+        from survreport.data.readers.statistical import read_statistical
+
+        table = read_statistical(source, wanted, kind)
+    origin = replace(table.origin, decimal=options.decimal or decimal_mark(table.columns.values()))
+    columns = {name: replace(column, origin=origin) for name, column in table.columns.items()}
+    return replace(table, columns=columns, origin=origin)
+
+
+def _kind(source: Input) -> str:
+    for signature, kind in _SIGNATURES.items():
+        if source.content.startswith(signature):
+            return kind
+    # Stata files before release 13 have no signature.
+    return "dta" if ".dta" in PurePath(source.name.lower()).suffixes else "text"
+
+
+def _gunzip(source: Input) -> bytes:
+    try:
+        with gzip.open(io.BytesIO(source.content)) as file:
+            # Measured before it is kept, so that a refusal needs no memory.
+            while file.read(1 << 24):
+                if file.tell() > limits.FILE_BYTES:
+                    raise InputError(f"{source.name}: the unpacked size is limited to {limits.FILE_BYTES:,} bytes.")
+        return gzip.decompress(source.content)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{source.name}: the file is damaged or cut off ({error}). Export it again.") from None

@@ -1,0 +1,151 @@
+"""Text files. Every cell stays text, and every row keeps the number of its line."""
+
+import csv
+import io
+import itertools
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from survreport.arrays import Flags, Ints
+from survreport.data import arrow
+from survreport.data.inputs import Input
+from survreport.data.readers.header import check_rows, header_score, locate
+from survreport.data.table import Column, Origin, Table
+from survreport.errors import InputError
+from survreport.study import limits
+from survreport.study.files import decode
+
+_SEPARATORS = ",;\t|"
+_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|$)")
+_BLOCK_BYTES = 1 << 22
+
+
+@dataclass(frozen=True)
+class _Layout:
+    separator: str
+    header: list[str]
+    first_line: int
+    body: bytes
+
+
+def read_delimited(source: Input, wanted: Collection[str] | None) -> Table:
+    layout = _find_layout(source, wanted)
+    origin = Origin(source.name, "line", semicolons=layout.separator == ";")
+    positions = locate(source.name, layout.header, wanted)
+    if not positions or not layout.body:
+        lines = np.empty(0, np.intp)
+        cells = {position: pa.nulls(0, pa.string()) for position in positions.values()}
+    else:
+        cells, lines = _read_rows(layout, origin, sorted(set(positions.values())))
+    columns = {name: Column(layout.header[at].strip(), cells[at], lines, origin) for name, at in positions.items()}
+    return Table(columns, lines, origin, tuple(name.strip() for name in layout.header))
+
+
+def _find_layout(source: Input, wanted: Collection[str] | None) -> _Layout:
+    """The header and separator are those that yield the study's names."""
+    text = decode(source.content, source.name).rstrip("\r\n\x1a")
+    ends = [line.end() for line in itertools.islice(_LINE.finditer(text, 0, _BLOCK_BYTES), limits.HEADER_LINES)]
+    lines = [text[start:end] for start, end in itertools.pairwise([0, *ends])]
+    best = None
+    for number, separator in itertools.product(range(len(lines)), _SEPARATORS + " "):
+        reader = csv.reader(lines[number : number + 5], delimiter=separator, skipinitialspace=separator != " ")
+        try:
+            cells = next(reader, [])
+        except csv.Error:
+            continue
+        # A title also has spaces, so they separate only where that gives the study's names.
+        score = header_score(cells, wanted) if separator != " " or wanted else (0, False, 0)
+        if (separator != " " or score[0] > 1) and (best is None or score > best[0]):
+            best = score, separator, cells, number + reader.line_num
+            if wanted and score[0] == len(wanted) > 1:
+                break
+    if best is None or not best[0][2] or "\0" in "".join(best[2]):
+        raise InputError(f"{source.name}: no line names the columns. Is the file empty, or not a data file?")
+    _, separator, header, header_end = best
+    return _Layout(separator, header, header_end + 1, text[ends[header_end - 1] :].encode())
+
+
+def _read_rows(layout: _Layout, origin: Origin, positions: list[int]) -> tuple[dict[int, pa.Array], Ints]:
+    count = 1 + max(layout.body.count(b"\n"), layout.body.count(b"\r") if b"\r" in layout.body else 0)
+    check_rows(origin.file, count)
+    try:
+        cells = _parse(layout, positions)
+    except pa.ArrowInvalid:
+        return _read_irregular(layout, origin, positions)
+    last_line = layout.body[layout.body.rfind(b"\n") + 1 :]
+    if len(cells[positions[0]]) != count or last_line.count(b'"') % 2 or _has_space_before_quote(layout):
+        return _read_irregular(layout, origin, positions)
+    lines = np.arange(count, dtype=np.intp) + layout.first_line
+    if _blank(cells.values(), count).any():
+        filled = np.flatnonzero(~_blank(_parse(layout, range(len(layout.header))).values(), count))
+        return {position: arrow.take(column, filled) for position, column in cells.items()}, lines[filled]
+    return cells, lines
+
+
+def _has_space_before_quote(layout: _Layout) -> bool:
+    return b'"' in layout.body and f'{layout.separator} "'.encode() in layout.body
+
+
+def _parse(layout: _Layout, positions: Iterable[int]) -> dict[int, pa.Array]:
+    names = [str(position) for position in positions]
+    table = pyarrow.csv.read_csv(
+        pa.BufferReader(layout.body),
+        pyarrow.csv.ReadOptions(column_names=[str(n) for n in range(len(layout.header))], block_size=_BLOCK_BYTES),
+        pyarrow.csv.ParseOptions(delimiter=layout.separator, newlines_in_values=True, ignore_empty_lines=False),
+        pyarrow.csv.ConvertOptions(
+            include_columns=names,
+            column_types=dict.fromkeys(names, pa.string()),
+            null_values=[""],
+            strings_can_be_null=True,
+            check_utf8=False,
+        ),
+    )
+    return {int(name): table[name].combine_chunks() for name in names}
+
+
+def _blank(columns: Iterable[pa.Array], count: int) -> Flags:
+    blank = np.ones(count, bool)
+    for cells in columns:
+        if blank.any():
+            blank &= arrow.flags(cells.is_null()) | arrow.flags(pc.utf8_is_space(cells))
+    return blank
+
+
+def _read_irregular(layout: _Layout, origin: Origin, positions: list[int]) -> tuple[dict[int, pa.Array], Ints]:
+    """Row by row, for a file whose lines are not each one full row: slower, but it can name the lines at fault."""
+    text = io.StringIO(layout.body.decode(), newline="")
+    reader = csv.reader(text, delimiter=layout.separator, skipinitialspace=layout.separator != " ", strict=True)
+    named = max(position for position, name in enumerate(layout.header) if name.strip()) + 1
+    columns: dict[int, list[str | None]] = {position: [] for position in positions}
+    lines, ragged, line, width = [], [], layout.first_line, None
+    try:
+        for cells in reader:
+            if "".join(cells).strip():
+                # Trailing separators are harmless only if every row has them: else a value may have been split.
+                if len(cells) >= named and not "".join(cells[len(layout.header) :]).strip():
+                    width = width or len(cells)
+                if len(cells) == width:
+                    lines.append(line)
+                    for position, column in columns.items():
+                        column.append(cells[position] or None)
+                else:
+                    ragged.append((line, len(cells)))
+            line = layout.first_line + reader.line_num
+    except csv.Error:
+        raise InputError(
+            f"{origin.file}, line {line}: a quotation mark is not closed, or text follows the closing one. "
+            "If the file was cut off, export it again; otherwise mend the quotes."
+        ) from None
+    if ragged:
+        raise InputError(
+            f"{origin.places(np.array(ragged)[:, 0])}: found {ragged[0][1]} cells where the other rows have "
+            f"{width or len(layout.header)}. If the file was cut off, export it again. "
+            "Otherwise put quotes around values that hold the separator, and remove lines that are not data."
+        )
+    return {position: pa.array(column, pa.string()) for position, column in columns.items()}, np.array(lines, np.intp)

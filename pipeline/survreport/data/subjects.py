@@ -1,0 +1,38 @@
+"""New subjects to score: read and checked like a study's rows, with the levels frozen and no outcome."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from survreport.arrays import Floats, Ints
+from survreport.data.assembly import Reading, assemble
+from survreport.data.inputs import Input
+from survreport.data.table import Column
+from survreport.data.variables import read_values
+from survreport.results.description import VariableInfo
+from survreport.study import Study
+from survreport.study.sources import Source
+
+
+@dataclass(frozen=True)
+class NewSubjects:
+    """In the order of the input. `values` are coded as a cohort's; `ids` is there if the file has `data.id`."""
+
+    values: dict[str, Floats]
+    lines: Ints
+    ids: Column | None
+
+
+def read_new_subjects(study: Study, variables: Mapping[str, VariableInfo], source: Input) -> NewSubjects:
+    reading = Reading(Source(missing=study.data.missing, decimal=study.data.decimal))
+    needed = {study.column(name): f"variables.{name}" for name in variables}
+    # The outcome's columns are not used, but they help to find the header.
+    optional = list(filter(None, (study.id_column, study.outcome.time, study.outcome.status)))
+    table = assemble(reading, {"data": source}, "data", needed, optional)
+    values = {
+        name: read_values(
+            table[study.column(name)], info, reading.missing(*study.variables[name].missing), reading.faults
+        )
+        for name, info in variables.items()
+    }
+    reading.stop_at_faults()
+    return NewSubjects(values, table.lines, table.columns.get(study.id_column or ""))

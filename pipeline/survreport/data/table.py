@@ -1,0 +1,115 @@
+"""What every reader gives: columns of unconverted cells that know where they came from."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from survreport.arrays import Flags, Ints
+from survreport.data import arrow
+from survreport.study.codes import Codes, quoted
+
+Mark = Literal["point", "comma"]
+_PLACES_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class Origin:
+    file: str
+    # What a row's number is called: a line of text, or a row of a binary file.
+    word: Literal["line", "row"] = "row"
+    # The mark that the study declares or the file's numbers show.
+    decimal: Mark | None = None
+    # Programs write semicolons where the decimal mark is a comma, so there 1.234 may be over a thousand.
+    semicolons: bool = False
+
+    def places(self, lines: Ints) -> str:
+        shown = ", ".join(f"{self.word} {line}" for line in lines[:_PLACES_SHOWN])
+        return f"{self.file}, {shown}" + (f" ({len(lines):,} rows in all)" if len(lines) > 1 else "")
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    # Text, whole numbers or doubles. Dates are ISO text.
+    cells: pa.Array
+    lines: Ints
+    origin: Origin
+    label: str | None = None
+    value_labels: dict[str, str] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @property
+    def is_text(self) -> bool:
+        return bool(pa.types.is_string(self.cells.type))
+
+    @cached_property
+    def distinct(self) -> tuple[pa.Array, Ints]:
+        """The different texts, trimmed, and each row's position among them. A null is the empty text."""
+        encoded = self.cells.dictionary_encode(null_encoding="encode")
+        texts = pc.utf8_trim_whitespace(encoded.dictionary.cast(pa.string()))
+        empty = pa.Array.from_buffers(pa.string(), 1, [None, pa.py_buffer(bytes(8)), pa.py_buffer(b"")])[0]
+        return pc.coalesce(texts, empty), arrow.to_numpy(encoded.indices, np.intp)
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return self.distinct[0].to_pylist()
+
+    def spread(self, by_text: object, dtype: type) -> np.ndarray:
+        """One value for each row, from one for each of `texts`."""
+        return np.asarray(by_text, dtype)[self.distinct[1]]
+
+    def positions(self, codes: Codes) -> Ints:
+        """Where each row's value, or else the file's label for it, stands among these codes; -1 if nowhere."""
+        found = []
+        for text in self.texts:
+            position = codes.position(text)
+            if position is None and text in self.value_labels:
+                position = codes.position(self.value_labels[text])
+            found.append(-1 if position is None else position)
+        return self.spread(found, np.intp)
+
+    def among(self, codes: Codes) -> Flags:
+        return self.spread([text in codes for text in self.texts], bool)
+
+    def take(self, rows: Ints) -> "Column":
+        return replace(self, cells=arrow.take(self.cells, rows), lines=self.lines[rows])
+
+    def fault(self, rows: Flags, problem: str) -> list[str]:
+        """One message for all these rows, with their first lines and values; none if there are no such rows."""
+        positions = np.flatnonzero(rows)
+        if not len(positions):
+            return []
+        found = self.take(positions[:1000]).texts
+        values = ", ".join(quoted(text) if text else "an empty cell" for text in found[:_PLACES_SHOWN])
+        more = " and others" if len(found) > _PLACES_SHOWN else ""
+        place = self.origin.places(self.lines[positions])
+        return [f"{place}: column {quoted(self.name)} has {values}{more}: {problem}"]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """`columns` goes by the names that the study uses; `header` has every name in the file."""
+
+    columns: dict[str, Column]
+    lines: Ints
+    origin: Origin
+    header: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __getitem__(self, name: str) -> Column:
+        return self.columns[name]
+
+    def where(self, rows: Flags) -> "Table":
+        if rows.all():
+            return self
+        positions = np.flatnonzero(rows)
+        columns = {name: column.take(positions) for name, column in self.columns.items()}
+        return replace(self, columns=columns, lines=self.lines[positions])

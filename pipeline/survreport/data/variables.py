@@ -1,0 +1,129 @@
+"""A declared variable, completed from the data, and its cells as numbers."""
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+
+from survreport.arrays import Floats
+from survreport.data.numbers import read_numbers
+from survreport.data.table import Column
+from survreport.errors import InputError
+from survreport.results.description import VariableInfo
+from survreport.study import Study, limits
+from survreport.study.codes import Codes, as_number, listing, loose, quoted
+
+
+def describe(study: Study, name: str, columns: Sequence[Column], missing: Codes, faults: list[str]) -> VariableInfo:
+    """`columns` are all that hold the variable: the baseline file's, and that of a file of measurements."""
+    variable = study.variables[name]
+    label = variable.label or next((column.label for column in columns if column.label), name)
+    if variable.cut:
+        groups = dict(zip(cut_codes(variable.cut), variable.levels or _cut_labels(variable.cut), strict=True))
+        levels = {code: (variable.levels or {}).get(group, group) for code, group in groups.items()}
+        return VariableInfo(name, label, "ordinal", levels, variable.unit, cut=variable.cut)
+    if variable.type == "continuous":
+        is_log, shape = variable.transform == "log", {"degree": variable.degree, "spline": variable.spline}
+        return VariableInfo(name, label, "continuous", {}, variable.unit, variable.per, is_log, (), **shape)
+    value_labels = {code: text for column in columns for code, text in column.value_labels.items()}
+    declared = variable.levels or {code: code for code in _found_levels(study, name, columns, missing, faults)}
+    file_labels = {loose(code): text for code, text in value_labels.items()}
+    levels = {code: text if text != code else file_labels.get(loose(code), code) for code, text in declared.items()}
+    return VariableInfo(name, label, variable.type, _told_apart(levels))
+
+
+def read_values(column: Column, info: VariableInfo, missing: Codes, faults: list[str]) -> Floats:
+    if info.is_factor and not info.cut:
+        positions = column.positions(Codes(info.levels))
+        faults += column.fault(
+            (positions < 0) & ~column.among(missing),
+            f"this is not a level of {quoted(info.name)}, which has {listing(info.levels)}. "
+            "Correct it, add it to `levels`, list it under `missing`, or leave its rows out with `keep`.",
+        )
+        return np.where(positions < 0, np.nan, positions)
+    values = read_numbers(column, missing, faults)
+    if info.log:
+        problem = "`transform: log` needs values above zero. Correct it, list it under `missing`, or drop the log."
+        faults += column.fault(values <= 0, problem)
+    return _grouped(values, info.cut) if info.cut else values
+
+
+def pattern_value(info: VariableInfo, typed: str) -> float:
+    """A value as a study types it, as the cohort holds it: a level's position, a group of `cut`, or the number."""
+    position = Codes(info.levels).position(typed)
+    number = as_number(typed)
+    if info.cut and number is not None:
+        return float(_grouped(np.array([number]), info.cut)[0])
+    if info.is_factor and position is not None:
+        return float(position)
+    if not info.is_factor and number is not None:
+        return number
+    raise InputError(
+        f"patterns: {quoted(typed)} is not among the analysed levels of {info.name}: {listing(info.levels)}."
+    )
+
+
+def cut_codes(cut: Sequence[float]) -> list[str]:
+    inner = [f"[{low:.12g},{high:.12g})" for low, high in itertools.pairwise(cut)]
+    return [f"<{cut[0]:.12g}", *inner, f">={cut[-1]:.12g}"]
+
+
+def _cut_labels(cut: Sequence[float]) -> list[str]:
+    inner = [f"{low:.12g} to under {high:.12g}" for low, high in itertools.pairwise(cut)]
+    return [f"Under {cut[0]:.12g}", *inner, f"{cut[-1]:.12g} or more"]
+
+
+def _grouped(values: Floats, cut: Sequence[float]) -> Floats:
+    return np.where(np.isnan(values), np.nan, np.searchsorted(cut, values, side="right"))
+
+
+def sorted_codes(texts: Sequence[str]) -> list[str]:
+    """One spelling of each code: numbers in their order, then words in theirs."""
+    keys = {loose(text): text for text in sorted(texts, key=lambda text: (len(text), text), reverse=True)}
+    numbers = sorted(key for key in keys if isinstance(key, float))
+    words = sorted(key for key in keys if isinstance(key, str))
+    return [f"{number:.15g}" for number in numbers] + [keys[word] for word in words]
+
+
+def looks_like_identifier(levels: int, rows: int) -> bool:
+    return levels > limits.LEVELS or (levels > 5 and 3 * levels > rows)
+
+
+def _found_levels(study: Study, name: str, columns: Sequence[Column], missing: Codes, faults: list[str]) -> list[str]:
+    column, most = columns[0], limits.LEVELS if name in study.modelled or name not in study.strata else limits.STRATA
+    where = f"{column.origin.file}: column {quoted(column.name)}"
+    remedy = (
+        f"If {quoted(name)} is an identifier, use `data.id`, `cluster` or `frailty`; if a measurement, `continuous`"
+    )
+    # Counted before any text is looked at, so that a million identifiers are refused at once.
+    if (count := max(len(each.distinct[0]) for each in columns)) > 2 * most:
+        raise InputError(*faults, f"{where} has {count:,} values, and the limit is {most:,} levels. {remedy}.")
+    texts = list({text for each in columns for text in each.texts if text not in missing})
+    levels = sorted_codes(texts)
+    if len(levels) > most:
+        faults.append(f"{where} has {len(levels):,} values, and the limit is {most:,} levels. {remedy}.")
+    elif name not in study.strata or name in study.modelled:
+        if is_identifier(study, name, len(levels), len(column)):
+            faults.append(
+                f"{where} has {len(levels)} values in {len(column):,} rows, and a report would show each. "
+                f"{remedy}; otherwise declare its `levels`."
+            )
+    if respelt := [text for text in texts if text not in set(levels) and as_number(text) is None]:
+        faults += column.fault(
+            column.spread([text in respelt for text in column.texts], bool),
+            "another value differs from it only in letter case or spaces. Declare `levels`, to say if they are one.",
+        )
+    order = {code: position for position, code in enumerate(column.value_labels)}
+    return sorted(levels, key=lambda code: order[code]) if set(levels) <= set(order) else levels
+
+
+def is_identifier(study: Study, name: str, levels: int, rows: int) -> bool:
+    return loose(study.column(name)) == loose(study.id_column or "") or looks_like_identifier(levels, rows)
+
+
+def _told_apart(levels: dict[str, str]) -> dict[str, str]:
+    """A file may give two codes one label."""
+    if len(set(levels.values())) == len(levels):
+        return levels
+    labels = list(levels.values())
+    return {code: label if labels.count(label) == 1 else f"{label} ({code})" for code, label in levels.items()}

@@ -1,0 +1,101 @@
+"""YAML as plain text values that remember their lines. Nothing is converted or evaluated."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from survreport.errors import InputError
+from survreport.study import limits
+from survreport.study.codes import quoted
+from survreport.study.files import decode
+
+Place = tuple[str | int, ...]
+Fault = tuple[Place, str]
+_PASSWORD = re.compile(r"://(?:[^:/\s]{0,200}:\S{1,200}@|\S{0,500}(?:password|passwd|pwd)(?:=|%3D))", re.IGNORECASE)
+NO_PASSWORD = (
+    "this address holds a password, and a study is stored with each run. "
+    "Put the password in an environment variable, and give that variable's name as `password_env`."
+)
+
+
+@dataclass(frozen=True)
+class Document:
+    name: str
+    content: dict[str, Any]
+    lines: dict[Place, int]
+    faults: tuple[str, ...] = ()
+
+    def explain(self, place: Place, problem: str) -> str:
+        """A message with the line of this key, or of the nearest one above it that the file has."""
+        known = next((place[:depth] for depth in range(len(place), 0, -1) if place[:depth] in self.lines), None)
+        line = f", line {self.lines[known]}" if known else ""
+        key = ".".join(step for step in place if isinstance(step, str))
+        return f"{self.name}{line}: {key}: {problem}" if key else f"{self.name}: {problem}"
+
+
+def read_document(content: bytes | str, name: str) -> Document:
+    if len(content) > limits.STUDY_BYTES:
+        raise InputError(f"{name}: a study file's size is limited to {limits.STUDY_BYTES:,} bytes. Is this the data?")
+    text = content if isinstance(content, str) else decode(content, name)
+    # The whole text is searched, comments too, because each run stores it as it is.
+    if password := _PASSWORD.search(text):
+        line = text.count("\n", 0, password.start()) + 1
+        raise InputError(f"{name}, line {line}: {NO_PASSWORD}")
+    root = _compose(text, name)
+    if not isinstance(root, yaml.MappingNode):
+        raise InputError(f"{name}: this is not a study, which has keys such as `title:`. `survreport init` drafts one.")
+    lines: dict[Place, int] = {}
+    faults = []
+
+    def plain(node: yaml.Node, place: Place) -> Any:
+        lines.setdefault(place, node.start_mark.line + 1)
+        if isinstance(node, yaml.ScalarNode):
+            return node.value
+        if isinstance(node, yaml.SequenceNode):
+            return [plain(item, (*place, position)) for position, item in enumerate(node.value)]
+        mapping = {}
+        for key, value in node.value:
+            where = f"{name}, line {key.start_mark.line + 1}"
+            if not isinstance(key, yaml.ScalarNode):
+                faults.append(f"{where}: a key must be plain text. Put text that has brackets in quotes.")
+            elif key.value in mapping:
+                first = lines[*place, key.value]
+                faults.append(f"{where}: the key {quoted(key.value)} repeats that on line {first}. Keep one of them.")
+            else:
+                lines[*place, key.value] = key.start_mark.line + 1
+                mapping[key.value] = plain(value, (*place, key.value))
+        return mapping
+
+    return Document(name, plain(root, ()), lines, tuple(faults))
+
+
+def _compose(text: str, name: str) -> yaml.Node | None:
+    try:
+        _check_shape(text, name)
+        return yaml.compose(text, yaml.BaseLoader)
+    except yaml.MarkedYAMLError as error:
+        marks = [mark.line + 1 for mark in (error.context_mark, error.problem_mark) if mark]
+        where = " to ".join(f"line {line}" for line in dict.fromkeys(marks))
+        raise InputError(
+            f"{name}, {where}: this is not valid YAML: {error.problem}. Indent with spaces, close each bracket, and "
+            'put quotes around text that has ": " in it or starts with a sign, as in ">65" or "%d/%m/%Y".'
+        ) from None
+    except yaml.reader.ReaderError as error:
+        line = text.count("\n", 0, error.position) + 1
+        raise InputError(f"{name}, line {line}: there is a control character. Save the study as plain text.") from None
+
+
+def _check_shape(text: str, name: str) -> None:
+    depth = 0
+    for event in yaml.parse(text, yaml.BaseLoader):
+        where = f"{name}, line {event.start_mark.line + 1}"
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if depth > limits.STUDY_DEPTH:
+            raise InputError(f"{where}: nesting is limited to {limits.STUDY_DEPTH} levels. Check the brackets.")
+        if getattr(event, "anchor", None) or getattr(event, "tag", None):
+            raise InputError(
+                f"{where}: YAML anchors (&), aliases (*) and tags (!) are not allowed. "
+                "Write the value out, in quotes if it starts with one of these signs."
+            )

@@ -1,0 +1,57 @@
+"""The kinds of value that the study's sections share."""
+
+from collections import Counter
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
+
+from survreport.study import limits
+from survreport.study.codes import listing
+
+# YAML is read as text here, but an editor that applies the JSON Schema sees 1 as a number and `true` as a boolean.
+_SCALAR = {"type": ["string", "number", "boolean"]}
+_SCALARS = {"type": "array", "items": _SCALAR, "uniqueItems": True}
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        use_attribute_docstrings=True,
+        hide_input_in_errors=True,
+        defer_build=True,
+    )
+
+
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str | int | float) else value
+
+
+def _distinct(values: Any) -> Any:
+    if repeated := [str(value) for value, count in Counter(values).items() if count > 1]:
+        raise ValueError(f"{listing(repeated)} is listed twice. List it once")
+    return values
+
+
+def _as_labelled(value: Any) -> Any:
+    if isinstance(value, list | tuple) and all(isinstance(code, str | int | float) for code in value):
+        return {code: code for code in _distinct(value)}
+    return value
+
+
+OneOrMore = BeforeValidator(_as_list)
+AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+Distinct = AfterValidator(_distinct)
+Code = Annotated[str, WithJsonSchema(_SCALAR)]
+Text = Annotated[str, Field(min_length=1), WithJsonSchema(_SCALAR)]
+Names = Annotated[tuple[str, ...], OneOrMore, Distinct, WithJsonSchema({"anyOf": [_SCALARS, _SCALAR]})]
+Levels = Annotated[
+    dict[str, Text],
+    BeforeValidator(_as_labelled),
+    WithJsonSchema({"anyOf": [_SCALARS, {"type": "object", "additionalProperties": _SCALAR}]}),
+]
+Positive = Annotated[float, Field(ge=1 / limits.MAGNITUDE, le=limits.MAGNITUDE)]
+Proportion = Annotated[float, Field(gt=0, lt=1)]
+Resamples = Annotated[int, Field(ge=0, le=limits.RESAMPLES)]

@@ -1,0 +1,75 @@
+"""One study file as many studies: every combination of its `matrix` alternatives."""
+
+import itertools
+import math
+import re
+from typing import Any
+
+import yaml
+
+from survreport.errors import InputError
+from survreport.study import limits
+from survreport.study.document import Document, Place, read_document
+from survreport.study.loading import validate
+
+_SHAPE = "give axes of named alternatives, as `matrix: {endpoint: {os: {outcome: {paramcd: OS}}, pfs: {...}}}`."
+
+
+def expand(content: bytes, name: str) -> dict[str, bytes]:
+    """Whole, checked studies by names that can name folders. A file with no matrix is one study, with no name."""
+    document = read_document(content, name)
+    if "matrix" not in document.content:
+        return {"": content}
+    axes = _axes(document)
+    studies: dict[str, bytes] = {}
+    faults: dict[str, str] = {}
+    for choices in itertools.product(*axes.values()):
+        folder = "-".join(re.sub(r"\W+", "_", choice).lower()[:40] for choice in choices)
+        if folder in studies:
+            raise InputError(document.explain(("matrix",), f"two studies would be named {folder!r}. Rename one."))
+        variant = _variant(document, dict(zip(axes, choices, strict=True)))
+        try:
+            validate(variant)
+        except InputError as error:
+            faults = {fault: folder for fault in error.faults} | faults
+        studies[folder] = yaml.safe_dump(variant.content, sort_keys=False, allow_unicode=True).encode()
+    if faults:
+        raise InputError(*(f"{fault} (In the study {folder!r}.)" for fault, folder in faults.items()))
+    return studies
+
+
+def _axes(document: Document) -> dict[str, dict[str, dict[str, Any]]]:
+    def check(node: Any, place: Place) -> None:
+        is_alternative = len(place) == 3
+        if not isinstance(node, dict) or ("matrix" in node if is_alternative else not node):
+            raise InputError(document.explain(place, _SHAPE))
+        if not is_alternative:
+            for key, value in node.items():
+                check(value, (*place, key))
+
+    axes = document.content["matrix"]
+    check(axes, ("matrix",))
+    if (count := math.prod(map(len, axes.values()))) > limits.MATRIX_STUDIES:
+        problem = f"this makes {count:,} studies, and the limit is {limits.MATRIX_STUDIES:,}. Split the file."
+        raise InputError(document.explain(("matrix",), problem))
+    return axes
+
+
+def _variant(document: Document, choices: dict[str, str]) -> Document:
+    content = {key: value for key, value in document.content.items() if key != "matrix"}
+    lines = dict(document.lines)
+    for axis, choice in choices.items():
+        content = _merged(content, document.content["matrix"][axis][choice], ())
+        lines |= {place[3:]: line for place, line in document.lines.items() if place[:3] == ("matrix", axis, choice)}
+    if isinstance(content.get("title"), str):
+        content["title"] += f" ({', '.join(choices.values())})"
+    return Document(document.name, content, lines, document.faults)
+
+
+def _merged(base: Any, change: Any, place: Place) -> Any:
+    """Sections merge key by key and `keep` rules add up. Anything else, levels included, is replaced."""
+    if isinstance(base, dict) and isinstance(change, dict) and place[-1:] not in (("levels",), ("states",)):
+        return base | {key: _merged(base.get(key), value, (*place, key)) for key, value in change.items()}
+    if isinstance(base, list) and isinstance(change, list) and place[-1] == "keep":
+        return base + change
+    return change

@@ -1,0 +1,54 @@
+"""The part of the study file that shapes the report. Nothing here changes a number."""
+
+from typing import Annotated, Literal
+
+from survreport.study.fields import AnyCase, Names, OneOrMore, Section, Text
+from survreport.study.units import TimeUnit
+
+OptionalSection = Literal[
+    "study",
+    "preliminary",
+    "strategy",
+    "model",
+    "checks",
+    "further",
+    "methods",
+    "decisions",
+    "checklist",
+    "details",
+    "provenance",
+]
+
+
+class OwnText(Section):
+    """The author's own paragraphs, shown as plain text."""
+
+    question: Text | None = None
+    """The question, for page one."""
+    background: Text | None = None
+    """What opens the description of the study."""
+    discussion: Text | None = None
+    """What follows the results."""
+
+
+class Report(Section):
+    """How the report looks. No setting hides a failed check."""
+
+    authors: Names = ()
+    """Names for the title block."""
+    protocol: Text | None = None
+    """The protocol number."""
+    logo: Text | None = None
+    """A PNG or JPEG file for the title block, relative to the study file."""
+    draft: bool = False
+    """Whether to mark each page as a draft."""
+    paper: Annotated[Literal["a4", "letter"], AnyCase] = "a4"
+    """The page size of the PDF and Word files."""
+    time_unit: TimeUnit | None = None
+    """The unit in which time is shown. Default: one that suits the span of follow-up."""
+    omit: Annotated[tuple[OptionalSection, ...], OneOrMore] = ()
+    """Sections to leave out."""
+    text: OwnText = OwnText()
+    """The author's own paragraphs."""
+    templates: Text | None = None
+    """A folder of templates that replace the built-in ones of the same name, relative to the study file."""
