@@ -1,0 +1,60 @@
+"""A prediction model in a form that others can use, and its saved form, model.json."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from survreport.results.description import VariableInfo
+from survreport.study.units import TimeUnit
+
+# How the risk follows from u = baseline × exp(score): 1 − exp(−u), u / (1 + u) or Φ(ln u).
+Link = Literal["hazard", "odds", "normal"]
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Predictor(Part):
+    """A variable's frozen coding, and what the development rows can support.
+
+    `knots` and `centre` are on the model's scale; `range` and `median` are in the variable's own unit.
+    """
+
+    variable: VariableInfo
+    reference: int = 0
+    knots: tuple[float, ...] = ()
+    centre: float = 0.0
+    range: tuple[float, float] | None = None
+    median: float | None = None
+    levels_without_events: tuple[str, ...] = ()
+
+
+class Coefficient(Part):
+    term: str
+    level: str
+    value: float
+
+
+class Baseline(Part):
+    """For one level of each stratifying variable, a value at each time; None past that stratum's follow-up."""
+
+    levels: tuple[str, ...]
+    values: tuple[float | None, ...]
+
+
+class SavedModel(Part):
+    """The score is `intercept` plus each coefficient times its column; it is zero for the mean of the columns."""
+
+    format: Literal[1] = 1
+    outcome: str
+    family: str
+    link: Link
+    time_unit: TimeUnit
+    times: tuple[float, ...]
+    predictors: dict[str, Predictor]
+    terms: tuple[str, ...]
+    intercept: float
+    coefficients: tuple[Coefficient, ...]
+    strata: tuple[str, ...]
+    baselines: tuple[Baseline, ...]

@@ -1,0 +1,117 @@
+"""The subjects at the start of follow-up: the baseline table, and how the variables go together."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+import numpy as np
+
+from survreport.arrays import Floats, Ints
+from survreport.data.cohort import Cohort
+from survreport.results import Finding, Key, NotEstimable, Output, VariableInfo, numbers
+from survreport.stages.context import Analysis
+from survreport.stages.preliminary.groups import Grouping
+from survreport.stages.subjects import Subjects
+from survreport.stats.baseline_table import Associations, standardised_difference, standardised_difference_of_shares
+from survreport.stats.inference import ChiSquare
+
+IMBALANCE = 0.1
+STRONG_CORRELATION = 0.8
+
+
+def baseline_table(analysis: Analysis) -> Iterator[Output]:
+    """Describe each variable overall and by treatment or exposure, with standardised differences."""
+    cohort, focus = analysis.cohort, analysis.study.focus
+    subjects = Subjects(cohort)
+    columns = {}
+    if focus:
+        grouping = Grouping.by(focus, subjects)
+        # An exposure that changes is tabulated by the level at which each subject ends.
+        code = grouping.code[subjects.last_rows]
+        columns = {f"{focus}={level}": subjects.first_rows[code == i] for i, level in enumerate(grouping.levels)}
+    yield from _table(cohort, {"": subjects.first_rows, **columns}, focus)
+    for name, variable in cohort.variables.items():
+        if len(columns) > 1 and name != focus:
+            yield _imbalance(variable, [cohort.values[name][rows] for rows in columns.values()])
+    if analysis.external is not None:
+        yield from _table(analysis.external, {"external": Subjects(analysis.external).first_rows}, focus)
+
+
+def _table(cohort: Cohort, columns: dict[str, Ints], focus: str | None) -> Iterator[Output]:
+    for at, rows in columns.items():
+        yield numbers(Key("baseline", at=at), {"n": len(rows)})
+        for name, values in cohort.values.items():
+            if name != focus:
+                yield from _describe(cohort.variables[name], values[rows], at)
+
+
+def _describe(variable: VariableInfo, values: Floats, at: str) -> Iterator[Output]:
+    known = values[~np.isnan(values)]
+    key = Key("baseline", term=variable.name, at=at)
+    yield numbers(key, {"n": len(known), "missing": len(values) - len(known)})
+    if variable.is_factor:
+        for level, count in zip(variable.levels, _level_counts(variable, known), strict=True):
+            share = count / len(known) if len(known) else NotEstimable.NO_ROWS
+            yield numbers(key._replace(level=level), {"n": count, "share": share})
+        return
+    names = ("mean", "sd", "min", "q25", "median", "q75", "max")
+    summary = np.full(len(names), np.nan)
+    if len(known):
+        sd = known.std(ddof=1) if len(known) > 1 else np.nan
+        summary[:] = known.mean(), sd, *np.quantile(np.sort(known), [0, 0.25, 0.5, 0.75, 1])
+    yield numbers(key, dict(zip(names, summary, strict=True)), NotEstimable.NO_ROWS)
+
+
+def _level_counts(variable: VariableInfo, known: Floats) -> Ints:
+    return np.bincount(known.astype(np.intp), minlength=len(variable.levels))
+
+
+def _imbalance(variable: VariableInfo, columns: list[Floats]) -> Output:
+    key = Key("baseline", term=variable.name)
+    groups = [known for values in columns if len(known := values[~np.isnan(values)]) > 1]
+    if len(groups) < 2:
+        return numbers(key, {"smd": NotEstimable.ONE_GROUP, "imbalanced": False})
+    if variable.is_factor:
+        smd = standardised_difference_of_shares(
+            np.array([_level_counts(variable, known) / len(known) for known in groups])
+        )
+    else:
+        centred = [known - groups[0][0] for known in groups]
+        smd = standardised_difference(*np.array([(known.mean(), known.var(ddof=1)) for known in centred]).T)
+    return numbers(key, {"smd": smd, "imbalanced": smd > IMBALANCE})
+
+
+def associations(analysis: Analysis) -> Iterator[Output]:
+    """Relate each confounder to the exposure, or the candidates to each other, on the subjects complete for all."""
+    study, cohort = analysis.study, analysis.cohort
+    names = (study.exposure, *study.others) if study.exposure else study.others
+    if study.type == "rct" or len(names) < 2:
+        return
+    subjects = Subjects(cohort)
+    rows = {name: subjects.last_rows if name == study.exposure else subjects.first_rows for name in names}
+    values = [cohort.values[name][rows[name]] for name in names]
+    complete = np.flatnonzero(~np.logical_or.reduce([np.isnan(column) for column in values]))
+    if not len(complete):
+        return
+    related = Associations(
+        [_columns(cohort.variables[name], column[complete]) for name, column in zip(names, values, strict=True)]
+    )
+    if study.exposure:
+        for position, name in enumerate(study.others, 1):
+            strength, chisq, df = related.between(0, position)
+            # The test takes subjects to be independent.
+            test = {} if study.cluster else {"chisq": chisq, "df": df, "p": ChiSquare(chisq, df).p}
+            found = {"n": len(complete), "strength": strength, **test}
+            yield numbers(Key("exposure_association", term=name), found, NotEstimable.ONE_GROUP)
+        return
+    yield numbers(Key("correlation"), {"n": len(complete), "threshold": STRONG_CORRELATION})
+    for one, other in combinations(range(len(names)), 2):
+        key, strength = Key("correlation", term=f"{names[one]}:{names[other]}"), related.between(one, other)[0]
+        yield numbers(key, {"strength": strength}, NotEstimable.ONE_GROUP)
+        if abs(strength) >= STRONG_CORRELATION:
+            yield Finding("correlated_candidates", key, (names[one], names[other]), failed=False)
+
+
+def _columns(variable: VariableInfo, values: Floats) -> Floats:
+    if variable.is_factor:
+        return (values == np.arange(1, len(variable.levels))[:, None]).astype(float)
+    return (np.log(values) if variable.log else values)[None]

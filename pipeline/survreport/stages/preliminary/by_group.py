@@ -1,0 +1,76 @@
+"""Survival in the whole sample, and in the groups of each variable."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from survreport.results import Figure, Finding, Key, Output, Panel, numbers
+from survreport.stages.context import Analysis
+from survreport.stages.preliminary.comparison import GroupTests, differences, judge_log_log, restricted_means
+from survreport.stages.preliminary.figures import events_are_rare, panels
+from survreport.stages.preliminary.groups import Group, Grouping
+from survreport.stages.preliminary.one_group import at_risk_table, censoring, curve_values, life_tables, summary
+from survreport.stages.subjects import Subjects
+
+
+def survival_by_group(analysis: Analysis) -> Iterator[Output]:
+    """Summarise, plot and compare survival overall and by each variable; in a trial, by treatment."""
+    study, subjects = analysis.study, Subjects(analysis.cohort)
+    terms = (*filter(None, [study.focus]), *(() if study.type == "rct" else study.others))
+    [everyone] = Grouping.everyone(analysis.cohort).groups(subjects, study)
+    tests, rare = GroupTests(analysis), events_are_rare(everyone)
+    figures: dict[str, list[Panel]] = defaultdict(list)
+
+    def describe(groups: list[Group]) -> Iterator[Output]:
+        in_detail = groups[0].term in ("", study.focus)
+        for group in groups:
+            yield from summary(group)
+            yield from curve_values(group, analysis)
+            yield from life_tables(group, analysis)
+            if in_detail:
+                yield from censoring(group)
+                yield from at_risk_table(group, analysis)
+        for name, panel in panels(groups, in_detail, rare):
+            figures[name].append(panel)
+
+    yield from describe([everyone])
+    for term in terms:
+        grouping = Grouping.by(term, subjects)
+        groups = list(grouping.groups(subjects, study))
+        yield from _levels(grouping, groups, subjects)
+        if groups:
+            yield from describe(groups)
+        yield from tests.of(grouping)
+        yield from judge_log_log(term, groups, study.settings.alpha)
+        if term == study.focus and analysis.cohort.variables[term].is_factor:
+            yield from restricted_means(groups, analysis)
+            yield from differences(groups, analysis)
+    yield from (Figure(name, tuple(drawn)) for name, drawn in figures.items())
+
+
+def _levels(grouping: Grouping, groups: list[Group], subjects: Subjects) -> Iterator[Output]:
+    """Record the bounds of quartile groups, and whatever in a variable's levels limits the analysis."""
+    term, cuts, cohort = grouping.term, grouping.cuts, subjects.cohort
+    variable, values, key = cohort.variables[term], cohort.values[term], Key("groups", term=term)
+    changes = subjects.changes(values)
+    yield numbers(key, {"groups": len(groups), "time_varying": changes})
+    if changes:
+        yield Finding("time_varying", key, (term,), failed=False)
+    if not np.fmin.reduce(values) < np.fmax.reduce(values):
+        yield Finding("constant_variable", key, (term,), failed=False)
+    if not variable.is_factor:
+        bounds = (np.fmin.reduce(values), *cuts, np.fmax.reduce(values))
+        for position, level in enumerate(grouping.levels):
+            yield numbers(
+                Key("quartile_group", "", term, level), {"from": bounds[position], "to": bounds[position + 1]}
+            )
+        return
+    present = {group.level: group for group in groups}
+    for level in grouping.levels:
+        evidence = Key("summary", "", term, level)
+        if level not in present:
+            yield numbers(evidence, {"n": 0, "events": 0})
+            yield Finding("level_without_rows", evidence, (term,), failed=False)
+        elif cohort.event.any() and not present[level].rows.event.any():
+            yield Finding("level_without_events", evidence, (term,), failed=False)

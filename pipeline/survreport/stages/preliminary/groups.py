@@ -1,0 +1,128 @@
+"""The groups that a variable divides the cohort into, and each group's curves."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from survreport.arrays import Floats, Ints
+from survreport.data.cohort import Cohort
+from survreport.results import Key
+from survreport.stages.subjects import Subjects
+from survreport.stats.curves import Curve, limits, product_limit, summed_hazard
+from survreport.stats.incidence import Incidence
+from survreport.stats.steps import Steps
+from survreport.study import Study
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """`code` is each row's position in `levels`, or their number where the variable is missing.
+
+    A continuous variable has up to four levels, each closed on the right by one of its quartiles, `cuts`.
+    """
+
+    term: str
+    levels: tuple[str, ...]
+    code: Ints
+    cuts: tuple[float, ...] = ()
+
+    @classmethod
+    def everyone(cls, cohort: Cohort) -> "Grouping":
+        return cls("", ("",), np.zeros(len(cohort), np.intp))
+
+    @classmethod
+    def by(cls, term: str, subjects: Subjects) -> "Grouping":
+        values, variable = subjects.cohort.values[term], subjects.cohort.variables[term]
+        missing = np.isnan(values)
+        if variable.is_factor:
+            return cls(term, tuple(variable.levels), np.where(missing, len(variable.levels), values).astype(np.intp))
+        at_outset = values[subjects.first_rows]
+        known = np.sort(at_outset[~np.isnan(at_outset)])
+        quartiles = np.unique(np.quantile(known, [0.25, 0.5, 0.75])) if len(known) else ()
+        cuts = tuple(float(cut) for cut in quartiles if (values > cut).any())
+        code = missing * (len(cuts) + 1)
+        for cut in cuts:
+            code += values > cut
+        return cls(term, tuple(f"q{i + 1}" for i in range(len(cuts) + 1)), code, cuts)
+
+    def groups(self, subjects: Subjects, study: Study) -> Iterator["Group"]:
+        """The groups that have rows."""
+        spells = subjects.spells({self.term: self.code.astype(float)})
+        outcome = replace(spells, values={})
+        for position, level in enumerate(self.levels):
+            if len(rows := np.flatnonzero(spells.values[self.term] == position)):
+                yield Group(self.term, level, outcome.take(rows), study)
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """The follow-up of one level of a variable, or of the whole sample."""
+
+    term: str
+    level: str
+    rows: Cohort
+    study: Study
+
+    def key(self, analysis: str, at: str = "", model: str = "") -> Key:
+        return Key(analysis, model, self.term, self.level, at)
+
+    @property
+    def kind(self) -> str:
+        """The curve that describes this outcome truly; it names the analysis in results."""
+        if self.study.outcome.recurrent:
+            return "mean_count"
+        return "cif" if self.rows.has_competing else "km"
+
+    @property
+    def last(self) -> float:
+        return float(self.rows.time[-1])
+
+    @property
+    def independent(self) -> Ints:
+        """The units that are independent of each other."""
+        return self.rows.subject if self.rows.cluster is None else self.rows.cluster
+
+    @cached_property
+    def steps(self) -> Steps:
+        return Steps.of(self.rows.time, self.rows.cause > 0, self.rows.entry)
+
+    def incidence(self, cause: int = 1) -> Incidence:
+        ends = self.rows.cause > (1 if self.study.outcome.recurrent else 0)
+        return Incidence(self.steps, self.rows.cause == cause, ends)
+
+    @cached_property
+    def curve(self) -> Curve:
+        if self.kind == "km":
+            return product_limit(self.steps, self.rows.event, self.last, self.rows.cluster)
+        return self.incidence().curve(self.last, self.independent)
+
+    @cached_property
+    def competing_curves(self) -> dict[int, Curve]:
+        causes = range(2, len(self.rows.causes) + 1)
+        return {cause: self.incidence(cause).curve(self.last, self.independent) for cause in causes}
+
+    @cached_property
+    def cumulative_hazard(self) -> Curve:
+        return summed_hazard(self.steps, self.rows.event, self.last, self.rows.cluster)
+
+    def limits(self, estimate: Floats, se: Floats) -> tuple[Floats, Floats]:
+        settings = self.study.settings
+        if self.kind == "mean_count":
+            return limits(estimate, se, "log", settings.confidence, ceiling=np.inf)
+        return limits(estimate, se, settings.km_interval, settings.confidence)
+
+    def reaches(self, time: float) -> bool:
+        """Whether the curve is known at this time: within follow-up, or because nobody is left to have the event."""
+        return time <= self.last or self.incidence().free[-1] == 0
+
+    def at_risk(self, times: Floats, origin: float) -> Ints:
+        """Those with entry < t <= time. At the origin of the time axis, those who enter then count too."""
+        remaining = len(self.rows) - np.searchsorted(self.rows.time, times)
+        if self.rows.entry is None:
+            return remaining
+        entered = np.searchsorted(
+            np.sort(self.rows.entry), np.where(times == origin, np.nextafter(origin, np.inf), times)
+        )
+        return remaining - (len(self.rows) - entered)

@@ -1,0 +1,142 @@
+"""The numbers that describe one group's follow-up."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+
+import numpy as np
+
+from survreport.arrays import Floats, Ints
+from survreport.results import Finding, Key, NotEstimable, Output, at_time, numbers
+from survreport.stages.context import Analysis
+from survreport.stages.preliminary.groups import Group
+from survreport.stages.preliminary.sample import QUARTILES
+from survreport.stages.subjects import Subjects, origin_of
+from survreport.stats.curves import Curve, quantile
+from survreport.stats.life_table import life_table
+
+ESTIMATE = {"km": "survival", "cif": "cif", "mean_count": "mean_count"}
+
+
+def summary(group: Group) -> Iterator[Output]:
+    rows, key = group.rows, group.key("summary")
+    event_times, censoring_times = rows.time[rows.event], _censoring_times(group)
+    person_time = rows.time.sum() - (0 if rows.entry is None else rows.entry.sum())
+    with_event = np.count_nonzero(np.bincount(rows.subject[rows.event]))
+    counts = {
+        "n": rows.subjects,
+        "events": len(event_times),
+        "with_event": with_event,
+        "event_share": with_event / rows.subjects,
+        "censored": len(censoring_times),
+        "censored_share": len(censoring_times) / rows.subjects,
+        "person_time": person_time,
+        "rate": len(event_times) / person_time if person_time else np.nan,
+    }
+    yield numbers(key, counts)
+    if rows.has_competing:
+        competing = np.count_nonzero(rows.cause > 1)
+        yield numbers(key, {"competing": competing, "competing_share": competing / rows.subjects})
+    yield numbers(key, {"median_event_time": _median(event_times)}, NotEstimable.NO_EVENTS)
+    yield numbers(key, {"median_censoring_time": _median(censoring_times)}, NotEstimable.NONE_CENSORED)
+    shortest = {"min_time": rows.time[0], "min_censored": not rows.cause[rows.time == rows.time[0]].any()}
+    yield numbers(key, {**shortest, "max_time": group.last, "max_censored": group.last in censoring_times[-1:]})
+
+
+def _median(ordered: Floats) -> float:
+    return float(ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2 if len(ordered) else np.nan
+
+
+def _censored_rows(group: Group) -> Ints:
+    """Where a subject leaves the group for good without an event, in order of time."""
+    subjects = Subjects(group.rows)
+    if not subjects.has_several_rows:
+        return np.flatnonzero(group.rows.cause == 0)
+    return np.sort(subjects.last_rows[group.rows.cause[subjects.last_rows] == 0])
+
+
+def _censoring_times(group: Group) -> Floats:
+    return group.rows.time[_censored_rows(group)]
+
+
+def censoring(group: Group) -> Iterator[Output]:
+    rows = group.rows
+    if rows.censoring_reason is not None:
+        reasons = rows.censoring_reason[_censored_rows(group)]
+        for position, reason in enumerate(rows.censoring_reasons):
+            count = np.count_nonzero(reasons == position)
+            yield numbers(group.key("censoring", model=reason), {"n": count, "share": count / rows.subjects})
+
+
+def at_risk_table(group: Group, analysis: Analysis) -> Iterator[Output]:
+    """At each tick, those at risk and those who left before it, so that the counts add up to the group."""
+    rows, ticks = group.rows, np.array(analysis.description.ticks)
+    left = {"censored": _censoring_times(group), "events": rows.time[rows.event]}
+    if rows.has_competing:
+        left["competing"] = rows.time[rows.cause > 1]
+    for tick, n_risk in zip(ticks, group.at_risk(ticks, origin_of(analysis.cohort)), strict=True):
+        gone = {name: np.searchsorted(times, tick) for name, times in left.items()}
+        yield numbers(group.key("at_risk", at_time(tick)), {"n_risk": n_risk, **gone})
+
+
+def curve_values(group: Group, analysis: Analysis) -> Iterator[Output]:
+    """The curve's quartiles, and its values at the report times."""
+    times, curve = np.array(analysis.description.times), group.curve
+    if group.kind != "mean_count":
+        yield _quartiles(group)
+    for time, n_risk in zip(times, group.at_risk(times, origin_of(analysis.cohort)), strict=True):
+        key, hazard = group.key(group.kind, at_time(time)), group.cumulative_hazard
+        yield numbers(key, {"n_risk": n_risk})
+        yield _value_at(key, ESTIMATE[group.kind], group, curve, time)
+        cumulative = np.array([hazard.at(time), hazard.se_at(time)]) if time <= group.last else (np.nan, np.nan)
+        yield numbers(key, {"cumhaz": cumulative[0], "cumhaz_se": cumulative[1]}, NotEstimable.PAST_FOLLOW_UP)
+    if group.kind == "cif" and group.term in ("", group.study.focus):
+        for cause, name in enumerate(group.rows.causes[1:], 2):
+            yield numbers(
+                group.key("competing_cif", model=name), {"events": np.count_nonzero(group.rows.cause == cause)}
+            )
+            competing = group.competing_curves[cause]
+            yield from (
+                _value_at(group.key("competing_cif", at_time(t), name), "cif", group, competing, t) for t in times
+            )
+    if (
+        group.rows.entry is not None
+        and len(emptied := curve.time[group.incidence().free[1:] == 0])
+        and emptied[0] < group.last
+    ):
+        yield numbers(group.key(group.kind), {"emptied_at": emptied[0]})
+        on_page_one = group.term in ("", group.study.focus)
+        yield Finding("curve_ends_early", group.key(group.kind), (group.term,) if group.term else (), on_page_one)
+
+
+def _value_at(key: Key, name: str, group: Group, curve: Curve, time: float) -> Output:
+    if not group.reaches(time):
+        return numbers(key, dict.fromkeys((name, "se", "lower", "upper"), NotEstimable.PAST_FOLLOW_UP))
+    estimate, se = curve.at([time]), curve.se_at([time])
+    lower, upper = group.limits(estimate, se)
+    return numbers(key, {name: estimate[0], "se": se[0], "lower": lower[0], "upper": upper[0]})
+
+
+def _quartiles(group: Group) -> Output:
+    curve = group.curve
+    lower, upper = group.limits(curve.estimate, curve.se)
+    risks = (1 - curve.estimate, 1 - lower, 1 - upper) if group.kind == "km" else (curve.estimate, upper, lower)
+    found = {
+        name + limit: quantile(curve.time, risk, probability, group.last)
+        for name, probability in QUARTILES.items()
+        for limit, risk in zip(("", "_lower", "_upper"), risks, strict=True)
+    }
+    return numbers(group.key(group.kind), found, NotEstimable.NOT_REACHED)
+
+
+def life_tables(group: Group, analysis: Analysis) -> Iterator[Output]:
+    """The actuarial table between the ticks of the time axis; each row is keyed by its start."""
+    if group.kind == "mean_count":
+        return
+    rows = group.rows
+    edges = np.unique([origin_of(analysis.cohort), *analysis.description.ticks, np.inf])
+    columns = asdict(life_table(rows.time, rows.cause, rows.entry, edges))
+    unwanted = ("survival", "se") if rows.has_competing else ("competing", "incidence")
+    for i, start in enumerate(edges[:-1][edges[:-1] <= group.last]):
+        values = {name: column[i] for name, column in columns.items() if name not in unwanted}
+        end = min(edges[i + 1], analysis.cohort.time[-1])
+        yield numbers(group.key("life_table", at_time(start)), {"end": end, **values})

@@ -1,0 +1,69 @@
+"""Who was analysed, what is missing, and how long they were followed."""
+
+from collections.abc import Iterator
+from typing import SupportsFloat
+
+import numpy as np
+
+from survreport.results import Figure, Finding, Key, NotEstimable, Output, Panel, numbers
+from survreport.stages.context import Analysis
+from survreport.stages.plotting import series
+from survreport.stages.subjects import Subjects
+from survreport.stats.curves import kaplan_meier, quantile
+
+QUARTILES = {"q25": 0.25, "median": 0.5, "q75": 0.75}
+FOLLOW_UP_BINS = 30
+
+
+def sample(analysis: Analysis) -> Iterator[Output]:
+    """Count the rows that were read, excluded and analysed."""
+    cohort = analysis.cohort
+    counts: dict[str, SupportsFloat] = {
+        "rows_read": cohort.rows_read,
+        "rows_analysed": len(cohort),
+        "rows_excluded": sum(exclusion.rows for exclusion in cohort.exclusions),
+        "subjects": cohort.subjects,
+        "events": np.count_nonzero(cohort.event),
+    }
+    if cohort.cluster is not None:
+        counts["clusters"] = np.count_nonzero(np.bincount(cohort.cluster))
+    yield numbers(Key("sample"), counts)
+    remaining = cohort.rows_read
+    for position, exclusion in enumerate(cohort.exclusions, 1):
+        remaining -= exclusion.rows
+        yield numbers(Key("flow", level=str(position)), {"excluded": exclusion.rows, "remaining": remaining})
+    if not counts["events"]:
+        yield Finding("no_events", Key("sample"))
+
+
+def missing_data(analysis: Analysis) -> Iterator[Output]:
+    """Count the subjects who lack each variable, and any variable."""
+    cohort = analysis.cohort
+    for term, names in {"": tuple(cohort.variables), **{name: (name,) for name in cohort.variables}}.items():
+        missing = np.count_nonzero(np.bincount(cohort.subject[~cohort.known(names)]))
+        counts = {"missing": missing, "known": cohort.subjects - missing, "share": missing / cohort.subjects}
+        yield numbers(Key("missing", term=term), counts)
+
+
+def follow_up(analysis: Analysis) -> Iterator[Output]:
+    """Measure each subject's time under observation by reverse Kaplan-Meier, and plot it by how it ended."""
+    cohort, subjects = analysis.cohort, Subjects(analysis.cohort)
+    duration, cause = cohort.time[subjects.last_rows], cohort.cause[subjects.last_rows]
+    if cohort.entry is not None:
+        duration = duration - cohort.entry[subjects.first_rows]
+    still_followed = cause <= (1 if analysis.study.outcome.recurrent else 0)
+    reverse = kaplan_meier(duration, still_followed)
+    quartiles = {
+        f"{name}_follow_up": quantile(reverse.time, 1 - reverse.estimate, probability, reverse.last)
+        for name, probability in QUARTILES.items()
+    }
+    why = NotEstimable.NOT_REACHED if still_followed.any() else NotEstimable.NONE_CENSORED
+    yield numbers(Key("summary"), {**quartiles, "longest_follow_up": reverse.last}, why)
+
+    panels = []
+    for role, rows in {"event": cause == 1, "competing": cause > 1, "censored": cause == 0}.items():
+        if rows.any():
+            counts, edges = np.histogram(duration[rows], FOLLOW_UP_BINS, (0, reverse.last or 1))
+            bars = series("bars", (edges[:-1] + edges[1:]) / 2, counts.astype(float), role=role)
+            panels.append(Panel("time", "subjects", (bars,), role=role))
+    yield Figure("follow_up", tuple(panels))

@@ -1,0 +1,63 @@
+"""How variables differ between groups, and how they go together."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+
+from survreport.arrays import Floats
+
+
+def standardised_difference(means: Floats, variances: Floats) -> float:
+    """The largest difference in means between two groups, in their pooled standard deviations."""
+    spread = np.sqrt((variances[:, None] + variances) / 2)
+    gap = np.abs(means[:, None] - means)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return float(np.where(gap == 0, 0, gap / spread).max())
+
+
+def standardised_difference_of_shares(shares: Floats) -> float:
+    """The same for a factor, as Yang and Dalton's Mahalanobis distance. `shares` has a row for each group."""
+
+    def distance(one: Floats, other: Floats) -> float:
+        if not (one * other).any():
+            return np.inf
+        covariance = (np.diag(one + other) - np.outer(one, one) - np.outer(other, other)) / 2
+        return float(np.sqrt(abs((one - other) @ np.linalg.pinv(covariance, 1e-12, hermitian=True) @ (one - other))))
+
+    return max(distance(one, other) for one, other in combinations(shares, 2))
+
+
+class Associations:
+    """Canonical correlations between variables, each given as one or more columns (here, rows of an array).
+
+    One formula gives Pearson's r for two continuous variables, the correlation ratio for a continuous variable and a
+    factor, and Cramér's V and Pearson's chi-square for two factors.
+    """
+
+    def __init__(self, variables: Sequence[Floats]) -> None:
+        columns = np.concatenate(variables, dtype=float)
+        # Shifting by a value of its own leaves a constant column exactly zero.
+        columns -= columns[:, :1].copy()
+        columns -= columns.mean(axis=1, keepdims=True)
+        self._rows = columns.shape[1]
+        self._products = columns @ columns.T
+        edges = np.cumsum([0, *map(len, variables)])
+        self._blocks = [slice(edges[i], edges[i + 1]) for i in range(len(variables))]
+        self._whiteners = [_whitener(self._products[block, block]) for block in self._blocks]
+
+    def between(self, one: int, other: int) -> tuple[float, float, int]:
+        """The strength, from 0 to 1 and signed for two single columns; the score statistic; its degrees of freedom."""
+        products = self._products[self._blocks[one], self._blocks[other]]
+        correlations = self._whiteners[one].T @ products @ self._whiteners[other]
+        if not correlations.size:
+            return np.nan, np.nan, 0
+        trace = float(np.sum(correlations**2))
+        sign = np.sign(products.item()) if products.size == 1 else 1
+        return sign * np.sqrt(trace / min(correlations.shape)), self._rows * trace, correlations.size
+
+
+def _whitener(products: Floats) -> Floats:
+    spread, axes = np.linalg.eigh(products)
+    varying = spread > 1e-10 * spread.max(initial=0)
+    return axes[:, varying] / np.sqrt(spread[varying])

@@ -1,0 +1,105 @@
+"""Step curves with standard errors: Kaplan-Meier and Nelson-Aalen, by the conventions of R's survfit."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from survreport.arrays import Flags, Floats, Ints
+from survreport.stats.inference import normal_quantile
+from survreport.stats.steps import Steps, Surprise, share
+
+Interval = Literal["log-log", "log", "plain"]
+TOLERANCE = float(np.sqrt(np.finfo(float).eps))
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """A right-continuous step function, which holds `initial` before its first step. `last` ends follow-up."""
+
+    time: Floats
+    estimate: Floats
+    se: Floats
+    initial: float
+    last: float
+
+    def at(self, times: ArrayLike) -> Floats:
+        return np.append(self.initial, self.estimate)[np.searchsorted(self.time, times, side="right")]
+
+    def before(self, times: ArrayLike) -> Floats:
+        return np.append(self.initial, self.estimate)[np.searchsorted(self.time, times, side="left")]
+
+    def se_at(self, times: ArrayLike) -> Floats:
+        return np.append(0.0, self.se)[np.searchsorted(self.time, times, side="right")]
+
+
+def product_limit(steps: Steps, event: Flags, last: float, cluster: Ints | None = None) -> Curve:
+    """The Kaplan-Meier curve on steps that are already counted."""
+    events = steps.count(event)
+    hazard = np.minimum(share(events, steps.at_risk), 1)
+    survival, per_survivor = np.cumprod(1 - hazard), share(1.0, steps.at_risk - events)
+    if cluster is None:
+        se = np.where(survival > 0, survival * np.sqrt(np.cumsum(hazard * per_survivor)), np.nan)
+    else:
+        se = survival * np.sqrt(steps.robust_variance([Surprise(event, per_survivor)], cluster))
+    return Curve(steps.time, survival, se, 1.0, last)
+
+
+def kaplan_meier(
+    time: Floats, event: Flags, entry: Floats | None = None, weights: Floats | None = None, cluster: Ints | None = None
+) -> Curve:
+    """Survival with Greenwood's standard error, or the robust one where rows are clustered."""
+    return product_limit(Steps.of(time, event, entry, weights), event, float(time.max()), cluster)
+
+
+def summed_hazard(steps: Steps, event: Flags, last: float, cluster: Ints | None = None) -> Curve:
+    """The Nelson-Aalen curve on steps that are already counted."""
+    hazard, per_head = steps.hazard(event), share(1.0, steps.at_risk)
+    if cluster is None:
+        variance = np.cumsum(hazard * per_head)
+    else:
+        variance = steps.robust_variance([Surprise(event, per_head)], cluster)
+    return Curve(steps.time, np.cumsum(hazard), np.sqrt(variance), 0.0, last)
+
+
+def nelson_aalen(
+    time: Floats, event: Flags, entry: Floats | None = None, weights: Floats | None = None, cluster: Ints | None = None
+) -> Curve:
+    """The cumulative hazard. Of recurrent events, it is the mean count for each subject."""
+    return summed_hazard(Steps.of(time, event, entry, weights), event, float(time.max()), cluster)
+
+
+def limits(
+    estimate: Floats, se: Floats, interval: Interval, confidence: float, ceiling: float = 1.0
+) -> tuple[Floats, Floats]:
+    """Pointwise confidence limits. They close on an estimate whose standard error is zero."""
+    margin = normal_quantile(confidence) * se
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        if interval == "plain":
+            lower, upper = np.maximum(estimate - margin, 0), estimate + margin
+        elif interval == "log":
+            factor = np.exp(margin / estimate)
+            lower, upper = estimate / factor, estimate * factor
+        else:
+            log = np.log(estimate)
+            power = np.exp(-margin / (estimate * log))
+            lower, upper = np.exp(log * power), np.exp(log / power)
+    certain = (se == 0) | (estimate >= ceiling)
+    return np.where(certain, estimate, lower), np.where(certain, estimate, np.minimum(upper, ceiling))
+
+
+def quantile(time: Floats, risk: Floats, probability: float, last: float) -> float:
+    """When `risk` reaches `probability`, or NaN if it never does; the midpoint of a stretch that lies on it.
+
+    A confidence band may turn back. As in R, the value nearest above `probability` then marks the crossing.
+    """
+
+    def crossing(level: float) -> float:
+        reached = np.flatnonzero(risk >= level)
+        return float(time[reached[np.argmin(risk[reached])]]) if len(reached) else np.nan
+
+    arrives, leaves = crossing(probability - TOLERANCE), crossing(probability + TOLERANCE)
+    if np.isnan(leaves) and len(risk) and abs(risk[-1] - probability) < TOLERANCE:
+        leaves = last
+    return (arrives + leaves) / 2

@@ -1,0 +1,44 @@
+"""Compare whole sets of results: with a table that R wrote in the layout of results.csv, or with each other."""
+
+import csv
+import math
+
+import pandas as pd
+import pytest
+
+from support import REFERENCE
+from survreport.results import Key, NotEstimable
+
+
+def as_number(value):
+    return math.nan if isinstance(value, NotEstimable) else value
+
+
+def assert_matches_r(results, table, study):
+    """Every row that tests/reference/TABLE.R wrote for this study. The model `*` is the first competing cause."""
+    with (REFERENCE / f"{table}.csv").open() as file:
+        rows = [row for row in csv.DictReader(file) if row["study"] == study]
+    assert rows
+    expected, found = {}, {}
+    for row in rows:
+        key = Key(*(row[field] for field in Key._fields))
+        if key.model == "*":
+            key = key._replace(model=results.description.causes[1])
+        expected[key, row["statistic"]] = float(row["value"] or "nan")
+        found[key, row["statistic"]] = as_number(results.by_key[key][row["statistic"]])
+    assert found == pytest.approx(expected, rel=1e-6, abs=1e-9, nan_ok=True)
+
+
+def assert_same_numbers(one, other, apart_from=(), only=None):
+    def table(results):
+        rows = [row for row in results.rows() if row[0].analysis not in apart_from]
+        return {(key, name): as_number(value) for key, name, value in rows if only is None or key.analysis in only}
+
+    assert table(one)
+    assert table(one) == pytest.approx(table(other), rel=1e-6, abs=1e-9, nan_ok=True)
+
+
+def split_rows(frame, time, status, censored):
+    """Each row as two, of which the first is censored halfway. Rows enter at `start`."""
+    middle = (frame["start"] + frame[time]) / 2
+    return pd.concat([frame.assign(**{time: middle, status: censored}), frame.assign(start=middle)])
