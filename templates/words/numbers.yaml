@@ -3,6 +3,50 @@
 # The kind of each statistic; `analysis.statistic` wins over `statistic`. See render/numbers.py for the kinds.
 # `x_lower`, `x_upper` and `x_se` follow `x`. A bare `lower` or `upper` follows the estimate of its record.
 kinds:
+  censored_share: proportion
+  cif_difference.difference: points
+  clusters: count
+  competing_share: proportion
+  early_time: time
+  emptied_at: time
+  entered: count
+  event_share: proportion
+  excluded: count
+  groups: count
+  horizon: time
+  imbalanced: flag
+  km.q25: time
+  km.q75: time
+  cif.q25: time
+  cif.q75: time
+  baseline.median: number
+  km_difference.difference: points
+  known: count
+  late_time: time
+  life_table.end: time
+  life_table.incidence: proportion
+  life_table.risk: proportion
+  longest_follow_up: time
+  max_censored: flag
+  max_time: time
+  min_censored: flag
+  min_time: time
+  observed: count
+  origin: time
+  primary: flag
+  q25_follow_up: time
+  q75_follow_up: time
+  remaining: count
+  rmtl: time
+  rmtl.difference: time
+  rows_excluded: count
+  share: proportion
+  significant: flag
+  strength: statistic
+  subjects: count
+  time_varying: flag
+  with_event: count
+  z: statistic
   aic: fit
   at_risk: count
   auc: index

@@ -4,7 +4,7 @@ A statistic's kind, declared under `kinds` in templates/words, decides how it is
 
     count 1,204      flag yes/no       p 0.049, <0.001     ratio 1.06        proportion, change 12.6%
     index 0.712      statistic 3.84    coefficient 0.057   fit −1,204.6      number (three figures; the default)
-    time (in the shown unit)           rate (per 100 of the shown unit)
+    time (in the shown unit)           rate (per 100 of the shown unit)       points (of a percentage)
 """
 
 import math
@@ -15,10 +15,19 @@ from survreport.results import Key, NotEstimable, Results, Value
 from survreport.study.units import DAYS_IN
 
 MINUS = "−"
-DECIMALS = {"count": 0, "fit": 1, "proportion": 1, "change": 1, "statistic": 2, "index": 3, "coefficient": 3}
+DECIMALS = {
+    "count": 0,
+    "fit": 1,
+    "proportion": 1,
+    "change": 1,
+    "points": 1,
+    "statistic": 2,
+    "index": 3,
+    "coefficient": 3,
+}
 PERCENTAGES = ("proportion", "change")
 # What a record's `threshold` is compared with: the first of these that it holds.
-JUDGED = ("change", "p")
+JUDGED = ("change", "p", "z")
 MOST_DECIMALS = 12
 
 
@@ -45,30 +54,33 @@ class Formatter:
         return self.show(value, kind)
 
     def show(self, value: float, kind: str, boundary: float | None = None) -> str:
-        if kind == "flag":
-            return words()["flags"]["true" if value else "false"]
-        if kind == "p" and not 0.001 <= value <= 0.99 and (boundary is None or 0.001 <= boundary <= 0.99):
-            return "<0.001" if value < 0.001 else ">0.99"
-        if kind == "ratio" and not 0.001 <= value <= 1000:
-            return "<0.001" if value < 1 else ">1,000"
-        scale = self._scale(kind)
-        value *= scale
-        decimals = _decimals(value, kind)
-        if boundary is not None:
-            boundary = round(boundary * scale, MOST_DECIMALS)
-            while decimals < MOST_DECIMALS and _side(round(value, decimals), boundary) != _side(value, boundary):
-                decimals += 1
-        return _signed(f"{value:z,.{decimals}f}") + ("%" if kind in PERCENTAGES else "")
+        return rounded(value * self.factor(kind), kind, boundary and boundary * self.factor(kind))
+
+    def factor(self, kind: str) -> float:
+        """What turns a quantity from the study's unit of time into the shown one."""
+        return {"time": self.shown_per_unit, "rate": 100 / self.shown_per_unit, "points": 100}.get(kind, 1.0)
 
     def time(self, time: float) -> str:
         """A chosen time, such as a report time, in the shown unit and without needless zeros."""
         shown = time * self.shown_per_unit
         return plain(round(shown, 1) if abs(shown) >= 0.95 else float(f"{shown:.2g}"))
 
-    def _scale(self, kind: str) -> float:
-        if kind in PERCENTAGES:
-            return 100.0
-        return {"time": self.shown_per_unit, "rate": 100 / self.shown_per_unit}.get(kind, 1.0)
+
+def rounded(value: float, kind: str, boundary: float | None = None) -> str:
+    if kind == "flag":
+        return words()["flags"]["true" if value else "false"]
+    if kind == "p" and not 0.001 <= value <= 0.99 and (boundary is None or 0.001 <= boundary <= 0.99):
+        return "<0.001" if value < 0.001 else ">0.99"
+    if kind == "ratio" and not 0.001 <= value <= 1000:
+        return "<0.001" if value < 1 else ">1,000"
+    scale, sign = (100.0, "%") if kind in PERCENTAGES else (1.0, "")
+    value *= scale
+    decimals = _decimals(value, kind)
+    if boundary is not None:
+        boundary = round(boundary * scale, MOST_DECIMALS)
+        while decimals < MOST_DECIMALS and _side(round(value, decimals), boundary) != _side(value, boundary):
+            decimals += 1
+    return _signed(f"{value:z,.{decimals}f}") + sign
 
 
 def kind_of(analysis: str, statistic: str, record: Mapping[str, Value]) -> str:

@@ -1,0 +1,98 @@
+"""A canvas as SVG or PNG, through matplotlib."""
+
+import io
+import warnings
+from functools import cache
+from typing import Literal
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, fontManager, get_font
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+from matplotlib.text import Text
+from matplotlib.transforms import Affine2D, Transform
+
+from survreport.render import fonts
+from survreport.render.drawing.canvas import Canvas, Shape
+
+SETTINGS = {
+    "font.sans-serif": [fonts.FAMILY, "Arial", "Helvetica"],
+    "lines.scale_dashes": False,
+    "path.simplify_threshold": 0.15,
+    "path.snap": False,
+    "savefig.bbox": None,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "survreport",
+    "text.parse_math": False,
+    "text.usetex": False,
+}
+PNG_DPI = 220
+
+
+def paint(canvas: Canvas, format: Literal["svg", "png"]) -> bytes:
+    _register_fonts()
+    with mpl.rc_context(SETTINGS), warnings.catch_warnings():
+        # SVG holds text as text, and the viewer finds a font for it.
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        height = round(canvas.height)
+        figure = Figure((canvas.width / 72, height / 72), dpi=72, facecolor="white", layout="none")
+        transform = Affine2D().translate(0, -height).scale(1 / 72, -1 / 72) + figure.dpi_scale_trans
+        for shape in canvas.shapes:
+            figure.add_artist(_patch(shape, transform))
+        for text in canvas.texts:
+            families = _families(text.text) if format == "png" else ("sans-serif",)
+            font = FontProperties(list(families), size=text.size, weight=600 if text.bold else 400)
+            artist = Text(text.x, text.y, text.text, color=text.colour, fontproperties=font, transform=transform)
+            artist.set(ha=text.align, rotation=90 * text.upright, rotation_mode="anchor")
+            figure.add_artist(artist)
+        file = io.BytesIO()
+        unsigned = dict.fromkeys(("Creator", "Date", "Format", "Type") if format == "svg" else ("Software",))
+        figure.savefig(file, format=format, dpi=PNG_DPI, metadata=unsigned)
+    return file.getvalue()
+
+
+def _patch(shape: Shape, transform: Transform) -> PathPatch:
+    points, pen = shape.points, shape.pen
+    if shape.kind == "dots":
+        # Short strokes with round ends: one path, however many the dots.
+        path = Path(
+            np.stack([points, points + np.array([0.01, 0])], 1).reshape(-1, 2), [Path.MOVETO, Path.LINETO] * len(points)
+        )
+        path.should_simplify = False
+    else:
+        path = Path(points)
+    return PathPatch(
+        path,
+        transform=transform,
+        facecolor=(pen.colour, pen.opacity) if shape.kind == "area" else "none",
+        edgecolor="none" if shape.kind == "area" else (pen.colour, pen.opacity),
+        linewidth=pen.width,
+        linestyle=(0, pen.dashes) if pen.dashes else "solid",
+        capstyle="round" if shape.kind == "dots" else "butt",
+        joinstyle="round",
+    )
+
+
+@cache
+def _register_fonts() -> None:
+    for file in fonts.FILES.values():
+        fontManager.addfont(str(file))
+
+
+def _families(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys((fonts.FAMILY, *map(_family_with, text))))
+
+
+@cache
+def _family_with(character: str) -> str:
+    """Our typeface, or else an installed one that has this character."""
+    installed = sorted(fontManager.ttflist, key=lambda font: (font.name != fonts.FAMILY, "Last Resort" in font.name))
+    having = (font.name for font in installed if ord(character) in _characters(font.fname))
+    return next(having, fonts.FAMILY)
+
+
+@cache
+def _characters(file: str) -> frozenset[int]:
+    return frozenset(get_font(file).get_charmap())

@@ -1,0 +1,143 @@
+"""One panel of a figure: its scales, words and marks."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from survreport.arrays import Floats
+from survreport.render.drawing.axes import Legend, Scale, linear_scale, log_scale
+from survreport.render.drawing.canvas import COLOURS, INK, MUTED, Canvas, Pen, level_pen
+from survreport.render.labels import Labels
+from survreport.render.words import words
+from survreport.results import Panel, Series
+
+# Bands around more curves than this would hide them.
+MOST_BANDS = 4
+DENSITY_SHADES = 5
+
+
+class Plot:
+    def __init__(self, labels: Labels, panel: Panel, *, wide: bool) -> None:
+        self.labels = labels
+        self.panel = panel
+        self.banded = sum(bool(series.lower) for series in panel.series) <= MOST_BANDS
+        x = [value for series in panel.series for value in series.x]
+        y = [value for series in panel.series for value in series.y]
+        y += [value for series in panel.series if self.banded for value in (*series.lower, *series.upper)]
+        self.x = self._scale(panel.x, x, panel.log_x, 8 if wide else 5)
+        self.y = self._scale(panel.y, y, panel.log_y, 5)
+
+    @property
+    def title(self) -> str:
+        labels, panel = self.labels, self.panel
+        grouped = any(series.level for series in panel.series)
+        term = (labels.with_unit if grouped else labels.term)(panel.term) if panel.term else ""
+        level = labels.level(panel.term, panel.level) if panel.level else ""
+        role = labels.role(panel.role)
+        return ", ".join(
+            filter(None, (": ".join(filter(None, (term, level))), role, panel.at and labels.when(panel.at)))
+        )
+
+    def axis_title(self, quantity: str) -> str:
+        term = self.labels.with_unit(self.panel.term) if self.panel.term else ""
+        return self.labels.phrase("axes", quantity, term=term)
+
+    @property
+    def legend(self) -> Legend:
+        entries: dict[str, Pen] = {}
+        for series in self.panel.series:
+            level = series.level and self.labels.level(self.panel.term, series.level)
+            role = self.labels.role(series.role)
+            # Where levels take the colours, the caption explains any second kind of mark.
+            if name := level or (not self._levels and role):
+                entries.setdefault(name, self.pen(series))
+        return list(entries.items())
+
+    def pen(self, series: Series) -> Pen:
+        if series.level:
+            pen = level_pen(self._levels.index(series.level))
+        elif series.mark == "guide":
+            return Pen(MUTED, 0.7, (3, 2))
+        elif series.role and len(self._roles) > 1:
+            pen = level_pen(self._roles.index(series.role))
+        else:
+            over_points = any(other.mark in ("points", "density") for other in self.panel.series)
+            pen = Pen(COLOURS[0], 1.25) if series.mark != "points" or not over_points else Pen(MUTED)
+        if series.mark == "points":
+            few = len(series.x) <= 30
+            return Pen(pen.colour, 3.6 if few else 2.1, opacity=1.0 if few else 0.5)
+        if series.level and series.mark == "line" and any(other.mark == "step" for other in self.panel.series):
+            return replace(pen, width=0.7)
+        return pen
+
+    def draw(self, canvas: Canvas, x: Scale, y: Scale) -> None:
+        """Bands and clouds go first, so that they cover no line."""
+        for series in self.panel.series:
+            colour = self.pen(series).colour
+            if series.mark in ("step", "line") and series.lower and self.banded:
+                lower, upper = (_trace(series, x(series.x), y(edge)) for edge in (series.lower, series.upper))
+                canvas.area(np.append(lower[0], upper[0][::-1]), np.append(lower[1], upper[1][::-1]), colour, 0.14)
+            elif series.mark == "density":
+                _draw_density(canvas, x(series.x), y(series.y), np.array(series.count))
+            elif series.mark == "bars":
+                _draw_bars(canvas, x(series.x), y(series.y), y.start, colour)
+            elif series.mark == "points":
+                if series.lower:
+                    canvas.segments(x(series.x), y(series.lower), x(series.x), y(series.upper), Pen(colour, 0.7))
+                canvas.dots(x(series.x), y(series.y), self.pen(series))
+        for series in self.panel.series:
+            if series.mark in ("step", "line", "guide") and series.x:
+                canvas.line(*_trace(series, x(series.x), y(series.y)), self.pen(series))
+
+    @property
+    def _levels(self) -> list[str]:
+        """In their declared order, so that a level keeps its pen where others are absent."""
+        drawn = [series.level for series in self.panel.series if series.level]
+        variable = self.labels.variables.get(self.panel.term)
+        return list(dict.fromkeys((*(variable.levels if variable and drawn else ()), *drawn)))
+
+    @property
+    def _roles(self) -> list[str]:
+        return list(
+            dict.fromkeys(series.role for series in self.panel.series if series.role and series.mark != "guide")
+        )
+
+    def _scale(self, quantity: str, values: list[float], log: bool, most: int) -> Scale:
+        kind = words()["axis_kinds"].get(quantity, "")
+        values = [value for value in values if value > 0 or not log] or [1.0]
+        factor = self.labels.formatter.factor(kind)
+        low, high = factor * min(values), factor * max(values)
+        if log:
+            scale = log_scale(low / 1.05, high * 1.05, most)
+        elif kind == "time":
+            return self._time_scale(min(values), max(values))
+        elif kind == "survival":
+            scale = linear_scale(0, 1, 4, percent=True)
+        elif kind in ("proportion", "rate", "count"):
+            top = 1.06 * high if kind != "proportion" else min(1.0, 1.06 * high)
+            scale = linear_scale(min(low, 0), top, most, percent=kind == "proportion")
+        else:
+            scale = linear_scale(low, high, most, pad=0.04)
+        ticks = {tick / factor: label for tick, label in scale.ticks.items()}
+        return replace(scale, low=scale.low / factor, high=scale.high / factor, ticks=ticks)
+
+    def _time_scale(self, low: float, high: float) -> Scale:
+        ticks = self.labels.description.ticks
+        low, high = min(low, ticks[0]), max(high, ticks[-1])
+        return Scale(low, high if high > low else low + 1, {tick: self.labels.formatter.time(tick) for tick in ticks})
+
+
+def _trace(series: Series, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    return (np.repeat(x, 2)[1:], np.repeat(y, 2)[:-1]) if series.mark == "step" else (x, y)
+
+
+def _draw_density(canvas: Canvas, x: Floats, y: Floats, count: Floats) -> None:
+    shade = np.ceil(DENSITY_SHADES * np.log1p(count) / np.log1p(count.max(initial=1)))
+    for darkness in np.unique(shade):
+        cells = shade == darkness
+        canvas.dots(x[cells], y[cells], Pen(INK, 3.2, opacity=round(0.1 + 0.5 * darkness / DENSITY_SHADES, 2)))
+
+
+def _draw_bars(canvas: Canvas, x: Floats, top: Floats, bottom: float, colour: str) -> None:
+    width = 0.9 * np.diff(x).min() if len(x) > 1 else 8.0
+    canvas.segments(x, bottom, x, top, Pen(colour, round(float(width), 1), opacity=0.6))

@@ -1,0 +1,144 @@
+# Short phrases for labels, axes and legends. They may hold {unit}, {one_unit}, {outcome} and, on axes, {term}.
+
+outline:
+  section: Section
+  appendix: Appendix
+  table: Table
+  figure: Figure
+  omitted: the saved results
+  or: "; or "
+  answer: Summary page
+  run: Run
+  page: Page
+  of: of
+  draft: DRAFT
+
+units:
+  days: day
+  weeks: week
+  months: month
+  years: year
+
+contrasts:
+  levels: "{level} vs {reference}"
+  step: per {size}
+  fold: per {size}-fold increase
+  unit: unit
+  units: units
+
+periods:
+  early: Early
+  late: Late
+
+levels:
+  lowest: ≤ {high}
+  higher: "> {low} to {high}"
+  q25: lower quartile
+  q50: median
+  q75: upper quartile
+
+# How an axis is scaled: as time, as a rate or count from zero, as a proportion, or as survival from 0 to 100%.
+axis_kinds:
+  time: time
+  survival: survival
+  incidence: proportion
+  competing_incidence: proportion
+  hazard: rate
+  subjects: count
+  mean_count: count
+
+axes:
+  time: Time ({unit})
+  term: "{term}"
+  survival: Event-free
+  incidence: Cumulative incidence
+  competing_incidence: Cumulative incidence
+  mean_count: Mean number of events
+  cumulative_hazard: Cumulative hazard
+  hazard: Events per 100 person-{unit}
+  log_log: log(−log S)
+  log_cumulative_hazard: Log cumulative hazard
+  subjects: Subjects
+
+roles:
+  event: With the event
+  competing: With a competing event
+  censored: Censored
+
+study_types:
+  rct: Randomised trial
+  exposure-effect: Exposure-effect study
+  association: Association study
+  prediction: Prediction study
+
+tests:
+  logrank: log-rank test
+  peto: Peto–Peto test
+  stratified: stratified log-rank test
+  gray: Gray’s test
+  robust_score: robust score test
+  stratified_robust_score: stratified robust score test
+
+families:
+  cox: Cox
+  exponential: exponential
+  weibull: Weibull
+  loglogistic: log-logistic
+  lognormal: log-normal
+  generalised_gamma: generalised gamma
+
+exclusions:
+  other_endpoint: Rows of other endpoints
+  keep: Did not meet the rule on {about}
+  after_cutoff: Entered after the data cut-off
+  missing_time: Follow-up time unknown
+  missing_status: Outcome unknown
+  missing_cluster: Cluster unknown
+  zero_length: No time under observation
+  not_at_landmark: Not at risk at the landmark
+  missing_focus: "{about} unknown"
+
+pango:
+  missing: The PDF needs the Pango library, which is not installed.
+  linux: >-
+    Install it with `sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0` (Debian, Ubuntu)
+    or `sudo dnf install pango` (Fedora, Red Hat), and run again.
+  darwin: >-
+    Install it with `brew install pango`, set `DYLD_FALLBACK_LIBRARY_PATH=$(brew --prefix)/lib`, and run again.
+  win32: >-
+    Install MSYS2 (msys2.org), enter `pacman -S mingw-w64-ucrt-x86_64-pango` in its shell, and run again.
+
+faults:
+  template: "report.templates: {where} cannot be rendered: {error}. Mend your template, or remove it."
+  outside_file: "report.templates: a template names a file or address ({error}). Embed it as a data: URL instead."
+  logo: "report.logo: the file is not a PNG or JPEG image. Save it as one."
+
+data_notes:
+  unmatched_join: "Rows with no match in {about}: {rows}."
+  missing_in_keep: "Rows excluded because {about} was missing: {rows}."
+  censored_at_cutoff: "Rows censored at the cut-off: {rows}."
+  unused_updates: "Rows of {about} that were not used: {rows}."
+  rows_added: "Rows added by splitting follow-up where a value changes: {rows}."
+  rows_merged: "Rows merged at the landmark: {rows}."
+  empty_level: "{about} has no subjects at the level {level}."
+  no_role: "{about} is described, but is in no model."
+
+other_tests:
+  logrank: Without stratification, the log-rank test
+  robust_score: Without stratification, the robust score test
+  peto: The Peto–Peto test, which gives early events more weight,
+  gray: Gray’s test, which compares the cumulative incidences,
+
+log_log:
+  parallel: no clear drift
+  crossing: crossing
+  converging: converging
+  diverging: diverging
+  undetermined: too few events
+
+log_log_sentences:
+  parallel: The gap between the log(−log S) curves shows no clear drift from early to late
+  crossing: The log(−log S) curves cross, which speaks against proportional hazards
+  converging: The log(−log S) curves converge, which speaks against proportional hazards
+  diverging: The log(−log S) curves diverge, which speaks against proportional hazards
+  undetermined: There are too few events to judge proportional hazards by plot
