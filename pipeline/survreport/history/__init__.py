@@ -1,1 +1,1 @@
-"""The audit trail of an output folder, and what changed between its runs."""
+"""An output folder's audit trail: writing it safely, checking it, and telling one run from another."""

@@ -15,7 +15,7 @@ Output = Numbers | Decision | Finding | ModelTerms | Figure | PerRow
 
 
 class Results(BaseModel):
-    model_config = ConfigDict(frozen=True, serialize_by_alias=True)
+    model_config = ConfigDict(frozen=True)
 
     format: Literal[1] = 1
     study: Study
@@ -29,6 +29,10 @@ class Results(BaseModel):
     @cached_property
     def by_key(self) -> dict[Key, dict[str, Value]]:
         return {record.key: record.values for record in self.numbers}
+
+    def as_json(self) -> bytes:
+        """The content of results.json, whose study has the keys that a study file has."""
+        return self.model_dump_json(by_alias=True).encode()
 
     def rows(self) -> Iterator[tuple[Key, str, Value]]:
         """Each number with its key and the name of its statistic, in the order of the analysis."""

@@ -1,0 +1,62 @@
+"""The command line. Each command imports its work only when it is called, so `--help` is quick."""
+
+import errno
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from survreport.cli import analyses, trail
+from survreport.cli.terminal import say, show
+from survreport.errors import InputError
+from survreport.runner import ONE_BLAS_THREAD
+
+COMMANDS = (
+    analyses.run,
+    analyses.batch,
+    trail.history,
+    trail.diff,
+    trail.verify,
+    trail.reproduce,
+    trail.lock,
+    trail.sign,
+)
+OUT_OF_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+# Typer's own tracebacks can show local variables, and so patients' data.
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in COMMANDS:
+    app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        show(f"survreport {version('survreport')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """A study file in, a finished survival analysis report out."""
+
+
+def main() -> None:
+    os.environ.update(ONE_BLAS_THREAD)
+    try:
+        app(prog_name="survreport")
+    except InputError as error:
+        say(str(error))
+        sys.exit(2)
+    except (PermissionError, FileExistsError, NotADirectoryError, IsADirectoryError) as error:
+        say(f"{error.filename}: {error.strerror}. Choose another path, or mend this one.")
+        sys.exit(2)
+    except OSError as error:
+        if error.errno not in OUT_OF_SPACE:
+            raise
+        say(f"Cannot write: {os.strerror(error.errno)}. Earlier runs are unharmed. Free some space and try again.")
+        sys.exit(1)

@@ -1,0 +1,79 @@
+"""The commands that analyse: run, batch and selftest."""
+
+from collections import Counter
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from survreport.cli.terminal import Terminal, say, show
+
+StudyFile = Annotated[Path, Argument(metavar="STUDY", help="The study file.")]
+Out = Annotated[Path | None, Option(metavar="DIR", help="The output folder.  [default: outputs/<the study's name>]")]
+Reason = Annotated[str, Option(metavar="TEXT", help="Why, for the audit trail.")]
+Formats = Annotated[
+    str | None, Option("--format", metavar="LIST", help="Any of html,pdf,docx; or none.  [default: html,pdf]")
+]
+IfChanged = Annotated[bool, Option("--if-changed", help="Run only if the study, data or software has changed.")]
+Jobs = Annotated[int | None, Option(min=1, metavar="N", help="Processes to use.  [default: one for each core]")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Send the work to this Dask scheduler.")]
+
+
+def run(
+    study: StudyFile,
+    out: Out = None,
+    formats: Formats = None,
+    data: Annotated[Path | None, Option(metavar="FILE", help="Another cut of the data.")] = None,
+    if_changed: IfChanged = False,
+    reason: Reason = "",
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Analyse a study and write its report.
+
+    Prints the run's folder.
+    """
+    from survreport.runner.executors import open_executor
+    from survreport.runner.request import Request, choose_formats, default_out
+    from survreport.runner.run import execute
+
+    with Terminal() as progress:
+        request = Request(study, out or default_out(study), choose_formats(formats, progress), data, if_changed, reason)
+        finished = execute(request, partial(open_executor, jobs, scheduler), progress)
+    show(finished.folder)
+
+
+def batch(
+    studies: Annotated[list[Path], Argument(metavar="STUDY...", help="The study files.")],
+    out: Annotated[Path, Option(metavar="DIR", help="Where each study's output folder goes.")] = Path("outputs"),
+    formats: Formats = None,
+    if_changed: IfChanged = False,
+    reason: Reason = "",
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Run many studies, or the variants of a matrix.
+
+    Prints the path of their index page.
+    """
+    from survreport.runner import batches
+
+    with Terminal() as progress:
+        rows = batches.batch(
+            studies,
+            out=out,
+            formats=formats,
+            if_changed=if_changed,
+            reason=reason,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=progress,
+        )
+    for row in rows:
+        if row.failed:
+            say(f"{row.name}: {row.status}.\n{row.message}")
+    counts = Counter(row.status for row in rows)
+    say("Analyses: " + ", ".join(f"{count:,} {status}" for status, count in counts.items()) + ".")
+    show(out / "index.html")
+    raise Exit(1 if counts["error"] else 2 if counts["refused"] else 0)

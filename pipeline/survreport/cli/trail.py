@@ -1,0 +1,90 @@
+"""The commands of the audit trail."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from survreport.cli.analyses import Jobs, Out, Reason, StudyFile
+from survreport.cli.terminal import Terminal, say, show
+
+Folder = Annotated[Path, Argument(metavar="DIR", help="An output folder.")]
+RunFolder = Annotated[Path, Argument(metavar="RUN", help="A run's folder, or an output folder for its last run.")]
+MOST_NUMBERS_SHOWN = 20
+
+
+def history(folder: Folder) -> None:
+    """List the runs, locks and signatures of an output folder."""
+    from survreport.render.history_pages import history_text
+    from survreport.runner import trail
+
+    show(history_text(trail.history(folder)))
+
+
+def verify(
+    folder: Folder,
+    head: Annotated[str | None, Option(metavar="HASH", help="A head kept from an earlier verification.")] = None,
+    allowed_signers: Annotated[Path | None, Option(metavar="FILE", help="Whose keys may sign, as for git.")] = None,
+) -> None:
+    """Check that nothing in an output folder was altered."""
+    from survreport.runner import trail
+
+    found = trail.verify(folder, head=head, allowed_signers=allowed_signers)
+    for signature in found.signatures:
+        show(f"Good signature on {signature}")
+    for line in (*found.left_out, *found.faults):
+        show(line)
+    if not found:
+        say(f"{folder} does NOT verify.")
+        raise Exit(1)
+    show(f"{folder} verifies. Entries: {found.entries:,}. Files: {found.files:,}.\nHead: {found.head}")
+
+
+def diff(
+    before: Annotated[Path, Argument(metavar="RUN", help="The earlier run's folder.")],
+    after: Annotated[Path, Argument(metavar="RUN", help="The later run's folder.")],
+) -> None:
+    """Explain what changed between two runs."""
+    from survreport.render.history_pages import changes_text
+    from survreport.runner import trail
+
+    show(changes_text(trail.diff(before, after)))
+
+
+def reproduce(run: RunFolder, jobs: Jobs = None) -> None:
+    """Recompute a run from its stored inputs, and compare."""
+    from survreport.runner import reproduction
+
+    with Terminal() as progress:
+        found = reproduction.reproduce(run, jobs=jobs, progress=progress)
+    for edit in (*found.software, *found.numbers[:MOST_NUMBERS_SHOWN]):
+        show(f"{edit.key}: was {edit.before or 'absent'}, now {edit.after or 'absent'}")
+    if not found:
+        software = "The software differs as listed." if found.software else "The software is the same."
+        say(f"NOT reproduced: results.csv differs, in {len(found.numbers):,} of its numbers. {software}")
+        raise Exit(1)
+    show("Reproduced: results.csv is identical, byte for byte.")
+
+
+def lock(study: StudyFile, out: Out = None, reason: Reason = "") -> None:
+    """Fix the analysis plan.
+
+    Later reports in the same output folder list each deviation from it. No data is read.
+    """
+    from survreport.runner import trail
+
+    for plan in trail.lock(study, out=out, reason=reason):
+        show(plan)
+    say("The plan is locked.")
+
+
+def sign(
+    run: RunFolder,
+    key: Annotated[Path, Option(metavar="FILE", help="A private SSH key, or the public half of one in ssh-agent.")],
+    meaning: Annotated[str, Option(metavar="WORD", help="author, review or approval.")],
+    reason: Reason = "",
+) -> None:
+    """Sign a run with an SSH key."""
+    from survreport.runner import trail
+
+    show(trail.sign(run, key=key, meaning=meaning.lower(), reason=reason))

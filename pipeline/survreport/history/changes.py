@@ -1,0 +1,107 @@
+"""What changed between two runs: the data, the plan, the software, the estimates and the conclusions."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from survreport.data.loading import Dataset, load
+from survreport.errors import InputError
+from survreport.history.plan import study_edits
+from survreport.history.provenance import software_edits
+from survreport.history.runs import StoredRun
+from survreport.results import Results
+from survreport.results.run import RATIOS, Changes, Estimate, Flip, Move, Provenance, SubjectChanges, Summary
+from survreport.study import Study
+
+# The outcome of each rule for each term, by the rule and the term.
+Outcomes = dict[tuple[str, str], str]
+
+
+def compare(
+    earlier: StoredRun,
+    results: Results,
+    provenance: Provenance,
+    summary: Summary,
+    dataset: Callable[[], Dataset | None],
+) -> Changes:
+    """From a stored run to a later one, whose `dataset` is asked for only if the inputs differ."""
+    before = earlier.manifest
+    same_inputs = before.provenance.input_hashes == provenance.input_hashes
+    moves = _moves(before.summary, summary)
+    return Changes(
+        since=before.run,
+        since_time=before.time,
+        before=before.summary,
+        after=summary,
+        same_inputs=same_inputs,
+        subjects=None if same_inputs else _subjects(earlier, results.study, provenance, dataset()),
+        plan=study_edits(earlier.results.study, results.study),
+        software=software_edits(before.provenance, provenance),
+        moves=moves,
+        decisions=_flips(earlier.results, results, _decisions),
+        verdicts=(*_interval_flips(moves), *_flips(earlier.results, results, _failed_checks)),
+    )
+
+
+def stored_dataset(run: StoredRun, *studies: Study) -> Dataset | None:
+    """The run's data, as read by the first of these studies that fits them."""
+    if inputs := run.inputs():
+        for study in studies:
+            with suppress(InputError):
+                return load(study, inputs)
+    return None
+
+
+def _subjects(earlier: StoredRun, study: Study, provenance: Provenance, after: Dataset | None) -> SubjectChanges | None:
+    from survreport.history.subjects import compare_subjects  # needs pandas
+
+    # The later study reads both cuts where it can, so that a change of plan is not taken for a change in the data.
+    same_roles = earlier.manifest.provenance.inputs.keys() == provenance.inputs.keys()
+    studies = (study, earlier.results.study) if same_roles else (earlier.results.study,)
+    before = stored_dataset(earlier, *studies)
+    return compare_subjects(before, after) if before and after else None
+
+
+def _moves(before: Summary, after: Summary) -> tuple[Move, ...]:
+    old, new = ({e.identity: e for e in summary.estimates} for summary in (before, after))
+    return tuple(Move(old.get(name), new.get(name)) for name in new | old)
+
+
+def _flips(before: Results, after: Results, outcomes: Callable[[Results], Outcomes]) -> tuple[Flip, ...]:
+    old, new = outcomes(before), outcomes(after)
+    return tuple(
+        Flip(rule, _label(after if (rule, term) in new else before, term), was, now)
+        for rule, term in new | old
+        if (was := old.get((rule, term))) != (now := new.get((rule, term)))
+    )
+
+
+def _label(results: Results, term: str) -> str:
+    variables = results.description.variables
+    return " × ".join(variables[name].label if name in variables else name for name in term.split(":"))
+
+
+def _decisions(results: Results) -> Outcomes:
+    """Where a stepwise rule came up more than once, its last word counts."""
+    final = results.models.get("final")
+    kept = {("final_model", term): "in" for term in (final.terms if final else ())}
+    return kept | {(decision.rule, decision.term): decision.outcome for decision in results.decisions}
+
+
+def _failed_checks(results: Results) -> Outcomes:
+    failed = (finding for finding in results.findings if finding.failed)
+    return {(finding.check, term): "failed" for finding in failed for term in finding.terms or ("",)}
+
+
+def _interval_flips(moves: tuple[Move, ...]) -> Iterator[Flip]:
+    for move in moves:
+        if move.before and move.after and (was := _side(move.before)) != (now := _side(move.after)):
+            yield Flip("interval", move.after.label, was, now)
+
+
+def _side(estimate: Estimate) -> str | None:
+    """Where a ratio's interval lies in relation to 1."""
+    if estimate.statistic not in RATIOS:
+        return None
+    if not isinstance(estimate.lower, float) or not isinstance(estimate.upper, float):
+        return "unknown"
+    return "above" if estimate.lower > 1 else "below" if estimate.upper < 1 else "across"

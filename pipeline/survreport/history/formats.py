@@ -1,0 +1,82 @@
+"""What the trail stores. Each format has a version, and every later release must open each version."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from survreport.results.run import Provenance, Summary
+
+Kind = Literal["run", "skipped", "failed", "lock", "signature"]
+Meaning = Literal["author", "review", "approval"]
+Failure = Literal["refused", "error", "interrupted"]
+
+
+class Stored(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    format: Literal[1] = 1
+
+
+class Entry(Stored):
+    """One line of audit.jsonl. It holds no data value, and so no error's text, which may quote one."""
+
+    number: int
+    previous: str
+    kind: Kind
+    time: datetime
+    user: str
+    reason: str = ""
+    # The run that was made, signed or found to be up to date.
+    run: str = ""
+    # Shared by the entries of one batch, so that a task that a cluster repeats makes no second run.
+    batch: str = ""
+    study: str = ""
+    inputs: dict[str, str] = {}
+    failure: Failure | None = None
+    meaning: Meaning | None = None
+    # The hash of each file put in place, by its path in the output folder. A manifest stands for its run's files.
+    files: dict[str, str] = {}
+    hash: str = ""
+
+
+class Head(Stored):
+    """head.json: where the log ends, so that a last entry cannot go unnoticed."""
+
+    entries: int
+    hash: str
+
+
+class Manifest(Stored):
+    """manifest.json: one run's account of itself."""
+
+    run: str
+    time: datetime
+    user: str
+    reason: str
+    # Why `--if-changed` found a new run to be due.
+    because: tuple[str, ...]
+    provenance: Provenance
+    seed: int
+    # Of the analysed rows: unlike the inputs' hashes it ignores row order, file format and unused columns.
+    cohort: str
+    # The number of the log entry that locked the plan in force.
+    lock: int | None
+    title: str
+    summary: Summary
+    seconds: dict[str, float]
+    # Hashes, by path within the run's folder and within the output folder.
+    outputs: dict[str, str]
+    private: dict[str, str]
+
+
+class Statement(Stored):
+    """What a signature signs. Through `log` it also vouches for every entry before its own."""
+
+    run: str
+    manifest: str
+    log: str
+    meaning: Meaning
+    time: datetime
+    user: str
+    reason: str

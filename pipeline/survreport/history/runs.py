@@ -1,0 +1,60 @@
+"""A finished run, read back from its folder."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from survreport.data.inputs import Input
+from survreport.errors import InputError
+from survreport.history import hashes, snapshots
+from survreport.history.folder import MANIFEST, Trail
+from survreport.history.formats import Manifest
+from survreport.results import Results
+
+
+@dataclass(frozen=True)
+class StoredRun:
+    folder: Path
+    manifest: Manifest
+
+    @property
+    def trail(self) -> Trail:
+        return Trail(self.folder.resolve().parent.parent)
+
+    @cached_property
+    def results(self) -> Results:
+        return Results.model_validate_json(self.read("results.json"))
+
+    def read(self, name: str) -> bytes:
+        """One of the run's files, as the run wrote it."""
+        if not self.holds(name):
+            raise InputError(f"{self.folder / name}: missing, or changed since the run. Restore it from a backup.")
+        return (self.folder / name).read_bytes()
+
+    def holds(self, name: str) -> bool:
+        path = self.folder / name
+        return path.is_file() and hashes.of_file(path) == self.manifest.outputs.get(name)
+
+    def inputs(self) -> dict[str, Input] | None:
+        return snapshots.restore(self.trail, self.manifest.provenance)
+
+
+def last_run(trail: Trail) -> StoredRun | None:
+    """None if there is no run yet, or if the last one's manifest is not sound."""
+    entry = next(reversed(trail.entries("run")), None)
+    manifest = trail.manifest(entry) if entry else None
+    return StoredRun(trail.path(f"runs/{manifest.run}"), manifest) if manifest else None
+
+
+def open_run(path: Path) -> StoredRun:
+    """The run in this folder. An output folder stands for its last run."""
+    if (path / MANIFEST).is_file():
+        try:
+            return StoredRun(path, Manifest.model_validate_json((path / MANIFEST).read_bytes()))
+        except ValidationError:
+            raise InputError(f"{path / MANIFEST}: changed, or written by a later release; it cannot be read.") from None
+    if run := last_run(Trail(path)):
+        return run
+    raise InputError(f"{path}: no run here. Give a folder under runs/, or an output folder for its last run.")

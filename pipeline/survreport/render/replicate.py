@@ -1,0 +1,112 @@
+"""replicate.R, which computes a run's main numbers again in R.
+
+Nothing that a user typed enters it as code: names are reduced to letters and digits, and all else is an R string.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from survreport.render.environment import environment
+from survreport.render.tables import as_text
+from survreport.results import Key, ModelTerms, Results, VariableInfo
+from survreport.results.records import at_time
+
+# The script's own columns and functions, and R's reserved words.
+TAKEN = frozenset(
+    """time entry cause cluster strata Surv offset frailty tt if else repeat while function for in next break
+    TRUE FALSE NULL Inf NaN NA NA_integer_ NA_real_ NA_character_ NA_complex_""".split()  # noqa: SIM905
+)
+
+
+@dataclass(frozen=True)
+class Coefficient:
+    """`name` is R's."""
+
+    name: str
+    key: Key
+
+
+def replicate_script(results: Results, rows_file: str) -> str:
+    """`rows_file` is the path, from the run's folder, of the table whose columns are named by `r_names`."""
+    names, variables = r_names(results), results.description.variables
+    jinja = environment().overlay(autoescape=False, trim_blocks=True, keep_trailing_newline=True)
+    jinja.filters = jinja.filters | {"r": _r_string, "key": _r_key, "levels": _levels}
+    final = _final(results)
+    fitted = [record for key, record in results.by_key.items() if key[:2] == ("cox", "final") and key.term]
+
+    def known(*key: str) -> list[str]:
+        return [name for name, value in results.by_key.get(Key(*key), {}).items() if isinstance(value, float)]
+
+    return jinja.get_template("history/replicate.R.j2").render(
+        study=results.study,
+        description=results.description,
+        variables={name: variables[name] for name in names},
+        names=names,
+        rows_file=rows_file,
+        times=[at_time(time) for time in results.description.times],
+        terms=[":".join(names[name] for name in term.split(":")) for term in final.terms],
+        in_terms=[variables[name] for name in dict.fromkeys(_in_formula(final))],
+        strata=[names[name] for name in final.strata],
+        complete=[names[name] for name in dict.fromkeys((*_in_formula(final), *final.strata, *final.known))],
+        coefficients=lambda analysis, model: list(_coefficients(results, names, analysis, model)),
+        all_estimable=all(isinstance(value, float) for record in fitted for value in record.values()),
+        known=known,
+    )
+
+
+def r_names(results: Results) -> dict[str, str]:
+    """The R name of each variable in the script. None starts another, so no two coefficients share a name."""
+    final = _final(results)
+    used = filter(None, (results.study.focus, *_in_formula(final), *final.strata, *final.known))
+    names: dict[str, str] = {}
+    for variable in sorted(dict.fromkeys(used), key=len, reverse=True):
+        name = re.sub(r"^(?![A-Za-z])", "x", re.sub(r"[^A-Za-z0-9_]", "_", variable))
+        while name in TAKEN or any(other.startswith(name) for other in names.values()):
+            name += "_"
+        names[variable] = name
+    return {variable: names[variable] for variable in results.description.variables if variable in names}
+
+
+def _final(results: Results) -> ModelTerms:
+    return results.models.get("final", ModelTerms("final", (), (), ()))
+
+
+def _in_formula(model: ModelTerms) -> list[str]:
+    return [name for term in model.terms for name in term.split(":")]
+
+
+def _coefficients(results: Results, names: dict[str, str], analysis: str, model: str) -> Iterator[Coefficient]:
+    variables, terms = results.description.variables, _final(results).terms
+    in_formula = _in_formula(_final(results))
+    for key, record in results.by_key.items():
+        if (key.analysis, key.model) == (analysis, model) and key.term in terms and isinstance(record.get("se"), float):
+            parts = key.term.split(":")
+            columns = {
+                name: names[name] + _levels(variables[name]).get(level, level)
+                for name, level in zip(parts, _split(key.level, [variables[name] for name in parts]), strict=True)
+            }
+            # R names a product by the order in which its variables first appear.
+            yield Coefficient(":".join(columns[name] for name in sorted(parts, key=in_formula.index)), key)
+
+
+def _split(level: str, variables: list[VariableInfo]) -> list[str]:
+    """An interaction's level as one for each variable. A code may itself hold a colon."""
+    if len(variables) == 1:
+        return [level]
+    first = max((code for code in variables[0].levels if level.startswith(f"{code}:")), key=len, default=None)
+    return level.split(":", 1) if first is None else [first, level[len(first) + 1 :]]
+
+
+def _levels(variable: VariableInfo) -> dict[str, str]:
+    """R's name for each level: its code or, since R garbles names outside its locale, its position."""
+    plain = all(code.isascii() and code != "NA" for code in variable.levels)
+    return {code: code if plain else str(position) for position, code in enumerate(variable.levels, 1)}
+
+
+def _r_key(parts: tuple[str, ...]) -> str:
+    return _r_string(",".join(as_text(cell) for cell in Key(*parts)))
+
+
+def _r_string(text: str) -> str:
+    return '"' + re.sub(r'[^ -~]|["\\]', lambda found: f"\\U{{{ord(found[0]):x}}}", text) + '"'

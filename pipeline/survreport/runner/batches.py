@@ -1,0 +1,110 @@
+"""Many studies at once, each a task for the executor and each with a trail of its own."""
+
+import os
+import uuid
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Future, as_completed
+from functools import partial
+from pathlib import Path
+
+from survreport.errors import InputError
+from survreport.history.events import reports
+from survreport.history.folder import Trail
+from survreport.history.runs import open_run
+from survreport.render.history_pages import BATCH_MARK, batch_page
+from survreport.results.run import BatchRow
+from survreport.runner.executors import open_executor
+from survreport.runner.progress import Progress, Silence
+from survreport.runner.request import Request, choose_formats
+from survreport.runner.run import execute, failure_logged
+from survreport.study.loading import read_study
+from survreport.study.matrix import expand
+
+
+def batch(
+    studies: Iterable[str | Path],
+    *,
+    out: str | Path = "outputs",
+    formats: str | Iterable[str] | None = None,
+    if_changed: bool = False,
+    reason: str = "",
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> list[BatchRow]:
+    """Run each study, and each variant of a matrix, and write index.html. One study's failure stops no other."""
+    progress, out = progress or Progress(), Path(out).absolute()
+    index = out / "index.html"
+    if Trail(out).exists or (index.is_file() and BATCH_MARK not in index.read_bytes()):
+        raise InputError(f"{index}: this page is not a batch's, and would be lost. Choose another folder with --out.")
+    chosen, token = choose_formats(formats, progress), uuid.uuid4().hex
+    requests: dict[str, Request] = {}
+    rows: dict[str, BatchRow | None] = {}
+    for name, path in _named(studies).items():
+        try:
+            with failure_logged(out / name, reason, progress):
+                variants = expand(read_study(path), path.name)
+        except InputError as error:
+            rows[name] = BatchRow(name, "refused", str(error))
+            continue
+        for variant, content in variants.items():
+            place = Path(name, variant).as_posix()
+            requests[place] = Request(path, out / place, chosen, None, if_changed, reason, token, content)
+            rows[place] = None
+
+    progress.step(f"running {len(requests):,} studies")
+    for done, row in enumerate(_outcomes(requests, jobs, scheduler), 1):
+        rows[row.name] = row
+        progress.advance(done, len(requests))
+    ended = [row for row in rows.values() if row]
+    out.mkdir(parents=True, exist_ok=True)
+    part = out / f".index-{os.getpid()}.html"
+    part.write_text(batch_page(ended), encoding="utf-8")
+    part.replace(index)
+    return ended
+
+
+def _named(studies: Iterable[str | Path]) -> dict[str, Path]:
+    """Each study by the name of its output folder: its stem or, where stems are shared, its folder's name too."""
+    paths = list(dict.fromkeys(Path(study).parent.resolve() / Path(study).name for study in studies))
+    stems = Counter(path.stem.casefold() for path in paths)
+    named: dict[str, Path] = {}
+    taken: dict[str, Path] = {}
+    for path in paths:
+        name = path.stem if stems[path.stem.casefold()] == 1 else f"{path.parent.name}-{path.stem}"
+        if (other := taken.setdefault(name.casefold(), path)) != path:
+            raise InputError(f"{other} and {path} would share the output folder {name}. Rename one of them.")
+        named[name] = path
+    return named
+
+
+def _outcomes(requests: dict[str, Request], jobs: int | None, scheduler: str | None) -> Iterator[BatchRow]:
+    lost = []
+    with open_executor(jobs, scheduler) as executor:
+        names = {executor.submit(_run_one, name, request): name for name, request in requests.items()}
+        for future in as_completed(names):
+            if isinstance(future.exception(), BrokenExecutor):
+                lost.append(names[future])
+            else:
+                yield _row(names[future], future)
+    # A local worker that dies, say for want of memory, takes its pool with it. Alone, a study can harm only itself.
+    for name in lost:
+        with open_executor(2) as executor:
+            yield _row(name, executor.submit(_run_one, name, requests[name]))
+
+
+def _row(name: str, future: Future[BatchRow]) -> BatchRow:
+    error = future.exception()
+    if error is None:
+        return future.result()
+    if isinstance(error, InputError):
+        return BatchRow(name, "refused", str(error))
+    return BatchRow(name, "error", f"{type(error).__name__}: {error}")
+
+
+def _run_one(name: str, request: Request) -> BatchRow:
+    finished = execute(request, partial(open_executor, 1), Silence())
+    manifest = open_run(finished.folder).manifest
+    found = manifest.run, manifest.title, manifest.summary, reports(manifest)
+    return BatchRow(name, "unchanged" if finished.skipped else "done", "", *found)

@@ -1,0 +1,13 @@
+"""Adding an entry to the trail together with the index page that lists it."""
+
+from survreport.history.events import events
+from survreport.history.folder import Writer
+from survreport.history.formats import Entry, Manifest
+
+
+def commit_with_index(writer: Writer, draft: Entry, files: dict[str, str], manifest: Manifest | None = None) -> Entry:
+    from survreport.render.history_pages import index_page  # a skipped run never needs Jinja
+
+    manifests = writer.manifests | ({manifest.run: manifest} if manifest else {})
+    page = index_page(events([*writer.chain.entries, draft], manifests))
+    return writer.commit(draft, files | writer.write("index.html", page.encode()))

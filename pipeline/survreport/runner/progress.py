@@ -1,0 +1,40 @@
+"""How long work tells its caller what it is doing."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class Progress:
+    """Passes on the messages alone. The command line adds a bar."""
+
+    def say(self, message: str) -> None:
+        """Something that the user should know."""
+        print(message, file=sys.stderr, flush=True)
+
+    def step(self, name: str) -> None:
+        """A new piece of work begins."""
+
+    def advance(self, done: int, total: int) -> None:
+        """How much of the present piece is done."""
+
+
+class Silence(Progress):
+    def say(self, message: str) -> None:
+        pass
+
+
+class Steps:
+    """Announces each step of a run, and keeps its time for the manifest."""
+
+    def __init__(self, progress: Progress) -> None:
+        self.progress = progress
+        self.seconds: dict[str, float] = {}
+
+    @contextmanager
+    def __call__(self, name: str) -> Iterator[None]:
+        self.progress.step(name.replace("_", " "))
+        start = time.perf_counter()
+        yield
+        self.seconds[name] = round(self.seconds.get(name, 0) + time.perf_counter() - start, 4)

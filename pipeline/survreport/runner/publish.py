@@ -1,0 +1,106 @@
+"""Writing a run: its results, the report made from them, its private files, its manifest and its entry."""
+
+import shutil
+from concurrent.futures import Executor
+
+from survreport.data.loading import Dataset
+from survreport.history import hashes, snapshots
+from survreport.history.changes import compare
+from survreport.history.events import count_looks
+from survreport.history.folder import LATEST, MANIFEST, PRIVATE, Writer
+from survreport.history.formats import Manifest
+from survreport.history.plan import last_lock, locked_plan
+from survreport.history.provenance import fingerprint
+from survreport.history.runs import last_run
+from survreport.render.replicate import r_names, replicate_script
+from survreport.render.summary import summarise
+from survreport.render.tables import write_results_csv
+from survreport.results import PerRow, Results
+from survreport.results.run import RunInfo, Summary
+from survreport.runner.index import commit_with_index
+from survreport.runner.per_row import write_per_row, write_rows_for_r
+from survreport.runner.progress import Steps
+from survreport.runner.request import Given, Request
+from survreport.stages.context import Analysis
+
+
+class Publication:
+    """All of it is staged, and appears at once when the entry is committed."""
+
+    def __init__(self, writer: Writer, request: Request, given: Given, steps: Steps) -> None:
+        self.writer, self.request, self.given, self.steps = writer, request, given, steps
+        draft = writer.draft("run", **given.for_the_log(request))
+        self.id = f"{draft.time:%Y%m%dT%H%M%S}.{draft.time.microsecond // 1000:03}Z-{fingerprint(given.provenance)}"
+        self.draft = draft.model_copy(update={"run": self.id})
+        self.folder = writer.stage(f"runs/{self.id}/{MANIFEST}").parent
+        self.private = f"{PRIVATE}/runs/{self.id}"
+
+    def publish(self, analysis: Analysis, dataset: Dataset, cohort: str, because: tuple[str, ...]) -> str:
+        """Returns the run's name."""
+        with self.steps("saving"):
+            results = self._save_results(analysis.results())
+            private = self._save_private(results, analysis.per_row, dataset)
+        summary = summarise(results)
+        if self.request.formats:
+            with self.steps("comparing_with_the_last_run"):
+                info = self._circumstances(results, summary, dataset, cohort)
+            with self.steps("writing_the_report"):
+                self._write_report(results, info, analysis.executor)
+        lock = last_lock(self.writer)
+        manifest = Manifest(
+            **self.draft.model_dump(include={"run", "time", "user", "reason"}),
+            because=because,
+            provenance=self.given.provenance,
+            seed=results.study.settings.seed,
+            cohort=cohort,
+            lock=lock.number if lock else None,
+            title=results.study.title,
+            summary=summary,
+            seconds=self.steps.seconds,
+            outputs=hashes.of_folder(self.folder),
+            private=private,
+        )
+        files = self.writer.write(f"runs/{self.id}/{MANIFEST}", manifest.model_dump_json(indent=1).encode() + b"\n")
+        for latest, report in LATEST.items():
+            if report in manifest.outputs:
+                shutil.copyfile(self.folder / report, self.writer.stage(latest))
+                files[latest] = manifest.outputs[report]
+        commit_with_index(self.writer, self.draft, files, manifest)
+        return self.id
+
+    def _save_results(self, found: Results) -> Results:
+        """Returns the results as read back, for every other output is made from what was saved."""
+        saved = found.as_json()
+        results = Results.model_validate_json(saved)
+        (self.folder / "results.json").write_bytes(saved)
+        (self.folder / "study.yaml").write_bytes(self.given.content)
+        (self.folder / "replicate.R").write_bytes(replicate_script(results, f"../../{self.private}/rows.csv").encode())
+        write_results_csv(results, self.folder / "results.csv")
+        return results
+
+    def _save_private(self, results: Results, per_row: list[PerRow], dataset: Dataset) -> dict[str, str]:
+        rows = self.writer.stage(f"{self.private}/rows.csv")
+        write_rows_for_r(dataset.cohort, r_names(results), rows)
+        for values in per_row:
+            write_per_row(values, dataset, rows.with_name(f"{values.name}.arrow"))
+        files = {f"{self.private}/{name}": sha256 for name, sha256 in hashes.of_folder(rows.parent).items()}
+        return files | snapshots.store(self.writer, self.given.provenance, self.given.inputs)
+
+    def _circumstances(self, results: Results, summary: Summary, dataset: Dataset, cohort: str) -> RunInfo:
+        provenance, earlier = self.given.provenance, last_run(self.writer)
+        comparable = earlier is not None and earlier.holds("results.json")
+        return RunInfo(
+            self.id,
+            self.draft.time,
+            self.draft.user,
+            self.draft.reason,
+            provenance,
+            looks=count_looks(self.writer.manifests.values(), provenance.input_hashes, cohort),
+            changes=compare(earlier, results, provenance, summary, lambda: dataset) if earlier and comparable else None,
+            plan=locked_plan(self.writer, results.study),
+        )
+
+    def _write_report(self, results: Results, info: RunInfo, executor: Executor) -> None:
+        from survreport.render.report import write_report
+
+        write_report(results, info, self.folder, self.request.formats, executor, self.given.report_files)

@@ -1,0 +1,93 @@
+"""What a run is asked to do, and the bytes that it is given."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from survreport.data.inputs import Input, gather
+from survreport.errors import InputError
+from survreport.history.provenance import describe
+from survreport.results.run import Provenance
+from survreport.runner.progress import Progress
+from survreport.study import Study
+from survreport.study.files import read_bytes
+from survreport.study.loading import parse_study, read_study
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+FORMATS = ("html", "pdf", "docx")
+MOST_REPORT_FILE_BYTES = 10_000_000
+
+
+@dataclass(frozen=True)
+class Request:
+    study: Path
+    out: Path
+    formats: tuple[str, ...]
+    data: "Path | DataFrame | None" = None
+    if_changed: bool = False
+    reason: str = ""
+    # In a batch: its token, and the study file's content, which a matrix may have made.
+    batch: str = ""
+    content: bytes | None = None
+
+
+@dataclass(frozen=True)
+class Given:
+    """Each file is read once, so what is hashed and stored is what is analysed."""
+
+    content: bytes
+    study: Study
+    inputs: dict[str, Input]
+    report_files: dict[str, bytes]
+    provenance: Provenance
+
+    def for_the_log(self, request: Request) -> dict[str, object]:
+        hashes = {"study": self.provenance.study, "inputs": self.provenance.input_hashes}
+        return {"reason": request.reason, "batch": request.batch, **hashes}
+
+
+def read(request: Request) -> Given:
+    content = read_study(request.study) if request.content is None else request.content
+    study = parse_study(content, request.study.name)
+    inputs = gather(study, request.study.parent, request.data)
+    report_files = _report_files(study, request.study.parent)
+    return Given(content, study, inputs, report_files, describe(content, inputs, report_files))
+
+
+def default_out(study: Path) -> Path:
+    return Path("outputs", study.stem)
+
+
+def choose_formats(asked: str | Iterable[str] | None, progress: Progress) -> tuple[str, ...]:
+    """By default HTML, and PDF too where this system can make it."""
+    names = ("html", "pdf") if asked is None else asked.split(",") if isinstance(asked, str) else asked
+    wanted = {name.strip().lower() for name in names}
+    if wanted == {"none"}:
+        return ()
+    if not wanted <= set(FORMATS):
+        found = ",".join(sorted(wanted))
+        raise InputError(f"--format is '{found}'. Give any of {', '.join(FORMATS)}, with commas between; or none.")
+    if "pdf" in wanted:
+        from survreport.render.pdf import unavailable
+
+        if remedy := unavailable():
+            if asked is not None:
+                raise InputError(remedy)
+            progress.say(f"The report will be in HTML alone. {remedy}")
+            wanted.remove("pdf")
+    return tuple(name for name in FORMATS if name in wanted)
+
+
+def _report_files(study: Study, folder: Path) -> dict[str, bytes]:
+    """The user's logo and templates."""
+    paths = {"logo": folder / study.report.logo} if study.report.logo else {}
+    if study.report.templates:
+        templates = folder / study.report.templates
+        if not templates.is_dir():
+            raise InputError(f"{templates}: no such folder. Mend `report.templates` in the study.")
+        own = sorted([*templates.glob("*.css"), *templates.glob("*.html"), *templates.glob("sections/*.html")])
+        paths |= {path.relative_to(templates).as_posix(): path for path in own}
+    return {name: read_bytes(path, MOST_REPORT_FILE_BYTES) for name, path in paths.items()}

@@ -1,0 +1,32 @@
+"""Whether a study needs to run again."""
+
+from survreport.history.events import reports
+from survreport.history.folder import Trail
+from survreport.history.plan import last_lock
+from survreport.history.provenance import software_edits
+from survreport.history.runs import last_run
+from survreport.results.run import Provenance
+
+NEW_DATA = "the data changed"
+
+
+def reasons_to_run(trail: Trail, provenance: Provenance, formats: tuple[str, ...], cohort: str = "") -> list[str]:
+    """Empty if the last run is up to date. Once the `cohort` hash is known, inputs may differ and yet be no news."""
+    last = last_run(trail)
+    if last is None:
+        return ["there is no earlier run"]
+    before, lock = last.manifest, last_lock(trail)
+    new_data = before.provenance.input_hashes != provenance.input_hashes and before.cohort != cohort
+    reasons = {
+        "the study changed": before.provenance.study != provenance.study,
+        NEW_DATA: new_data,
+        "a plan was locked": before.lock != (lock.number if lock else None),
+        "the last run's files were changed": not all(
+            map(last.holds, ("results.json", "results.csv", *reports(before)))
+        ),
+    }
+    return [
+        *(reason for reason, holds in reasons.items() if holds),
+        *(f"{edit.key} changed" for edit in software_edits(before.provenance, provenance)),
+        *(f"the last run has no {name}" for suffix in formats if (name := f"report.{suffix}") not in before.outputs),
+    ]

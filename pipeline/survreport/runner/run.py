@@ -1,0 +1,98 @@
+"""One run, from request to entry: read, skip if nothing changed, analyse, publish.
+
+What needs NumPy is imported late, so that a run with nothing to do ends quickly.
+"""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from survreport.errors import InputError
+from survreport.history.folder import Trail, Writer, writing
+from survreport.history.formats import Failure
+from survreport.runner.index import commit_with_index
+from survreport.runner.progress import Progress, Steps
+from survreport.runner.request import Given, Request, read
+from survreport.runner.reruns import reasons_to_run
+
+OpenExecutor = Callable[[], AbstractContextManager[Executor]]
+
+
+@dataclass(frozen=True)
+class Finished:
+    """`folder` is the new run's or, if this one was `skipped`, the last run's."""
+
+    folder: Path
+    skipped: bool
+
+
+def execute(request: Request, open_executor: OpenExecutor, progress: Progress) -> Finished:
+    steps = Steps(progress)
+    with failure_logged(request.out, request.reason, progress):
+        with steps("reading"):
+            given = read(request)
+        if request.if_changed and Trail(request.out).exists:
+            with writing(request.out, progress.say) as writer:
+                if finished := _needless(writer, request, given, progress):
+                    return finished
+        return _analyse_and_publish(request, given, open_executor, steps)
+
+
+@contextmanager
+def failure_logged(out: Path, reason: str, progress: Progress) -> Iterator[None]:
+    """Add any failure to an existing trail. It starts none, so a faulty first study leaves nothing behind."""
+    try:
+        yield
+    except BaseException as error:
+        failure: Failure = "error" if isinstance(error, Exception) else "interrupted"
+        # A full disk or a damaged log may have caused the failure, and must not hide it.
+        with suppress(OSError, InputError):
+            if Trail(out).exists:
+                with writing(out, progress.say) as writer:
+                    failure = "refused" if isinstance(error, InputError) else failure
+                    commit_with_index(writer, writer.draft("failed", reason=reason, failure=failure), {})
+        raise
+
+
+def _analyse_and_publish(request: Request, given: Given, open_executor: OpenExecutor, steps: Steps) -> Finished:
+    from survreport.data.loading import load
+    from survreport.history.cohorts import cohort_hash
+    from survreport.runner.publish import Publication
+    from survreport.runner.stages import analyse
+
+    progress = steps.progress
+    with steps("checking_the_data"):
+        dataset = load(given.study, given.inputs)
+        cohort = cohort_hash(dataset)
+    because: list[str] = []
+    if request.if_changed and Trail(request.out).exists:
+        with writing(request.out, progress.say) as writer:
+            if finished := _needless(writer, request, given, progress, cohort):
+                return finished
+            because = reasons_to_run(writer, given.provenance, request.formats, cohort)
+    if request.if_changed:
+        progress.say(f"Running because {'; '.join(because) or 'there is no earlier run'}.")
+
+    with open_executor() as executor:
+        analysis = analyse(given.study, dataset, executor, steps)
+        with writing(request.out, progress.say) as writer:
+            # Another run may have finished while this one was at work.
+            if finished := _needless(writer, request, given, progress, cohort):
+                return finished
+            run = Publication(writer, request, given, steps).publish(analysis, dataset, cohort, tuple(because))
+    return Finished(request.out / "runs" / run, skipped=False)
+
+
+def _needless(writer: Writer, request: Request, given: Given, progress: Progress, cohort: str = "") -> Finished | None:
+    """The earlier run that makes this one needless, if there is one."""
+    for entry in writer.chain.entries:
+        if request.batch and entry.batch == request.batch:
+            return Finished(request.out / "runs" / entry.run, entry.kind == "skipped")
+    if not request.if_changed or reasons_to_run(writer, given.provenance, request.formats, cohort):
+        return None
+    run = writer.entries("run")[-1].run
+    writer.commit(writer.draft("skipped", run=run, **given.for_the_log(request)), {})
+    progress.say(f"The analysed rows are as in run {run}." if cohort else f"Nothing has changed since run {run}.")
+    return Finished(request.out / "runs" / run, skipped=True)

@@ -1,0 +1,17 @@
+"""The stage loop: a study and its data in, results out."""
+
+from concurrent.futures import Executor
+
+from survreport.data.loading import Dataset
+from survreport.runner.progress import Steps
+from survreport.stages.context import Analysis
+from survreport.stages.strategies import STRATEGIES
+from survreport.study import Study
+
+
+def analyse(study: Study, dataset: Dataset, executor: Executor, steps: Steps) -> Analysis:
+    analysis = Analysis(study, dataset.cohort, executor, dataset.external, steps.progress.advance)
+    for stage in STRATEGIES[study.type]:
+        with steps(stage.__name__):
+            analysis.record(stage(analysis))
+    return analysis

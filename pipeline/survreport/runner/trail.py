@@ -1,0 +1,92 @@
+"""The commands that work on an audit trail: history, verify, diff, lock and sign."""
+
+from pathlib import Path
+from typing import get_args
+
+from survreport.errors import InputError
+from survreport.history import hashes, signatures, verification
+from survreport.history.events import events
+from survreport.history.folder import MANIFEST, Trail, reading, writing
+from survreport.history.formats import Meaning
+from survreport.history.plan import last_lock, plan_name
+from survreport.history.runs import open_run
+from survreport.history.verification import Verification, run_faults
+from survreport.results.run import Changes, Event
+from survreport.runner.index import commit_with_index
+from survreport.runner.progress import Progress
+from survreport.runner.request import default_out
+from survreport.study.loading import parse_study, read_study
+from survreport.study.matrix import expand
+
+say = Progress().say
+
+
+def history(folder: str | Path) -> list[Event]:
+    """The entries of an output folder's log, oldest first."""
+    with reading(Path(folder), say) as trail:
+        if trail.chain.faults:
+            say(f"The log is damaged, so this list may be wrong. See `survreport verify {folder}`.")
+        return events(trail.chain.entries, trail.manifests)
+
+
+def verify(folder: str | Path, *, head: str | None = None, allowed_signers: str | Path | None = None) -> Verification:
+    """Check an output folder against its log. The answer is true if nothing was altered."""
+    signers = None if allowed_signers is None else Path(allowed_signers)
+    if signers and not signers.is_file():
+        raise InputError(f"{signers}: there is no such file. Give a list of allowed signers, as ssh-keygen reads it.")
+    with reading(Path(folder), say) as trail:
+        return verification.verify(trail, head, signers)
+
+
+def diff(before: str | Path, after: str | Path) -> Changes:
+    """What changed from one run to another."""
+    from survreport.history.changes import compare, stored_dataset  # needs NumPy
+
+    earlier, later = open_run(Path(before)), open_run(Path(after))
+    results, manifest = later.results, later.manifest
+    return compare(
+        earlier, results, manifest.provenance, manifest.summary, lambda: stored_dataset(later, results.study)
+    )
+
+
+def lock(study: str | Path, *, out: str | Path | None = None, reason: str = "") -> list[Path]:
+    """Fix the analysis plan, or each plan of a matrix. No data is read. Returns the stored plans."""
+    study = Path(study)
+    out = default_out(study) if out is None else Path(out)
+    plans = {out / variant: plan for variant, plan in expand(read_study(study), study.name).items()}
+    for root, plan in plans.items():
+        parse_study(plan, study.name)
+        earlier = last_lock(Trail(root))
+        if earlier and earlier.study != hashes.of_bytes(plan) and not reason.strip():
+            raise InputError(f"{root}: a plan was locked on {earlier.time:%Y-%m-%d}. To amend it, give a --reason.")
+    return [root / _lock_plan(root, plan, reason) for root, plan in plans.items()]
+
+
+def sign(run: str | Path, *, key: str | Path, meaning: str, reason: str = "") -> Path:
+    """Sign a run with an SSH key, as its author, for review or for approval. Returns the signature's file."""
+    if meaning not in get_args(Meaning):
+        raise InputError(f"--meaning is {meaning!r}. Give one of {', '.join(get_args(Meaning))}.")
+    stored = open_run(Path(run))
+    root = stored.trail.root
+    if stored.manifest.run not in {entry.run for entry in stored.trail.entries("run")}:
+        raise InputError(f"{run}: no audit trail lists this run. Sign it in the output folder where it was made.")
+    with writing(root, say) as writer:
+        made = next(entry for entry in writer.entries("run") if entry.run == stored.manifest.run)
+        if faults := run_faults(writer, made):
+            raise InputError(f"{run}: this run was altered, and cannot be signed. Restore it from a backup.", *faults)
+        draft = writer.draft("signature", run=made.run, meaning=meaning, reason=reason)
+        statement = signatures.statement(draft, made.files[f"runs/{made.run}/{MANIFEST}"])
+        statement_name, signature_name = signatures.names(draft)
+        files = writer.write(statement_name, statement)
+        files |= writer.write(signature_name, signatures.sign(statement, Path(key).expanduser()))
+        commit_with_index(writer, draft, files)
+    return root / signature_name
+
+
+def _lock_plan(root: Path, plan: bytes, reason: str) -> str:
+    with writing(root, say) as writer:
+        entry = last_lock(writer)
+        if entry is None or entry.study != hashes.of_bytes(plan):
+            entry = writer.draft("lock", study=hashes.of_bytes(plan), reason=reason)
+            commit_with_index(writer, entry, writer.write(plan_name(entry), plan))
+        return plan_name(entry)
