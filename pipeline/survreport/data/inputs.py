@@ -19,7 +19,7 @@ class Input:
     content: bytes = field(repr=False)
 
 
-def gather(study: Study, folder: Path, data: "Path | DataFrame | None" = None) -> dict[str, Input]:
+def gather(study: Study, folder: Path, data: "Path | str | DataFrame | None" = None) -> dict[str, Input]:
     """Each input by its role: `data`, `data.join.1`, `data.updates.1`, `validation`, `validation.join.1` and so on."""
     inputs = _gather_source("data", study.data, folder, data)
     if study.validation.data:
@@ -35,7 +35,7 @@ def as_input(data: "Path | str | DataFrame") -> Input:
     return Input("DataFrame", frame_as_parquet(data))
 
 
-def _gather_source(role: str, source: Source, folder: Path, data: "Path | DataFrame | None") -> dict[str, Input]:
+def _gather_source(role: str, source: Source, folder: Path, data: "Path | str | DataFrame | None") -> dict[str, Input]:
     if data is not None:
         main = as_input(data)
     elif source.path:

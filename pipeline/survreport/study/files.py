@@ -16,10 +16,13 @@ def read_bytes(path: Path, limit: int) -> bytes:
         raise InputError(f"{path}: the file cannot be read: {error.strerror}.") from None
 
 
-def decode(content: bytes, name: str) -> str:
+def decode(content: bytes, name: str, encoding: str | None = None) -> str:
     from charset_normalizer import from_bytes
 
-    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    encodings = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
+    text = from_bytes(content, cp_isolation=encodings, enable_fallback=not encoding).best()
     if text is None:
-        raise InputError(f"{name}: this is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+        raise InputError(
+            f"{name}: this is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. Save it as UTF-8."
+        )
     return str(text)

@@ -31,7 +31,7 @@ def expand(content: bytes, name: str) -> dict[str, bytes]:
         try:
             validate(variant)
         except InputError as error:
-            faults = {fault: folder for fault in error.faults} | faults
+            faults = dict.fromkeys(error.faults, folder) | faults
         studies[folder] = yaml.safe_dump(variant.content, sort_keys=False, allow_unicode=True).encode()
     if faults:
         raise InputError(*(f"{fault} (In the study {folder!r}.)" for fault, folder in faults.items()))

@@ -10,6 +10,8 @@ from survreport.study.fields import Code, Names, Section, Text
 class DataFile(Section):
     sheet: Text | None = None
     """The sheet of a workbook. Default: the one that has the study's columns."""
+    encoding: Text | None = None
+    """The text's encoding, such as `shift_jis`. UTF-8, UTF-16 and Windows-1252 text files need none."""
     decimal: Literal["point", "comma"] | None = None
     """The decimal mark. Needed only where the file leaves it open, as with 1,234."""
 

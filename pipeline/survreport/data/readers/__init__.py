@@ -35,8 +35,10 @@ def read_table(source: Input, wanted: Collection[str] | None, options: DataFile)
     kind = _kind(source)
     if options.sheet and kind != "excel":
         raise InputError(f"{source.name}: this is not a workbook, so it has no sheets. Remove `sheet`.")
+    if options.encoding and kind in ("excel", "parquet"):
+        raise InputError(f"{source.name}: this kind of file states its own encoding. Remove `encoding`.")
     if kind == "text":
-        table = read_delimited(source, wanted)
+        table = read_delimited(source, wanted, options.encoding)
     elif kind == "excel":
         from survreport.data.readers.excel import read_excel
 
@@ -48,7 +50,7 @@ def read_table(source: Input, wanted: Collection[str] | None, options: DataFile)
     else:
         from survreport.data.readers.statistical import read_statistical
 
-        table = read_statistical(source, wanted, kind)
+        table = read_statistical(source, wanted, kind, options.encoding)
     origin = replace(table.origin, decimal=options.decimal or decimal_mark(table.columns.values()))
     columns = {name: replace(column, origin=origin) for name, column in table.columns.items()}
     return replace(table, columns=columns, origin=origin)

@@ -34,8 +34,8 @@ class _Layout:
     body: bytes
 
 
-def read_delimited(source: Input, wanted: Collection[str] | None) -> Table:
-    layout = _find_layout(source, wanted)
+def read_delimited(source: Input, wanted: Collection[str] | None, encoding: str | None) -> Table:
+    layout = _find_layout(source, wanted, encoding)
     origin = Origin(source.name, "line", semicolons=layout.separator == ";")
     positions = locate(source.name, layout.header, wanted)
     if not positions or not layout.body:
@@ -47,9 +47,9 @@ def read_delimited(source: Input, wanted: Collection[str] | None) -> Table:
     return Table(columns, lines, origin, tuple(name.strip() for name in layout.header))
 
 
-def _find_layout(source: Input, wanted: Collection[str] | None) -> _Layout:
+def _find_layout(source: Input, wanted: Collection[str] | None, encoding: str | None) -> _Layout:
     """The header and separator are those that yield the study's names."""
-    text = decode(source.content, source.name).rstrip("\r\n\x1a")
+    text = decode(source.content, source.name, encoding).rstrip("\r\n\x1a")
     ends = [line.end() for line in itertools.islice(_LINE.finditer(text, 0, _BLOCK_BYTES), limits.HEADER_LINES)]
     lines = [text[start:end] for start, end in itertools.pairwise([0, *ends])]
     best = None

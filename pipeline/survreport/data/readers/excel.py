@@ -1,0 +1,100 @@
+"""Workbooks. Cells become the text that a CSV export would hold, without its rounding."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
+
+from survreport.data.inputs import Input
+from survreport.data.readers.header import header_score, locate
+from survreport.data.table import Column, Origin, Table
+from survreport.errors import InputError
+from survreport.study import limits
+from survreport.study.codes import Codes, listing, quoted
+
+_EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
+
+
+def read_excel(source: Input, wanted: Collection[str] | None, sheet: str | None) -> Table:
+    try:
+        if source.content.startswith(b"PK"):
+            _check_size(source)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(source.content))
+        name, header_row, rows = _choose_sheet(book, source.name, wanted, sheet)
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError) as error:
+        raise InputError(f"{source.name}: cannot be read as a workbook ({error}). Save it again.") from None
+    origin = Origin(f"{source.name}, sheet {quoted(name)}")
+    header = [_text(cell) or "" for cell in rows[header_row]]
+    numbers = [number for number in range(header_row + 1, len(rows)) if any(map(_text, rows[number]))]
+    lines = np.array(numbers, np.intp) + 1
+    columns = {
+        wanted_name: Column(header[position], _cells([rows[number][position] for number in numbers]), lines, origin)
+        for wanted_name, position in locate(origin.file, header, wanted).items()
+    }
+    return Table(columns, lines, origin, tuple(header))
+
+
+def _check_size(source: Input) -> None:
+    with zipfile.ZipFile(io.BytesIO(source.content)) as archive:
+        if sum(part.file_size for part in archive.infolist()) > limits.FILE_BYTES:
+            raise InputError(f"{source.name}: the unpacked size is limited to {limits.FILE_BYTES:,} bytes.")
+        for part in archive.infolist():
+            if part.flag_bits & 1:
+                raise InputError(f"{source.name}: the file is encrypted. Save a copy without a password.")
+            with archive.open(part) as content:
+                extent = _EXTENT.search(content.read(4096))
+            # One stray cell in a far corner makes the reader allocate all that lies before it.
+            if extent and _column_number(extent[1]) * int(extent[2]) > limits.SHEET_CELLS:
+                raise InputError(
+                    f"{source.name}: a sheet reaches cell {(extent[1] + extent[2]).decode()}, and the limit is "
+                    f"{limits.SHEET_CELLS:,} cells. Delete the unused rows and columns, or save the data as CSV."
+                )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
+def _choose_sheet(
+    book: CalamineWorkbook, file: str, wanted: Collection[str] | None, sheet: str | None
+) -> tuple[str, int, list[list[Any]]]:
+    """The sheet's name, the position of its header, and its rows."""
+    names = [each.name for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+    if sheet:
+        position = Codes(names).position(sheet)
+        if position is None:
+            raise InputError(f"{file}: there is no sheet {quoted(sheet)}. Set `sheet` to one of {listing(names)}.")
+        names = [names[position]]
+    found = []
+    for name in names:
+        cells = book.get_sheet_by_name(name)
+        top = cells.to_python(skip_empty_area=False, nrows=limits.HEADER_LINES)
+        scores = [header_score([_text(cell) or "" for cell in row], wanted) for row in top]
+        if scores and max(scores)[2]:
+            found.append((max(scores)[0], name, scores.index(max(scores)), cells))
+    if not found:
+        raise InputError(f"{file}: no sheet has a row that names the columns. Is the workbook empty?")
+    best = [each for each in found if each[0] == max(other[0] for other in found)]
+    if len(best) > 1:
+        raise InputError(f"{file}: the data could be on {listing(each[1] for each in best)}. Choose one with `sheet`.")
+    _, name, header_row, cells = best[0]
+    return name, header_row, cells.to_python(skip_empty_area=False)
+
+
+def _cells(values: list[Any]) -> pa.Array:
+    if all(type(value) is float or value == "" for value in values):
+        return pa.array([None if value == "" else value for value in values], pa.float64())
+    return pa.array(map(_text, values), pa.string())
+
+
+def _text(value: Any) -> str | None:
+    if isinstance(value, float):
+        # A number cell of 1.234 must not be taken for a typed 1.234, whose point may group thousands.
+        return re.sub(r"^(-?\d{1,3}\.\d{3})$", r"\g<1>0", repr(value).removesuffix(".0"))
+    return str(value).strip() or None

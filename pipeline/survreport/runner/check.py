@@ -1,0 +1,122 @@
+"""What a study would analyse. No outcome is set against any variable, so a blinded trial stays blind."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from survreport.data.cohort import Cohort
+from survreport.data.inputs import gather
+from survreport.data.loading import load
+from survreport.results.description import ExclusionRule, NoteKind, VariableInfo
+from survreport.study import Study
+from survreport.study.loading import parse_study, read_study_text
+from survreport.study.matrix import expand
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+_LEVELS_SHOWN = 12
+_EXCLUDED: dict[ExclusionRule, str] = {
+    "other_endpoint": "another endpoint",
+    "keep": "`keep` on {column}",
+    "after_cutoff": "follow-up starts after the cut-off",
+    "missing_time": "time is missing",
+    "missing_status": "status is missing",
+    "missing_cluster": "the cluster or frailty group is missing",
+    "zero_length": "follow-up ends where it starts",
+    "not_at_landmark": "not at risk at the landmark",
+    "missing_focus": "{column} is missing",
+}
+_NOTES: dict[NoteKind, str] = {
+    "unmatched_join": "Rows with no match in {about}: {rows:,}. Its columns are missing for them.",
+    "missing_in_keep": "Rows that `keep` excluded because {about} is missing: {rows:,}.",
+    "censored_at_cutoff": "Rows censored at the cut-off: {rows:,}.",
+    "unused_updates": "Rows of {about} with no kept subject, or no time within follow-up: {rows:,}.",
+    "rows_added": "Rows added by splitting follow-up at the updates: {rows:,}.",
+    "rows_merged": "Rows merged into their subject's one row at the landmark: {rows:,}.",
+    "empty_level": "No analysed row has the level {level} of {about}, so it is left out.",
+    "no_role": "{about} is declared but has no role, so it is in no model.",
+}
+
+
+@dataclass(frozen=True)
+class Check:
+    """A study that passed its checks. Printing it gives the account."""
+
+    study: Study
+    cohort: Cohort = field(repr=False)
+    external: Cohort | None = field(repr=False)
+
+    def __repr__(self) -> str:
+        lines = [self.study.title, "", *_account(self.study, self.cohort)]
+        if self.external:
+            lines += ["", "Validation data", "", *_account(self.study, self.external)]
+        return "\n".join(lines)
+
+
+def check(study: Path | str, data: "Path | str | DataFrame | None" = None) -> Check:
+    """Validate a study and its data, or raise InputError with all the faults."""
+    path = Path(study)
+    return _check(read_study_text(path), path, data)
+
+
+def check_each(path: Path, data: Path | None) -> Iterator[Check]:
+    """The study, or each study of its matrix."""
+    for text in expand(read_study_text(path), path.name).values():
+        yield _check(text, path, data)
+
+
+def _check(text: str, path: Path, data: "Path | str | DataFrame | None") -> Check:
+    study = parse_study(text, path.name)
+    dataset = load(study, gather(study, path.parent, data))
+    return Check(study, dataset.cohort, dataset.external)
+
+
+def _account(study: Study, cohort: Cohort) -> Iterator[str]:
+    def count(number: int, what: str) -> str:
+        return f"{number:>10,}  {what}"
+
+    yield count(cohort.rows_read, "rows read")
+    for step in cohort.exclusions:
+        reason = f" ({step.reason})" if step.reason else ""
+        yield count(-step.rows, f"excluded: {_EXCLUDED[step.rule].format(column=step.column)}{reason}")
+    subjects = f", of {cohort.subjects:,} subjects" if cohort.subjects < len(cohort) else ""
+    yield count(len(cohort), f"rows analysed{subjects}")
+    yield ""
+    ends = np.bincount(cohort.cause, minlength=len(cohort.causes) + 1)
+    yield count(ends[1], f"with the event: {cohort.causes[0]}")
+    yield from (
+        count(rows, f"with a competing event: {name}") for rows, name in zip(ends[2:], cohort.causes[1:], strict=True)
+    )
+    yield count(ends[0], "without an event")
+    yield f"{'':12}Times run from {cohort.time[0]:,.6g} to {cohort.time[-1]:,.6g} {study.outcome.unit}."
+    yield ""
+    for name, info in cohort.variables.items():
+        known = cohort.values[name][cohort.known([name])]
+        gaps = f"; {len(cohort) - len(known):,} missing" if len(known) < len(cohort) else ""
+        yield f"{name}: {_spread(info, known)}{gaps}"
+    complete = np.count_nonzero(cohort.known((*filter(None, [study.focus]), *study.others, *study.strata)))
+    notes = [_NOTES[note.kind].format_map(vars(note)) for note in cohort.notes]
+    if complete < len(cohort):
+        model = "adjusted model" if study.treatment else "models that are compared"
+        notes.append(f"Rows with every variable, for the {model}: {complete:,}.")
+    if study.times and max(study.times) > cohort.time[-1]:
+        notes.append(
+            f"The report time {max(study.times):g} is past all follow-up. Check that `times` is in {study.outcome.unit}."
+        )
+    if notes:
+        yield from ("", *notes)
+
+
+def _spread(info: VariableInfo, known: np.ndarray) -> str:
+    if not len(known):
+        return "no values"
+    if not info.is_factor:
+        return f"{known.min():.4g} to {known.max():.4g}, median {np.median(known):.4g}"
+    if len(info.levels) > _LEVELS_SHOWN:
+        return f"{len(info.levels):,} levels"
+    counts = np.bincount(known.astype(np.intp), minlength=len(info.levels))
+    return ", ".join(f"{label} ({rows:,})" for label, rows in zip(info.levels.values(), counts, strict=True))
