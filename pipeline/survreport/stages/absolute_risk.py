@@ -1,13 +1,11 @@
 """Absolute risks from a model. With competing events they come from the Fine-Gray model on the same terms."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from survreport.arrays import Floats, Ints
-from survreport.data.cohort import Cohort
-from survreport.stages.design import Terms, Values, variables_of
+from survreport.stages.design import Values, variables_of
 from survreport.stages.modelling import Model, Modeller
+from survreport.stages.subjects import Subjects
 from survreport.stats.predicted import MeanSurvival, baseline_of
 
 
@@ -18,37 +16,14 @@ def risk_model(model: Model) -> Model | None:
         return model
     if cohort.subjects == len(cohort):
         return modeller.variant(family="fine_gray").model(model.terms)
-    joined = _one_row_each(cohort, (*variables_of(model.terms), *modeller.strata))
-    if joined is None:
+    joined = Subjects(cohort).spells(
+        {name: cohort.values[name] for name in (*variables_of(model.terms), *modeller.strata)}
+    )
+    if joined.subjects < len(joined):
         return None
     whole = Modeller(joined, "fine_gray", modeller.ties, modeller.strata)
     whole.design = modeller.design
     return whole.model(model.terms)
-
-
-def first_rows(cohort: Cohort) -> Ints:
-    """Each subject's earliest row."""
-    if cohort.subjects == len(cohort):
-        return np.arange(len(cohort))
-    return np.sort(np.unique(cohort.subject, return_index=True)[1])
-
-
-def _one_row_each(cohort: Cohort, names: Terms) -> Cohort | None:
-    """Each subject's rows as one, if they follow on without a gap and none of these variables changes."""
-    assert cohort.entry is not None
-    order = np.argsort(cohort.subject, kind="stable")
-    continues = np.diff(cohort.subject[order]) == 0
-    before, after = order[:-1][continues], order[1:][continues]
-    pairs = [
-        (cohort.time[before], cohort.entry[after]),
-        *((cohort.values[n][before], cohort.values[n][after]) for n in names),
-    ]
-    if cohort.cause[before].any() or any((old != new).any() for old, new in pairs):
-        return None
-    entry = np.empty(len(cohort))
-    last = order[np.append(~continues, True)]
-    entry[last] = cohort.entry[order[np.append(True, ~continues)]]
-    return replace(cohort, entry=entry).take(np.sort(last))
 
 
 class Risks:

@@ -1,7 +1,7 @@
 """What each stage is given: the study, the cohort and the results so far."""
 
 from collections.abc import Callable, Iterable
-from concurrent.futures import Executor
+from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -19,8 +19,11 @@ from survreport.results import (
     Results,
     Value,
 )
+from survreport.results.saved_model import SavedModel
+from survreport.stages.absolute_risk import Risks, risk_model
 from survreport.stages.design import Terms
 from survreport.stages.modelling import Model, Modeller
+from survreport.stages.subjects import origin_of
 from survreport.study import Study
 from survreport.study.units import round_times, unit_for_span
 
@@ -40,7 +43,16 @@ class Analysis:
     findings: list[Finding] = field(default_factory=list)
     figures: dict[str, Figure] = field(default_factory=dict)
     per_row: list[PerRow] = field(default_factory=list)
+    saved_model: SavedModel | None = None
+    # Work that a stage has started on the executor, for a later stage to collect.
+    pending: list[Future[list[Output]]] = field(default_factory=list)
     _modellers: dict[frozenset[str], Modeller] = field(default_factory=dict)
+
+    @property
+    def focus(self) -> str:
+        """The treatment or exposure, for the strategies that have one."""
+        assert self.study.focus
+        return self.study.focus
 
     def modeller(self, known: Iterable[str]) -> Modeller:
         """The study's family and strata, on the rows where these variables are known. Its fits are kept."""
@@ -64,9 +76,21 @@ class Analysis:
         return self.modeller(chosen.known).model(chosen.terms)
 
     @cached_property
+    def final_cox(self) -> Model:
+        """The final terms in a Cox model, whatever the study's family."""
+        final = self.final
+        return final.modeller.variant(family="cox").model(final.terms) if final.modeller.parametric else final
+
+    @cached_property
+    def final_risks(self) -> Risks | None:
+        """The final model's absolute risks, where it has any."""
+        model = risk_model(self.final) if self.final.usable else None
+        return Risks(model) if model and model.usable else None
+
+    @cached_property
     def description(self) -> Description:
         cohort, unit = self.cohort, self.study.outcome.unit
-        first = 0.0 if cohort.entry is None else float(cohort.entry.min())
+        first = origin_of(cohort)
         last = float(cohort.time.max())
         shown = self.study.report.time_unit or unit_for_span(last - first, unit)
         default_times = tuple(time for time in round_times(first, last, unit, shown, most=5) if first < time < last)
@@ -78,6 +102,7 @@ class Analysis:
             shown_unit=shown,
             times=tuple(sorted(set(self.study.times))) or default_times or (last,),
             ticks=round_times(first, last, unit, shown, most=8),
+            notes=cohort.notes,
             has_entry=cohort.entry is not None,
             clustered=cohort.cluster is not None,
         )
@@ -95,6 +120,8 @@ class Analysis:
                     self.findings.append(output)
                 case Figure():
                     self.figures[output.name] = output
+                case SavedModel():
+                    self.saved_model = output
                 case PerRow():
                     self.per_row.append(output)
 
@@ -107,6 +134,7 @@ class Analysis:
             decisions=tuple(self.decisions),
             findings=tuple(self.findings),
             figures=self.figures,
+            saved_model=self.saved_model,
         )
 
 

@@ -1,7 +1,7 @@
 """From variables to model columns. A term is a variable's name, or `a:b` for the product of two."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -31,12 +31,6 @@ def on_model_scale(info: VariableInfo, values: Floats) -> Floats:
     return (np.log(values) if info.log else values) / info.per
 
 
-def quartiles(info: VariableInfo, values: Floats) -> dict[str, float]:
-    """In the variable's own unit, interpolated on the scale on which it is modelled."""
-    found = np.quantile(np.log(values) if info.log else values, list(QUARTILES.values()))
-    return dict(zip(QUARTILES, (np.exp(found) if info.log else found).tolist(), strict=True))
-
-
 @dataclass(frozen=True)
 class Coding:
     """How one variable becomes columns, with all that was learned from the rows. It stays fixed for new data."""
@@ -47,6 +41,8 @@ class Coding:
     # Both on the model's scale.
     knots: tuple[float, ...] = ()
     centre: float = 0.0
+    # In the variable's own unit, interpolated on the model's scale.
+    quartiles: dict[str, float] = field(default_factory=lambda: dict.fromkeys(QUARTILES, 1.0))
 
     @classmethod
     def learn(cls, info: VariableInfo, values: Floats) -> "Coding":
@@ -54,9 +50,14 @@ class Coding:
             return cls(info)
         if info.is_factor:
             return cls(info, reference=int(values.min()))
-        if info.spline:
-            return cls(info, knots=spline_knots(on_model_scale(info, values), info.spline))
-        return cls(info, centre=float(on_model_scale(info, values).mean()) if info.degree else 0.0)
+        scaled = on_model_scale(info, values)
+        found = np.quantile(scaled, list(QUARTILES.values())) * info.per
+        return cls(
+            info,
+            knots=spline_knots(scaled, info.spline) if info.spline else (),
+            centre=float(scaled.mean()) if info.degree else 0.0,
+            quartiles=dict(zip(QUARTILES, (np.exp(found) if info.log else found).tolist(), strict=True)),
+        )
 
     @property
     def curved(self) -> bool:

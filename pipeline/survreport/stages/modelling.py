@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from survreport.arrays import Floats, Ints
+from survreport.arrays import Flags, Floats, Ints
 from survreport.data.cohort import Cohort
 from survreport.results import NotEstimable
 from survreport.stages.design import Design, Terms, Values, without
@@ -69,6 +69,9 @@ class Modeller:
         other.design, other._parent = self.design, (self, rows)
         return other
 
+    def subset(self, keep: Flags) -> "Modeller":
+        return self.resampled(np.flatnonzero(keep), self.cohort.take(keep))
+
     def portable(self) -> "Modeller":
         """A copy that is small to send to a worker: what was fitted, without the arrays derived from the cohort."""
         other = self.variant()
@@ -91,6 +94,9 @@ class Modeller:
     @cached_property
     def family(self) -> Family[Any]:
         cohort = self.cohort
+        if not cohort.event.any():
+            # Cox's likelihood alone is defined, and flat, without events.
+            return Cox(self.sets)
         if self.parametric:
             return Parametric(self.family_name, cohort.time, cohort.event, cohort.entry)
         if self.family_name == "fine_gray":
@@ -110,7 +116,7 @@ class Modeller:
         return self._blocks[term]
 
     def define(self, name: str, columns: Floats) -> str:
-        """Make a term of columns that no variable codes, and return its name. No variable's name starts with a colon."""
+        """Make a term of columns that no variable codes, and return its name, which no variable can have."""
         self._blocks[f":{name}"] = _Block(tuple(map(str, range(len(columns)))), standardise(columns))
         return f":{name}"
 
@@ -122,8 +128,11 @@ class Modeller:
         """The term and level of each column."""
         return [(term, level) for term in terms for level in self._block(term).levels]
 
+    def columns(self, terms: Terms) -> Columns:
+        return stack([self._block(term).columns for term in terms], len(self.cohort))
+
     def model(self, terms: Terms) -> "Model":
-        columns = stack([self._block(term).columns for term in terms], len(self.cohort))
+        columns = self.columns(terms)
         solved = self._solve(terms, columns.x, FOR_ESTIMATES, self._solutions.get(terms))
         cluster = self.cohort.cluster
         if cluster is None and self.family_name == "fine_gray":
@@ -166,7 +175,7 @@ class Modeller:
 
 
 def _start_from(near: _Solution, parameters: list[tuple[str, int]], cold: Floats) -> tuple[Floats, Floats | None]:
-    """A neighbour's estimate. Where it has every parameter, the peak of its quadratic approximation, and its curvature."""
+    """A neighbour's estimate. If it has every parameter, the peak and curvature of its quadratic form."""
     position = {parameter: i for i, parameter in enumerate(near.parameters)}
     shared = np.array([position.get(parameter, -1) for parameter in parameters], dtype=np.intp)
     best = near.maximum

@@ -35,16 +35,16 @@ def level_line(x: Floats, height: float, role: str = "") -> Series:
     return series("guide", np.array([x.min(), x.max()]), np.full(2, height), role=role)
 
 
-def cloud(x: Floats, y: Floats) -> tuple[Series, ...]:
+def cloud(x: Floats, y: Floats, *, log_x: bool = False) -> tuple[Series, ...]:
     """Each point or, where they are many, their density with the extremes marked."""
     if len(x) <= MOST_POINTS:
         return (series("points", x, y),)
-    (across, x_centres), (up, y_centres) = _bin(x, CELLS[0]), _bin(y, CELLS[1])
+    (across, x_centres), (up, y_centres) = _bin(np.log(x) if log_x else x, CELLS[0]), _bin(y, CELLS[1])
     counts = np.bincount(across * CELLS[1] + up)
     filled = np.flatnonzero(counts)
     density = Series(
         "density",
-        coordinates(x_centres[filled // CELLS[1]]),
+        coordinates((np.exp(x_centres) if log_x else x_centres)[filled // CELLS[1]]),
         coordinates(y_centres[filled % CELLS[1]]),
         count=coordinates(counts[filled].astype(float)),
     )

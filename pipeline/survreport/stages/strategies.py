@@ -1,6 +1,66 @@
 """Each study type's stages, in the order of docs/methods.md."""
 
+from survreport.stages import association, complete_cases, exposure, predicted_curves, shapes, trial
+from survreport.stages.checks import CHECKS
 from survreport.stages.context import Stage
+from survreport.stages.further import FURTHER_MODELS
+from survreport.stages.further.propensity import propensity_scores
+from survreport.stages.multistate import multistate
+from survreport.stages.prediction import PREDICTION
+from survreport.stages.preliminary import PRELIMINARY
+from survreport.stages.second_fit import finish_second_fit, start_second_fit
 from survreport.study.models import StudyType
 
-STRATEGIES: dict[StudyType, tuple[Stage, ...]] = {}
+# What follows the choice of a final model, in every type of study.
+EXAMINE_FINAL_MODEL: tuple[Stage, ...] = (
+    start_second_fit,
+    complete_cases.rows_lost,
+    complete_cases.refit_on_all_rows,
+    shapes.trends,
+    shapes.fitted_shapes,
+    predicted_curves.patterns,
+    *CHECKS,
+    *FURTHER_MODELS,
+    multistate,
+)
+
+STRATEGIES: dict[StudyType, tuple[Stage, ...]] = {
+    "rct": (
+        *PRELIMINARY,
+        trial.primary_model,
+        trial.adjusted_model,
+        trial.subgroups,
+        *EXAMINE_FINAL_MODEL,
+        finish_second_fit,
+    ),
+    "exposure-effect": (
+        *PRELIMINARY,
+        exposure.choose_confounders,
+        *EXAMINE_FINAL_MODEL,
+        exposure.modifier_levels,
+        exposure.e_values,
+        exposure.mediation,
+        predicted_curves.standardised_curves,
+        propensity_scores,
+        exposure.confounder_stability,
+        finish_second_fit,
+    ),
+    "association": (
+        *PRELIMINARY,
+        association.each_candidate_alone,
+        association.select_model,
+        *EXAMINE_FINAL_MODEL,
+        association.importance,
+        association.selection_stability,
+        finish_second_fit,
+    ),
+    "prediction": (
+        *PRELIMINARY,
+        association.each_candidate_alone,
+        association.select_model,
+        *EXAMINE_FINAL_MODEL,
+        association.importance,
+        *PREDICTION,
+        finish_second_fit,
+    ),
+}

@@ -140,6 +140,10 @@ class ParametricPoint:
     def expected(self) -> Floats:
         return self.family.by_row(self.family.sign * self._terms.cumulative)
 
+    def row_logliks(self) -> Floats:
+        """The part of each row's log likelihood that depends on the error distribution."""
+        return self.family.by_row(self.family.event * self._terms.log_hazard) - self.expected
+
     def score_residuals(self) -> Floats:
         residuals = self._design * self._residual
         if self.family.has_scale:

@@ -1,0 +1,118 @@
+"""Are hazards proportional?"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from survreport.arrays import Floats, Ints
+from survreport.results import Figure, Key, NotEstimable, Output, Panel, numbers
+from survreport.stages.checks.verdicts import judged
+from survreport.stages.context import Analysis
+from survreport.stages.design import main_effects
+from survreport.stages.estimates import coefficients, test_values
+from survreport.stages.modelling import Model, Test, likelihood_ratio
+from survreport.stages.plotting import cloud, level_line, series, smooth
+from survreport.stats.curves import kaplan_meier
+from survreport.stats.inference import ChiSquare, Estimate, normal_quantile
+from survreport.stats.newton import FOR_LIKELIHOOD
+from survreport.stats.parametric import without_zeros
+from survreport.stats.time_varying import TimeScore, VaryingFits
+
+# Above this many subjects, or event times, term × time is fitted on a few steps of time.
+EXACT_UP_TO, COARSE_STEPS = 1000, 20
+MOST_PANELS = 16
+
+
+def proportional_hazards(analysis: Analysis) -> Iterator[Output]:
+    """Test proportional hazards, for each term and for the whole model."""
+    study = analysis.study
+    if study.model in ("loglogistic", "lognormal") or not (model := analysis.final_cox).usable:
+        return
+    finite = np.flatnonzero([isinstance(estimate, Estimate) for *_, estimate in coefficients(model)])
+    if not len(finite):
+        return
+    columns = {term: np.intersect1d(model.columns_of(term), finite) for term in model.terms} | {"": finite}
+    clustered, alpha = model.cohort.cluster is not None, study.settings.alpha
+
+    transformed = _transformed_times(model, study.settings.ph_transform)
+    score = TimeScore(model.fit.point, transformed)
+    score_tests = {term: _testable(score.test(which)) for term, which in columns.items()}
+    fitted = columns if clustered else {term: columns[term] for term in main_effects(model.terms)}
+    cuts, times = _steps_of_time(model)
+    fits = VaryingFits(model.fit, cuts, (times - times.mean()) / (np.ptp(times) or 1))
+    fitted_tests = {term: _time_interaction(model, fits, which) for term, which in fitted.items()}
+    coarsened = len(times) < len(np.unique(model.modeller.sets.slot_time)) - 1
+    yield numbers(Key("time_steps", "final"), {"steps": len(times), "coarsened": coarsened})
+
+    # The score test takes rows to be independent, so with clusters the robust test of term × time decides.
+    for name, tests, decides in (
+        ("ph_test", score_tests, not clustered),
+        ("time_interaction", fitted_tests, clustered),
+    ):
+        for term, test in tests.items():
+            key = Key(name, "final", term)
+            if not decides:
+                yield numbers(key, test_values(test, alpha))
+            elif term or len(model.terms) > 1:
+                yield from judged("proportional_hazards", key, test_values(test, alpha, "failed"))
+            else:
+                yield numbers(key, test_values(test, alpha, "failed"))
+    yield _schoenfeld_figure(analysis, model, finite, transformed, score_tests)
+
+
+def _testable(test: ChiSquare) -> Test:
+    return test if test.df else NotEstimable.UNDEFINED
+
+
+def _transformed_times(model: Model, transform: str) -> Floats:
+    """Each slot's time on the scale of the test, centred on the events."""
+    cohort, sets = model.cohort, model.modeller.sets
+    times = np.maximum(sets.slot_time, cohort.time[0])
+    if transform == "km":
+        times = 1 - kaplan_meier(cohort.time, cohort.event, cohort.entry).before(times)
+    elif transform == "rank":
+        times = (np.searchsorted(cohort.time, times) + np.searchsorted(cohort.time, times, side="right") + 1) / 2
+    elif transform == "log":
+        times = np.log(np.maximum(times, without_zeros(cohort.time).min()))
+    return (times - np.average(times, weights=sets.slot_events)) / (np.ptp(times) or 1)
+
+
+def _steps_of_time(model: Model) -> tuple[Floats, Floats]:
+    """Where to cut follow-up, and the time that stands for each piece."""
+    event_times = model.cohort.time[model.cohort.event]
+    distinct = np.unique(event_times)
+    if len(distinct) <= COARSE_STEPS or max(model.cohort.subjects, len(distinct)) <= EXACT_UP_TO:
+        return distinct[:-1], distinct
+    cuts = np.unique(np.quantile(event_times, np.arange(1, COARSE_STEPS + 1) / COARSE_STEPS, method="lower"))[:-1]
+    step = np.searchsorted(cuts, event_times)
+    return cuts, np.bincount(step, event_times) / np.bincount(step)
+
+
+def _time_interaction(model: Model, fits: VaryingFits, columns: Ints) -> Test:
+    if not len(columns):
+        return NotEstimable.UNDEFINED
+    if model.cohort.cluster is not None:
+        return fits.fit(columns).wald(len(model.labels) + np.arange(len(columns)))
+    return likelihood_ratio(fits.fit(columns, FOR_LIKELIHOOD).maximum, model.fit.maximum)
+
+
+def _schoenfeld_figure(
+    analysis: Analysis, model: Model, finite: Ints, transformed: Floats, tests: dict[str, Test]
+) -> Figure:
+    def interest(column: int) -> tuple[bool, float]:
+        term = model.labels[column][0]
+        test = tests[term]
+        return term != analysis.study.focus, test.p if isinstance(test, ChiSquare) else 1.0
+
+    fit, sets = model.fit, model.modeller.sets
+    shown = sorted(sorted(finite.tolist(), key=interest)[:MOST_PANELS])
+    residuals = fit.dfbeta(fit.point.likelihood.schoenfeld(fit.columns.x))
+    times, along = model.cohort.time[sets.event_rows], transformed[sets.leave_of(sets.event_rows)]
+    z, panels = normal_quantile(analysis.study.settings.confidence), []
+    for column in shown:
+        scaled = fit.coef[column] + len(times) * residuals[column]
+        grid, fitted, band = smooth(along, scaled, z)
+        trend = series("line", np.interp(grid, along, times), fitted, band, role="smooth")
+        marks = (*cloud(times, scaled), level_line(times, fit.coef[column], "constant"), trend)
+        panels.append(Panel("time", "schoenfeld", marks, *model.labels[column]))
+    return Figure("schoenfeld", tuple(panels))

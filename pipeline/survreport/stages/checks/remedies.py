@@ -1,0 +1,46 @@
+"""What to read instead of one hazard ratio, for each term whose hazards are not proportional."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from survreport.results import Key, Output, numbers
+from survreport.stages.context import Analysis
+from survreport.stages.design import main_effects, variables_of, without
+from survreport.stages.estimates import comparisons, effects, ratio_values
+from survreport.stages.model_records import effect_records, model_records
+from survreport.stages.modelling import in_order
+from survreport.stats.time_varying import VaryingFits
+
+
+def remedies(analysis: Analysis) -> Iterator[Output]:
+    """Fit early and late hazard ratios, and stratify by failing factors."""
+    study = analysis.study
+    failed = [term for found in analysis.findings if found.check == "proportional_hazards" for term in found.terms]
+    if not failed:
+        return
+    final = analysis.final_cox
+    modeller, terms, cohort = final.modeller, main_effects(final.terms), final.cohort
+    model = final if terms == final.terms else modeller.model(terms)
+
+    middle = float(np.median(cohort.time[cohort.event]))
+    early = np.count_nonzero(cohort.event & (cohort.time <= middle))
+    yield numbers(
+        Key("time_split", "final"), {"time": middle, "early_events": early, "late_events": cohort.event.sum() - early}
+    )
+    fits = VaryingFits(model.fit, np.array([middle]), np.array([0.0, 1.0]))
+    for name in in_order(variables_of(failed), terms):
+        columns = model.columns_of(name)
+        fit = fits.fit(columns)
+        for period, late in (("early", 0), ("late", 1)):
+            for level, contrast in comparisons(model, name).items():
+                estimate = fit.estimate(np.concatenate([contrast, late * contrast[columns]]))
+                yield numbers(Key("time_split", "final", name, level, period), ratio_values(estimate, study))
+
+    by = tuple(name for name in terms if name in failed and name != study.focus and cohort.variables[name].is_factor)
+    if by and by != terms:
+        stratified = modeller.variant(strata=(*modeller.strata, *by)).model(without(terms, *by))
+        yield from model_records(stratified, "stratified", study, analysis.models["final"].known)
+        if study.exposure:
+            key = Key("effect", "stratified", study.exposure)
+            yield from effect_records(stratified, effects(stratified, study.exposure), key, study)

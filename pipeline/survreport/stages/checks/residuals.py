@@ -1,0 +1,133 @@
+"""Outliers, influence and overall fit, judged on one residual for each subject."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.special import kolmogi
+
+from survreport.arrays import Flags, Floats, Ints
+from survreport.results import Figure, Key, Output, Panel, PerRow, numbers
+from survreport.stages.checks.verdicts import judged
+from survreport.stages.context import Analysis
+from survreport.stages.estimates import coefficients
+from survreport.stages.model_records import analysis_of, coefficient_records, counts
+from survreport.stages.modelling import Model
+from survreport.stages.plotting import cloud, level_line, series, spread_evenly
+from survreport.stats.columns import Bins
+from survreport.stats.curves import nelson_aalen
+from survreport.stats.inference import Estimate, normal_quantile
+from survreport.stats.residuals import deviance, distance_from_exponential, modified_cox_snell
+
+# A subject is influential if leaving it out moves a coefficient by more than this many standard errors.
+MOST_INFLUENCE = 1.0
+MOST_PANELS, CURVE_POINTS = 6, 150
+
+
+class _Subjects:
+    """Adds up each subject's rows."""
+
+    def __init__(self, model: Model) -> None:
+        cohort = model.cohort
+        self.split = cohort.subjects < len(cohort)
+        self.of_row: Ints = np.unique(cohort.subject, return_inverse=True)[1] if self.split else np.arange(len(cohort))
+        self._bins = Bins(self.of_row, cohort.subjects)
+        self.row_number = self.mean(cohort.line.astype(float))
+
+    def total(self, values: Floats) -> Floats:
+        if not self.split:
+            return values
+        return self._bins.total(values) if values.ndim == 1 else self._bins.totals(values)
+
+    def mean(self, values: Floats) -> Floats:
+        return self.total(values) / self.total(np.ones(len(values)))
+
+
+def residuals(analysis: Analysis) -> Iterator[Output]:
+    """Look for outlying and influential subjects, and judge the overall fit."""
+    model = analysis.final
+    if not (model.usable and model.fit.free.any()):
+        return
+    subjects, events = _Subjects(model), model.cohort.event.astype(float)
+    observed, expected = subjects.total(events), np.maximum(subjects.total(model.fit.point.expected), 0)
+    deviances = deviance(observed, expected)
+    yield numbers(Key("residuals", "final"), {"martingale_min": np.min(observed - expected)})
+    yield from _outliers(analysis, model, subjects, deviances)
+    score = subjects.total(model.fit.point.score_residuals())
+    dfbeta = model.fit.dfbeta(score)
+    yield from _influence(analysis, model, subjects, score, dfbeta)
+    # With recurrent events, each row's wait is a residual of its own.
+    yield from _overall_fit(
+        analysis, *((observed, expected) if observed.max() <= 1 else (events, model.fit.point.expected))
+    )
+
+    stored = {"martingale": observed - expected, "deviance": deviances, "cox_snell": expected}
+    stored |= {f"dfbeta {term} {level}".strip(): row for (term, level), row in zip(model.labels, dfbeta, strict=True)}
+    chosen = analysis.models["final"]
+    used = analysis.cohort.known((*chosen.known, *chosen.strata))
+    yield PerRow("residuals", {name: _on_all_rows(values[subjects.of_row], used) for name, values in stored.items()})
+
+
+def _on_all_rows(values: Floats, used: Flags) -> Floats:
+    spread = np.full(len(used), np.nan)
+    spread[used] = values
+    return spread
+
+
+def _outliers(analysis: Analysis, model: Model, subjects: _Subjects, deviances: Floats) -> Iterator[Output]:
+    # Bonferroni's bound: among many subjects, some residuals are large by chance.
+    bound = normal_quantile(1 - analysis.study.settings.alpha / len(deviances))
+    beyond = np.count_nonzero(np.abs(deviances) > bound)
+    values = {"deviance_max": np.abs(deviances).max(), "threshold": bound, "outliers": beyond, "failed": beyond > 0}
+    yield from judged("outliers", Key("residuals", "final"), {**values})
+    against = {"row_number": subjects.row_number, "risk_score": subjects.mean(model.risk_score)}
+    panels = (Panel(name, "deviance", (*cloud(x, deviances), level_line(x, 0.0))) for name, x in against.items())
+    yield Figure("deviance", tuple(panels))
+
+
+def _influence(
+    analysis: Analysis, model: Model, subjects: _Subjects, score: Floats, dfbeta: Floats
+) -> Iterator[Output]:
+    se = {i: found.se for i, (*_, found) in enumerate(coefficients(model)) if isinstance(found, Estimate) and found.se}
+    if not se:
+        return
+    largest = {column: np.abs(dfbeta[column]).max() / se[column] for column in se}
+    for column in se:
+        values = {
+            "dfbeta_max": largest[column] * se[column],
+            "dfbetas_max": largest[column],
+            "score_max": np.abs(score[column]).max() * model.fit.columns.scale[column],
+        }
+        yield numbers(Key("residuals", "final", *model.labels[column]), values)
+
+    ranked = sorted(se, key=lambda column: -largest[column])
+    worst = ranked[0]
+    judgement = {"dfbetas_max": largest[worst], "threshold": MOST_INFLUENCE, "failed": largest[worst] > MOST_INFLUENCE}
+    yield from judged("influence", Key("influence", "final", *model.labels[worst]), {**judgement})
+    others = model.modeller.subset(subjects.of_row != np.abs(dfbeta[worst]).argmax()).model(model.terms)
+    key = Key(analysis_of(others), "without_most_influential")
+    yield numbers(key, counts(others.cohort))
+    yield from coefficient_records(others, key, analysis.study)
+
+    x, shown = subjects.row_number, sorted(ranked, key=lambda i: model.labels[i][0] != analysis.study.focus)
+    panels = (
+        Panel("row_number", "dfbetas", (*cloud(x, dfbeta[i] / se[i]), level_line(x, 0.0)), *model.labels[i])
+        for i in sorted(shown[:MOST_PANELS])
+    )
+    yield Figure("influence", tuple(panels))
+
+
+def _overall_fit(analysis: Analysis, observed: Floats, expected: Floats) -> Iterator[Output]:
+    distance, bound = distance_from_exponential(observed, expected), kolmogi(analysis.study.settings.alpha)
+    values = {"distance": distance, "threshold": bound, "failed": distance > bound}
+    yield from judged("overall_fit", Key("overall_fit", "final"), values)
+    panels = []
+    for name, residual, event in (
+        ("cox_snell", expected, observed > 0),
+        ("modified_cox_snell", modified_cox_snell(observed, expected), np.ones(len(observed), dtype=bool)),
+    ):
+        order = np.argsort(residual)
+        curve = nelson_aalen(residual[order], event[order])
+        shown, diagonal = spread_evenly(len(curve.time), CURVE_POINTS), np.array([0, curve.time[-1]])
+        marks = series("guide", diagonal, diagonal), series("step", curve.time[shown], curve.estimate[shown])
+        panels.append(Panel(name, "residual_hazard", marks))
+    yield Figure("cox_snell", tuple(panels))

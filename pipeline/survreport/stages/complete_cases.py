@@ -1,0 +1,48 @@
+"""What it costs that compared models share their rows."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from survreport.results import Finding, Key, Output, numbers
+from survreport.stages.context import Analysis
+from survreport.stages.design import variables_of
+from survreport.stages.estimates import effects
+from survreport.stages.exposure import modifiers_of
+from survreport.stages.model_records import effect_records, model_records
+
+MOST_LOST = 0.10
+
+
+def rows_lost(analysis: Analysis) -> Iterator[Output]:
+    """Count the subjects that missing values keep out of the final model."""
+    cohort, chosen, evidence = analysis.cohort, analysis.models["final"], Key("complete_cases")
+
+    def lost_to(*names: str) -> int:
+        return cohort.subjects - int(np.count_nonzero(np.bincount(cohort.subject[cohort.known(names)])))
+
+    by_variable = {name: lost for name in (*chosen.known, *chosen.strata) if (lost := lost_to(name))}
+    lost = lost_to(*chosen.known, *chosen.strata)
+    share = lost / cohort.subjects
+    values = {"subjects": cohort.subjects - lost, "lost": lost, "share": share}
+    yield numbers(evidence, {**values, "threshold": MOST_LOST, "failed": share > MOST_LOST})
+    at_fault = tuple(sorted(by_variable, key=lambda name: -by_variable[name]))
+    for name in at_fault:
+        yield numbers(
+            evidence._replace(term=name), {"lost": by_variable[name], "share": by_variable[name] / cohort.subjects}
+        )
+    if share > MOST_LOST:
+        yield Finding("rows_lost", evidence, at_fault)
+
+
+def refit_on_all_rows(analysis: Analysis) -> Iterator[Output]:
+    """Refit the final model on all the rows that it can use."""
+    study, final = analysis.study, analysis.final
+    known = variables_of(final.terms)
+    if not final.terms or analysis.cohort.known((*known, *study.strata)).sum() == len(final.cohort):
+        return
+    model = analysis.modeller(known).model(final.terms)
+    yield from model_records(model, "all_rows", study, known)
+    if study.exposure:
+        found = effects(model, study.exposure, modifiers_of(final.terms, study.exposure))
+        yield from effect_records(model, found, Key("effect", "all_rows", study.exposure), study)

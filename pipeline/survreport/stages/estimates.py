@@ -1,0 +1,98 @@
+"""Recording estimates and tests, and comparing values of a variable within a model."""
+
+from collections.abc import Iterator, Mapping
+from typing import SupportsFloat
+
+import numpy as np
+
+from survreport.arrays import Floats
+from survreport.results import NotEstimable
+from survreport.stages.design import Terms, variables_of
+from survreport.stages.modelling import Model, Test
+from survreport.stats.inference import Estimate
+from survreport.study import Study
+
+Statistics = dict[str, SupportsFloat | NotEstimable]
+Estimated = Estimate | NotEstimable
+# The estimate for each level of a variable, at each value of its modifiers.
+Effects = dict[tuple[str, str], Estimated]
+
+
+def ratio_name(model: Model) -> str:
+    return "time_ratio" if model.modeller.parametric else "hr"
+
+
+def ratio_values(estimate: Estimated, study: Study, ratio: str = "hr") -> Statistics:
+    """A log ratio and the ratio itself, with Wald limits."""
+    if isinstance(estimate, NotEstimable):
+        return dict.fromkeys(("coef", "se", ratio, "lower", "upper", "p"), estimate)
+    with np.errstate(over="ignore"):
+        value, lower, upper = np.exp([estimate.value, *estimate.limits(study.settings.confidence)])
+    values: Statistics = {"coef": estimate.value, "se": estimate.se, ratio: value, "lower": lower, "upper": upper}
+    return values | verdict(estimate.p, study.settings.alpha)
+
+
+def test_values(test: Test, threshold: float, flag: str = "significant") -> Statistics:
+    if isinstance(test, NotEstimable):
+        return {**dict.fromkeys(("chisq", "df", "p"), test), "threshold": threshold, flag: False}
+    return {"chisq": test.chisq, "df": test.df, **verdict(test.p, threshold, flag)}
+
+
+def verdict(p: float, threshold: float, flag: str = "significant") -> Statistics:
+    return {"p": p, "threshold": threshold, flag: p < threshold}
+
+
+def estimate_of(model: Model, contrast: Floats, *, unique: bool = False) -> Estimated:
+    if not len(model.modeller.sets.event_rows):
+        return NotEstimable.NO_EVENTS if len(model.cohort) else NotEstimable.NO_ROWS
+    return model.fit.estimate(contrast, unique=unique) if contrast.any() else NotEstimable.ALIASED
+
+
+def coefficients(model: Model, *terms: str) -> Iterator[tuple[str, str, Estimated]]:
+    """The term, level and estimate of each column of these terms, or of all."""
+    for column, (term, level) in enumerate(model.labels):
+        if not terms or term in terms:
+            estimate = estimate_of(model, np.eye(1, len(model.labels), column)[0])
+            empty = estimate is NotEstimable.ALIASED and level and not model.fit.columns.centre[column]
+            yield term, level, NotEstimable.NO_ROWS if empty else estimate
+
+
+def typical_value(model: Model, name: str) -> float:
+    """The reference level or the median."""
+    coding = model.modeller.design.coding(name)
+    return coding.reference if coding.info.is_factor else coding.quartiles["q50"]
+
+
+def rows_varying(model: Model, name: str, values: Floats, held: Mapping[str, float] | None = None) -> dict[str, Floats]:
+    """One row for each value of a variable, with the others `held` or typical."""
+    fixed = {other: typical_value(model, other) for other in variables_of(model.terms)} | dict(held or {})
+    return {other: np.full(len(values), float(value)) for other, value in fixed.items()} | {name: values}
+
+
+def comparisons(model: Model, name: str, held: Mapping[str, float] | None = None) -> dict[str, Floats]:
+    """Contrasts of each level with the reference, of one step of a straight line, or of a curve's quartiles with its median."""
+    coding = model.modeller.design.coding(name)
+    info, origin = coding.info, typical_value(model, name)
+    if info.is_factor:
+        targets = {code: float(i) for i, code in enumerate(info.levels) if i != coding.reference}
+    elif coding.curved:
+        targets = {label: coding.quartiles[label] for label in ("q25", "q75")}
+    else:
+        origin, targets = (1.0, {"": float(np.exp(info.per))}) if info.log else (0.0, {"": info.per})
+    x = model.matrix(rows_varying(model, name, np.array([origin, *targets.values()]), held))
+    return dict(zip(targets, (x[:, 1:] - x[:, :1]).T, strict=True))
+
+
+def modifier_values(model: Model, name: str) -> dict[str, float]:
+    coding = model.modeller.design.coding(name)
+    return {code: float(i) for i, code in enumerate(coding.info.levels)} if coding.info.is_factor else coding.quartiles
+
+
+def effects(model: Model, name: str, modifiers: Terms = ()) -> Effects:
+    """A variable's log ratios by level and, with modifiers, at each level or quartile of each."""
+    points = {f"{m}={label}": {m: value} for m in modifiers for label, value in modifier_values(model, m).items()}
+    return {
+        (level, at): estimate_of(model, contrast, unique=bool(modifiers))
+        for at, held in (points or {"": {}}).items()
+        for level, contrast in comparisons(model, name, held).items()
+    }

@@ -1,0 +1,148 @@
+"""The exposure-effect strategy: its steps with their evidence, and the models that stand beside the final one."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from survreport.results import Decision, Key, ModelTerms, NotEstimable, Output, numbers
+from survreport.stages.confounding import Confounding, Trial, largest_change
+from survreport.stages.context import Analysis
+from survreport.stages.design import Terms
+from survreport.stages.estimates import Statistics, effects, modifier_values, test_values
+from survreport.stages.model_records import analysis_of, counts, effect_records, model_records
+from survreport.stages.modelling import Model, Modeller
+from survreport.stages.resampling import bootstrap, selection_resamples, stability
+from survreport.stages.selection import all_terms, fixed_terms
+from survreport.stats.inference import Estimate
+from survreport.study import Study
+
+# Below this share of subjects with the event, a hazard ratio stands for a risk ratio.
+RARE = 0.15
+
+
+def choose_confounders(analysis: Analysis) -> Iterator[Output]:
+    """Choose confounders and modifiers in seven steps."""
+    study, exposure = analysis.study, analysis.focus
+    known = (exposure, *study.others)
+    steps = Confounding(analysis.modeller(known), study, exposure)
+
+    def reported(name: str, adjusted_for: Terms, modifiers: Terms = ()) -> Iterator[Output]:
+        model = steps.model(adjusted_for, modifiers)
+        yield from model_records(model, name, study, known)
+        yield from effect_records(model, effects(model, exposure, modifiers), Key("effect", name, exposure), study)
+
+    yield from reported("crude", ())
+    yield from _evidence(steps, known)
+    for name in study.others:
+        yield numbers(
+            Key("selection", "final", name), {"selected": name in steps.kept, "modifier": name in steps.modifiers}
+        )
+    yield from reported("final", steps.kept, steps.modifiers)
+    yield from reported("overall", steps.kept)
+    yield from reported("full", all_terms(study))
+
+
+def _evidence(steps: Confounding, known: Terms) -> Iterator[Output]:
+    study, exposure, crude = steps.study, steps.exposure, steps.model(())
+
+    def judged(rule: str, name: str, trial: Trial, yes: str, no: str) -> Iterator[Output]:
+        evidence, threshold = Key("confounding", rule, name), study.settings.change_in_estimate
+        yield numbers(evidence, {"change": trial.change, "threshold": threshold, "confounder": trial.counts})
+        otherwise = "untestable" if isinstance(trial.change, NotEstimable) else no
+        outcome = "forced" if name in fixed_terms(study) else yes if trial.counts else otherwise
+        yield Decision(rule, name, outcome, evidence)
+
+    yield numbers(Key("confounding"), {"spread": steps.spread, "holm": study.modifiers is None})
+    for name, trial in steps.one_at_a_time.items():
+        yield from effect_records(crude, trial.effects, Key(analysis_of(crude), f"adjusted:{name}", exposure), study)
+        yield from judged("one_at_a_time", name, trial, "confounder", "not_confounder")
+    for name, found in steps.interactions.items():
+        evidence = Key("interaction", term=name)
+        verdict: Statistics = {"p_adjusted": found.p, "significant": found.counts}
+        yield numbers(evidence, test_values(found.test, study.settings.alpha) | verdict)
+        yield ModelTerms(f"interaction:{name}", found.terms, study.strata, known)
+        otherwise = "untestable" if isinstance(found.test, NotEstimable) else "not_modifier"
+        yield Decision("modifier", name, "modifier" if found.counts else otherwise, evidence)
+    yield ModelTerms("provisional", steps.terms(steps.provisional, steps.modifiers), study.strata, known)
+    yield from effect_records(crude, steps.provisional_effects, Key("effect", "provisional", exposure), study)
+    for name, trial in steps.added_back.items():
+        yield from effect_records(crude, trial.effects, Key("effect", f"add_back:{name}", exposure), study)
+        yield from judged("add_back", name, trial, "added", "left_out")
+
+
+def modifiers_of(terms: Terms, exposure: str | None) -> Terms:
+    return tuple(term.partition(":")[2] for term in terms if term.startswith(f"{exposure}:"))
+
+
+def modifier_levels(analysis: Analysis) -> Iterator[Output]:
+    """Say at which values of each modifier the effect is given."""
+    final = analysis.final
+    for name in modifiers_of(final.terms, analysis.focus):
+        is_factor = final.cohort.variables[name].is_factor
+        for label, value in modifier_values(final, name).items():
+            values = counts(final.cohort, final.cohort.values[name] == value) if is_factor else {"value": value}
+            yield numbers(Key("modifier", "final", name, at=f"{name}={label}"), values)
+
+
+def _overall(analysis: Analysis) -> Model:
+    overall = analysis.models["overall"]
+    return analysis.modeller(overall.known).model(overall.terms)
+
+
+def e_values(analysis: Analysis) -> Iterator[Output]:
+    """Ask how strong an unmeasured confounder would have to be to explain the effect away."""
+    model = _overall(analysis)
+    if model.modeller.parametric:
+        model = model.modeller.variant(family="cox").model(model.terms)
+    cohort = model.cohort
+    rare = np.count_nonzero(np.bincount(cohort.subject[cohort.event])) < RARE * cohort.subjects
+    for (level, _), estimate in effects(model, analysis.focus).items():
+        values: Statistics = dict.fromkeys(("e_value", "e_value_limit"), NotEstimable.UNDEFINED)
+        if isinstance(estimate, Estimate):
+            lower, upper = estimate.limits(analysis.study.settings.confidence)
+            nearest = min(max(lower, 0), upper)
+            values = {"e_value": _e_value(estimate.value, rare), "e_value_limit": _e_value(nearest, rare)}
+        yield numbers(Key("effect", "overall", analysis.focus, level), values)
+
+
+def _e_value(log_hr: float, rare: bool) -> float:
+    hr = math.exp(min(abs(log_hr), 300))
+    risk_ratio = hr if rare else math.expm1(-math.log(2) * hr**0.5) / math.expm1(-math.log(2) / hr**0.5)
+    return risk_ratio + math.sqrt(risk_ratio * (risk_ratio - 1))
+
+
+def mediation(analysis: Analysis) -> Iterator[Output]:
+    """Show how the estimate moves once the declared mediators are added."""
+    study, exposure, overall = analysis.study, analysis.focus, analysis.models["overall"]
+    if not study.mediators:
+        return
+    known = (*overall.known, *study.mediators)
+    found = []
+    for name, terms in (("unmediated", overall.terms), ("mediated", (*overall.terms, *study.mediators))):
+        model = analysis.modeller(known).model(terms)
+        found.append(effects(model, exposure))
+        yield from model_records(model, name, study, known)
+        yield from effect_records(model, found[-1], Key("effect", name, exposure), study)
+    spread = float(analysis.numbers[Key("confounding")]["spread"])
+    yield numbers(Key("mediation"), {"change": largest_change(found[0], found[1], spread)})
+
+
+def confounder_stability(analysis: Analysis) -> Iterator[Output]:
+    """Repeat the seven steps on bootstrap resamples."""
+    study, final, count = analysis.study, analysis.final, selection_resamples(analysis)
+    if not (count and study.others and final.usable):
+        return
+    chosen = bootstrap(analysis, final.modeller, count, partial(_choose_again, study, analysis.focus))
+    yield from stability(study.others, chosen, final.terms)
+    fitted = [terms for terms in chosen if terms is not None]
+    for name in study.others if study.modifiers is None else study.modifiers:
+        hits = sum(name in modifiers_of(terms, analysis.focus) for terms in fitted)
+        yield numbers(Key("stability", term=name), {"modifier_share": hits / len(fitted) if fitted else math.nan})
+
+
+def _choose_again(study: Study, exposure: str, resample: Modeller, original: Modeller) -> Terms | None:
+    steps = Confounding(resample, study, exposure)
+    fitted = any(isinstance(estimate, Estimate) for estimate in steps.provisional_effects.values())
+    return steps.terms(steps.kept, steps.modifiers) if fitted else None

@@ -1,0 +1,40 @@
+"""The final terms under competing events: a cause-specific model for each other cause, and the Fine-Gray model."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from survreport.results import Finding, Key, Output, numbers
+from survreport.stages.absolute_risk import risk_model
+from survreport.stages.context import Analysis
+from survreport.stages.estimates import effects
+from survreport.stages.exposure import modifiers_of
+from survreport.stages.model_records import coefficient_records, counts, effect_records
+from survreport.stages.modelling import Model
+
+
+def competing_models(analysis: Analysis) -> Iterator[Output]:
+    """Model each competing cause, and the cumulative incidence of the event."""
+    final = analysis.final
+    cohort = final.cohort
+    if not (cohort.has_competing and final.terms):
+        return
+    for number, cause in enumerate(cohort.causes[1:], start=2):
+        of_this_cause = replace(cohort, cause=(cohort.cause == number).astype(np.intp))
+        model = final.modeller.variant(cohort=of_this_cause).model(final.terms)
+        yield from _records(analysis, model, Key("cause_specific", cause))
+    risks = analysis.final_risks
+    if subdistribution := risks.model if risks else risk_model(final):
+        yield from _records(analysis, subdistribution, Key("fine_gray", "final"))
+    else:
+        yield Finding("no_absolute_risk", Key("sample"), failed=False)
+
+
+def _records(analysis: Analysis, model: Model, key: Key) -> Iterator[Output]:
+    study = analysis.study
+    yield numbers(key, counts(model.cohort))
+    yield from coefficient_records(model, key, study)
+    if study.focus:
+        found = effects(model, study.focus, modifiers_of(model.terms, study.focus))
+        yield from effect_records(model, found, Key(f"{key.analysis}_effect", key.model, study.focus), study)

@@ -1,0 +1,140 @@
+"""The exposure's effect by propensity score, with the overlap and balance that it rests on."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import expit
+
+from survreport.arrays import Flags, Floats
+from survreport.data.cohort import Cohort
+from survreport.results import Figure, Finding, Key, NotEstimable, Output, Panel, VariableInfo, numbers
+from survreport.stages.checks.verdicts import judged
+from survreport.stages.context import Analysis
+from survreport.stages.design import Terms
+from survreport.stages.estimates import Statistics
+from survreport.stages.model_records import coefficient_records, counts
+from survreport.stages.modelling import Modeller
+from survreport.stages.plotting import series
+from survreport.stages.resampling import generator
+from survreport.stages.selection import all_terms
+from survreport.stats.propensity import Balance, match, propensity_logit, stabilised_weights
+
+CALIPER, STRATA = 0.2, 5
+MOST_IMBALANCE, MOST_OUTSIDE = 0.1, 0.1
+HISTOGRAM = np.linspace(0, 1, 26)
+FIFTH = ":fifth"
+
+
+@dataclass(frozen=True, eq=False)
+class _Scored:
+    cohort: Cohort
+    exposed: Flags
+    logit: Floats
+    seed: int
+
+
+@dataclass(frozen=True, eq=False)
+class _Adjusted:
+    """The rows to fit and how; and each scored row's weight in judging balance."""
+
+    cohort: Cohort
+    balance_weights: Floats
+    summary: Statistics
+    strata: Terms = ()
+    weights: Floats | None = None
+
+
+def _stratification(scored: _Scored) -> _Adjusted:
+    cohort, score = scored.cohort, expit(scored.logit)
+    fifth = np.searchsorted(np.quantile(score, np.arange(1, STRATA) / STRATA), score)
+    info = VariableInfo(FIFTH, FIFTH, "ordinal", {str(i): str(i) for i in range(STRATA)})
+    rows = replace(
+        cohort, values=cohort.values | {FIFTH: fifth.astype(float)}, variables=cohort.variables | {FIFTH: info}
+    )
+    cell = 2 * fifth + scored.exposed
+    sizes = np.bincount(cell, minlength=2 * STRATA).reshape(STRATA, 2)
+    compared = sizes.sum(axis=1) * sizes.all(axis=1)
+    return _Adjusted(rows, compared[fifth] / sizes.ravel()[cell], {"strata": np.count_nonzero(compared)}, (FIFTH,))
+
+
+def _weighting(scored: _Scored) -> _Adjusted:
+    cohort, weights = scored.cohort, stabilised_weights(scored.logit, scored.exposed)
+    rows = replace(cohort, cluster=cohort.subject if cohort.cluster is None else cohort.cluster)
+    summary = {"largest_weight": weights.max(), "effective_n": weights.sum() ** 2 / (weights @ weights)}
+    return _Adjusted(rows, weights, summary, weights=weights)
+
+
+def _matching(scored: _Scored) -> _Adjusted:
+    # Rows are in order of follow-up, which must have no say in who is matched.
+    tiebreak = generator(scored.seed, "matching").random(len(scored.logit))
+    partners = match(scored.logit, scored.exposed, CALIPER * scored.logit.std(ddof=1), tiebreak)
+    cohort, pair, pairs = scored.cohort, np.full(len(scored.logit), -1), len(partners[0])
+    for rows in partners:
+        pair[rows] = np.arange(pairs)
+    matched = replace(cohort, cluster=pair if cohort.cluster is None else cohort.cluster).take(pair >= 0)
+    return _Adjusted(matched, (pair >= 0).astype(float), {"pairs": pairs, "unmatched": scored.exposed.sum() - pairs})
+
+
+METHODS: dict[str, Callable[[_Scored], _Adjusted]] = {
+    "stratification": _stratification,
+    "weighting": _weighting,
+    "matching": _matching,
+}
+
+
+def propensity_scores(analysis: Analysis) -> Iterator[Output]:
+    """Estimate the effect by propensity score."""
+    study, exposure = analysis.study, analysis.focus
+    if not study.propensity:
+        return
+    modeller, terms = analysis.final.modeller, all_terms(study)
+    cohort, x = modeller.cohort, modeller.columns(terms).x
+    exposed = cohort.values[exposure] == 1
+    logit = propensity_logit(x, exposed) if 0 < exposed.sum() < len(exposed) else None
+    if logit is None:
+        yield numbers(
+            Key("overlap"), {"outside_share": NotEstimable.UNDEFINED, "threshold": MOST_OUTSIDE, "failed": True}
+        )
+        yield Finding("overlap", Key("overlap"))
+        return
+    scored, balance = _Scored(cohort, exposed, logit, study.settings.seed), Balance(x, exposed)
+    yield from _overlap(scored)
+    weights = {"before": np.ones(len(cohort))}
+    for method in study.propensity:
+        adjusted, key = METHODS[method](scored), Key("propensity", method)
+        strata = (*study.strata, *adjusted.strata)
+        model = Modeller(adjusted.cohort, "cox", study.settings.ties, strata, adjusted.weights).model((exposure,))
+        yield numbers(key, counts(adjusted.cohort) | adjusted.summary)
+        yield from coefficient_records(model, key, study)
+        weights[method] = adjusted.balance_weights
+    for name, weight in weights.items():
+        differences = balance.under(weight)
+        for label, difference in zip(modeller.labels(terms), differences, strict=True):
+            yield numbers(Key("balance", name, *label), {"smd": difference})
+        largest = np.abs(differences[np.isfinite(differences)]).max(initial=0)
+        values: Statistics = {"largest_smd": largest, "threshold": MOST_IMBALANCE, "failed": largest > MOST_IMBALANCE}
+        yield from (
+            [numbers(Key("balance", name), values)]
+            if name == "before"
+            else judged("balance", Key("balance", name), values)
+        )
+    yield Figure("overlap", tuple(_histogram(scored, exposure, name, weight) for name, weight in weights.items()))
+
+
+def _overlap(scored: _Scored) -> Iterator[Output]:
+    score = expit(scored.logit)
+    sides = score[scored.exposed], score[~scored.exposed]
+    lowest, highest = max(side.min() for side in sides), min(side.max() for side in sides)
+    outside = np.count_nonzero((score < lowest) | (score > highest))
+    share = outside / len(score)
+    values: Statistics = {"common_from": lowest, "common_to": highest, "outside": outside, "outside_share": share}
+    yield from judged("overlap", Key("overlap"), values | {"threshold": MOST_OUTSIDE, "failed": share > MOST_OUTSIDE})
+
+
+def _histogram(scored: _Scored, exposure: str, name: str, weights: Floats) -> Panel:
+    marks = []
+    for level, rows in zip(scored.cohort.variables[exposure].levels, (~scored.exposed, scored.exposed), strict=True):
+        heights = np.histogram(expit(scored.logit[rows]), HISTOGRAM, weights=weights[rows])[0]
+        marks.append(series("step", HISTOGRAM, np.append(heights, 0) / (heights.sum() or 1), level=level))
+    return Panel("propensity_score", "share_of_group", tuple(marks), term=exposure, role=name)

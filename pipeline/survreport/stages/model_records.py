@@ -1,0 +1,124 @@
+"""All that is recorded of one named model."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from survreport.arrays import Flags
+from survreport.data.cohort import Cohort
+from survreport.results import Finding, Key, ModelTerms, NotEstimable, Output, numbers
+from survreport.stages.design import Terms, main_effects
+from survreport.stages.estimates import Effects, Statistics, coefficients, ratio_name, ratio_values
+from survreport.stages.modelling import Model
+from survreport.stats.concordance import harrell
+from survreport.stats.cox import score_test
+from survreport.stats.firth import Firth
+from survreport.stats.inference import ChiSquare
+from survreport.study import Study
+
+EVENTS_PER_PARAMETER, EVENTS_PER_STRATUM = 10, 5
+
+
+def analysis_of(model: Model) -> str:
+    return "aft" if model.modeller.parametric else model.modeller.family_name
+
+
+def counts(cohort: Cohort, rows: Flags | None = None) -> Statistics:
+    """`n` counts rows, which are more than the subjects where follow-up is split."""
+    if rows is None:
+        return {"n": len(cohort), "subjects": cohort.subjects, "events": np.count_nonzero(cohort.event)}
+    n = np.count_nonzero(rows)
+    subjects = n if cohort.subjects == len(cohort) else np.count_nonzero(np.bincount(cohort.subject[rows]))
+    return {"n": n, "subjects": subjects, "events": np.count_nonzero(cohort.event & rows)}
+
+
+def level_counts(model: Model, key: Key) -> Iterator[Output]:
+    """Subjects and events at each level of the key's term, and which level is the reference."""
+    coding = model.modeller.design.coding(key.term)
+    for i, code in enumerate(coding.info.levels):
+        rows = model.cohort.values[key.term] == i
+        yield numbers(key._replace(level=code), counts(model.cohort, rows) | {"reference": i == coding.reference})
+
+
+def coefficient_records(model: Model, key: Key, study: Study, *terms: str) -> Iterator[Output]:
+    """The ratios of these terms, or of all, under the key's analysis, model and `at`."""
+    for term in terms or model.terms:
+        if ":" not in term:
+            yield from level_counts(model, key._replace(term=term))
+        for _, level, estimate in coefficients(model, term):
+            yield numbers(key._replace(term=term, level=level), ratio_values(estimate, study, ratio_name(model)))
+
+
+def effect_records(model: Model, found: Effects, key: Key, study: Study) -> Iterator[Output]:
+    for (level, at), estimate in found.items():
+        yield numbers(key._replace(level=level, at=at), ratio_values(estimate, study, ratio_name(model)))
+
+
+def firth_records(model: Model, key: Key, study: Study) -> Iterator[Output]:
+    """Firth's estimate for each coefficient of a Cox model that runs to infinity."""
+    if model.modeller.family_name != "cox" or model.fit.maximum.earlier_variance is None:
+        return
+    firth = Firth(model.fit)
+    for column, (term, level, estimate) in enumerate(coefficients(model)):
+        if estimate is NotEstimable.INFINITE:
+            found = firth.estimate(column, study.settings.confidence)
+            with np.errstate(over="ignore"):
+                hr, lower, upper = np.exp([found.coef, found.lower, found.upper])
+            values = {"coef": found.coef, "hr": hr, "lower": lower, "upper": upper}
+            yield numbers(key._replace(term=term, level=level), values, NotEstimable.NOT_CONVERGED)
+
+
+def model_records(model: Model, name: str, study: Study, known: Terms) -> Iterator[Output]:
+    """A model in full: its terms, ratios, tests and concordance, and what a reader must know of it."""
+    key = Key(analysis_of(model), name)
+    yield ModelTerms(name, model.terms, model.modeller.strata, known)
+    yield numbers(key, counts(model.cohort))
+    yield from coefficient_records(model, key, study)
+    yield from firth_records(model, Key("firth", name), study)
+    if model.usable:
+        yield numbers(key, _fit_statistics(model))
+    if model.cohort.event.any():
+        yield from _cautions(model, key, failed=name == "final")
+
+
+def _fit_statistics(model: Model) -> Statistics:
+    fit, modeller, cohort = model.fit, model.modeller, model.cohort
+    values: Statistics = {"loglik": fit.loglik, "aic": fit.aic, "df": np.count_nonzero(fit.free)}
+    if modeller.parametric:
+        values["scale"] = fit.point.family.scale(fit.maximum.estimate)
+    if not model.terms:
+        return values
+    tests = {"wald": fit.wald(model.columns_of(*model.terms))}
+    if cohort.cluster is None:
+        tests["lrt"] = modeller.test(model.terms, *model.terms)
+    if not modeller.parametric:
+        tests["score"] = score_test(modeller.sets, fit.columns.x, cohort.cluster)
+    for name, test in tests.items():
+        values[name], values[f"{name}_p"] = (test.chisq, test.p) if isinstance(test, ChiSquare) else (test, test)
+    groups = cohort.cluster if cohort.cluster is not None or cohort.subjects == len(cohort) else cohort.subject
+    concordance = harrell(modeller.sets, model.risk_score, groups)
+    return values | {"concordance": concordance.value, "concordance_se": concordance.se}
+
+
+def _cautions(model: Model, key: Key, *, failed: bool) -> Iterator[Output]:
+    if not model.fit.maximum.converged:
+        yield Finding("not_converged", key, failed=failed)
+        return
+    for term, level, estimate in coefficients(model):
+        if isinstance(estimate, NotEstimable) and term not in model.modeller.strata:
+            yield Finding("not_estimable", key._replace(term=term, level=level), (term,), failed)
+    sets, parameters = model.modeller.sets, np.count_nonzero(model.fit.free)
+    if parameters:
+        each, evidence = len(sets.event_rows) / parameters, Key("sample_size", key.model)
+        few = each < EVENTS_PER_PARAMETER
+        values = {"events_per_parameter": each, "parameters": parameters, "threshold": EVENTS_PER_PARAMETER}
+        yield numbers(evidence, {**values, "failed": few})
+        if few:
+            yield Finding("few_events", evidence, main_effects(model.terms), failed)
+    if model.modeller.strata and failed:
+        sparse = np.count_nonzero(np.add.reduceat(sets.slot_events, sets.openings) < EVENTS_PER_STRATUM)
+        evidence = Key("strata", key.model)
+        values = {"strata": len(sets.openings), "sparse": sparse, "threshold": EVENTS_PER_STRATUM, "failed": sparse > 0}
+        yield numbers(evidence, values)
+        if sparse:
+            yield Finding("sparse_strata", evidence, model.modeller.strata)

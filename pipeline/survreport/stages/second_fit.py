@@ -1,0 +1,137 @@
+"""An independent check of each run: its final model is fitted again in lifelines, on another core."""
+
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from survreport.arrays import Flags, Floats, Ints
+from survreport.results import Decision, Key, Output, numbers
+from survreport.stages.checks.verdicts import judged
+from survreport.stages.context import Analysis
+from survreport.stages.modelling import Model
+from survreport.stages.resampling import generator
+from survreport.stats.parametric import without_zeros
+
+# Beyond these, lifelines would take longer than the rest of the run.
+MOST_ROWS, MOST_STRATA = 10_000, 200
+# In standard errors of the coefficient.
+MOST_DIFFERENCE = 0.01
+KEY = Key("second_fit", "final")
+FITTERS = {
+    "weibull": ("WeibullAFTFitter", "lambda_"),
+    "loglogistic": ("LogLogisticAFTFitter", "alpha_"),
+    "lognormal": ("LogNormalAFTFitter", "mu_"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class _Problem:
+    """Our answer, and the plain arrays from which lifelines finds its own. Columns are standardised."""
+
+    family: str
+    time: Floats
+    event: Flags
+    entry: Floats | None
+    strata: Ints | None
+    x: Floats
+    coef: Floats
+    se: Floats
+    loglik: float
+    subsampled: bool
+
+
+def start_second_fit(analysis: Analysis) -> Iterator[Output]:
+    """Send the final model to be refitted in lifelines."""
+    model = analysis.final
+    subsampled = len(model.cohort) > MOST_ROWS
+    if subsampled and model.usable:
+        keep = np.zeros(len(model.cohort), dtype=bool)
+        keep[generator(analysis.study.settings.seed, "second fit").choice(len(keep), MOST_ROWS, replace=False)] = True
+        model = model.modeller.subset(keep).model(model.terms)
+    if reason := _obstacle(model):
+        yield from _skipped(reason)
+        return
+    fit, cohort, free = model.fit, model.cohort, model.fit.free
+    problem = _Problem(
+        model.modeller.family_name,
+        cohort.time,
+        cohort.event,
+        cohort.entry,
+        model.modeller.stratum,
+        fit.columns.x[free],
+        (fit.coef * fit.columns.scale)[free],
+        (np.sqrt(np.abs(fit.covariance.diagonal())) * fit.columns.scale)[free],
+        fit.loglik,
+        subsampled,
+    )
+    analysis.pending.append(analysis.executor.submit(_compare, problem))
+
+
+def finish_second_fit(analysis: Analysis) -> Iterator[Output]:
+    """Compare the final model with lifelines' fit."""
+    while analysis.pending:
+        yield from analysis.pending.pop().result()
+
+
+def _obstacle(model: Model) -> str | None:
+    modeller = model.modeller
+    if not (model.usable and model.fit.free.any()):
+        return "no_estimates"
+    if not model.fit.maximum.regular:
+        return "infinite_estimate"
+    if modeller.family_name == "exponential":
+        return "exponential"
+    if not modeller.parametric and modeller.ties == "breslow" and modeller.sets.slot_events.max() > 1:
+        return "breslow_ties"
+    return "many_strata" if len(modeller.sets.openings) > MOST_STRATA else None
+
+
+def _skipped(reason: str) -> list[Output]:
+    return [numbers(KEY, {"skipped": True}), Decision("second_fit", "", reason, KEY)]
+
+
+def _compare(problem: _Problem) -> list[Output]:
+    from lifelines.exceptions import ConvergenceError
+
+    try:
+        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+            coef, loglik = _fit_in_lifelines(problem)
+    except ConvergenceError:
+        return _skipped("lifelines_failed")
+    difference = np.max(np.abs(coef - problem.coef) / np.maximum(problem.se, 1e-300))
+    values = {
+        "skipped": False,
+        "n": len(problem.time),
+        "subsampled": problem.subsampled,
+        "largest_difference": difference,
+        "loglik_difference": abs(loglik - problem.loglik),
+        "threshold": MOST_DIFFERENCE,
+        "failed": not difference <= MOST_DIFFERENCE,
+    }
+    return list(judged("second_fit", KEY, values))
+
+
+def _fit_in_lifelines(problem: _Problem) -> tuple[Floats, float]:
+    import lifelines
+    import pandas as pd
+
+    names = [f"x{i}" for i in range(len(problem.x))]
+    frame = pd.DataFrame(problem.x.T, columns=names).assign(time=problem.time, event=problem.event)
+    given: dict[str, object] = {}
+    if problem.entry is not None:
+        frame["entry"], given["entry_col"] = problem.entry, "entry"
+    if problem.strata is not None:
+        frame["stratum"], given["strata"] = problem.strata, ["stratum"]
+    if problem.family == "cox":
+        # With its default step lifelines can overshoot, and return a diverged fit.
+        options = {"step_size": 0.5, "precision": 1e-12, "r_precision": 1e-16}
+        fitter = lifelines.CoxPHFitter().fit(frame, "time", "event", fit_options=options, **given)
+        return fitter.params_[names].to_numpy(), fitter.log_likelihood_
+    frame["time"] = without_zeros(problem.time)
+    name, location = FITTERS[problem.family]
+    fitter = getattr(lifelines, name)().fit(
+        frame, "time", "event", fit_options={"ftol": 1e-14, "maxiter": 1000}, **given
+    )
+    return fitter.params_[location][names].to_numpy(), fitter.log_likelihood_

@@ -1,0 +1,79 @@
+"""How risk changes along an ordinal variable, or a continuous one with a curved form."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from survreport.results import Figure, Key, Output, Panel, numbers
+from survreport.stages.context import Analysis
+from survreport.stages.design import POWERS, main_effects
+from survreport.stages.estimates import (
+    effects,
+    estimate_of,
+    ratio_name,
+    ratio_values,
+    rows_varying,
+    test_values,
+    typical_value,
+)
+from survreport.stages.model_records import counts, effect_records
+from survreport.stages.modelling import Model
+from survreport.stages.plotting import level_line, series
+from survreport.stats.forms import polynomial_contrasts
+from survreport.stats.inference import normal_quantile
+
+SHAPE_POINTS = 60
+SHAPE_RANGE = (0.02, 0.98)
+
+
+def trends(analysis: Analysis) -> Iterator[Output]:
+    """Test each ordinal variable, in a model of its own, for linear and higher trends."""
+    study = analysis.study
+    for name in filter(None, (study.focus, *(study.others if study.type != "rct" else ()))):
+        if analysis.cohort.variables[name].type != "ordinal":
+            continue
+        model = analysis.modeller((name,)).model((name,))
+        present = np.flatnonzero(np.bincount(model.cohort.values[name].astype(np.intp)))
+        if len(present) < 2:
+            continue
+        yield numbers(Key("trend", term=name), counts(model.cohort))
+        contrasts = polynomial_contrasts(len(present)) @ model.matrix({name: present.astype(float)}).T
+        for degree, contrast in enumerate(contrasts, start=1):
+            key = Key("trend", term=name, level=POWERS[degree - 1] if degree <= 3 else f"degree{degree}")
+            yield numbers(key, ratio_values(estimate_of(model, contrast), study, ratio_name(model)))
+
+
+def fitted_shapes(analysis: Analysis) -> Iterator[Output]:
+    """Draw each curved form that the study declares, and test it against a straight line."""
+    study = analysis.study
+    chosen = analysis.models.get("adjusted", analysis.models["final"])
+    modeller = analysis.modeller(chosen.known)
+    curved = [name for name in main_effects(chosen.terms) if modeller.design.coding(name).curved]
+    if not curved:
+        return
+    model = modeller.model(chosen.terms)
+    for name in curved:
+        key, coding = Key("shape", chosen.name, name), modeller.design.coding(name)
+        bends = test_values(model.fit.wald(model.columns_of(name)[1:]), study.settings.alpha)
+        yield numbers(key, bends | coding.quartiles)
+        yield from effect_records(model, effects(model, name), key, study)
+        knots = np.array(coding.knots) * coding.info.per
+        for number, knot in enumerate(np.exp(knots) if coding.info.log else knots, start=1):
+            yield numbers(Key("knot", chosen.name, name, str(number)), {"value": knot})
+    if model.usable:
+        yield Figure("shape", tuple(_shape_panel(model, name, study.settings.confidence) for name in curved))
+
+
+def _shape_panel(model: Model, name: str, confidence: float) -> Panel:
+    log = model.cohort.variables[name].log
+    lowest, highest = np.quantile(model.cohort.values[name], SHAPE_RANGE)
+    grid = (np.geomspace if log else np.linspace)(lowest, highest, SHAPE_POINTS)
+    x = model.matrix(rows_varying(model, name, np.append(grid, typical_value(model, name))))
+    contrasts = x[:, :-1] - x[:, -1:]
+    value = model.fit.coef @ contrasts
+    margin = normal_quantile(confidence) * np.sqrt(
+        np.abs(np.sum(contrasts * (model.fit.covariance @ contrasts), axis=0))
+    )
+    ratio, lower, upper = np.exp(np.clip([value, value - margin, value + margin], -np.log(1e3), np.log(1e3)))
+    marks = (level_line(grid, 1.0), series("line", grid, ratio, (lower, upper)))
+    return Panel("term", ratio_name(model), marks, term=name, log_x=log, log_y=True)

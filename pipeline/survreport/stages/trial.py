@@ -1,0 +1,51 @@
+"""The models of a randomised trial. All are declared; nothing is selected from the data."""
+
+from collections.abc import Iterator
+
+from survreport.results import Decision, Finding, Key, NotEstimable, Output, numbers
+from survreport.stages.context import Analysis
+from survreport.stages.design import without
+from survreport.stages.estimates import comparisons, estimate_of, ratio_name, ratio_values, test_values
+from survreport.stages.model_records import counts, firth_records, level_counts, model_records
+from survreport.stages.selection import all_terms, passes
+
+
+def primary_model(analysis: Analysis) -> Iterator[Output]:
+    """Fit the treatment alone."""
+    terms = (analysis.focus,)
+    yield from model_records(analysis.modeller(terms).model(terms), "final", analysis.study, terms)
+
+
+def adjusted_model(analysis: Analysis) -> Iterator[Output]:
+    """Adjust for the declared covariates."""
+    study = analysis.study
+    if study.others:
+        known = (analysis.focus, *study.others)
+        model = analysis.modeller(known).model((analysis.focus, *all_terms(study)))
+        yield from model_records(model, "adjusted", study, known)
+
+
+def subgroups(analysis: Analysis) -> Iterator[Output]:
+    """Fit the treatment within each subgroup, and test for interaction."""
+    study, treatment = analysis.study, analysis.focus
+    for name in study.subgroups:
+        modeller = analysis.modeller((name,))
+        for i, code in enumerate(analysis.cohort.variables[name].levels):
+            key = Key("subgroup", term=treatment, at=f"{name}={code}")
+            model = modeller.subset(modeller.cohort.values[name] == i).model((treatment,))
+            yield numbers(key._replace(term=""), counts(model.cohort))
+            yield from level_counts(model, key)
+            for level, contrast in comparisons(model, treatment).items():
+                # An arm that is absent here must not pass its comparison on to another.
+                estimate = estimate_of(model, contrast, unique=True)
+                yield numbers(key._replace(level=level), ratio_values(estimate, study, ratio_name(model)))
+            yield from firth_records(model, Key("firth", "subgroup", at=key.at), study)
+
+        product, evidence = f"{treatment}:{name}", Key("interaction", term=name)
+        test = modeller.test((treatment, *without([name], *study.strata), product), product)
+        yield numbers(evidence, test_values(test, study.settings.alpha) | counts(modeller.cohort))
+        differs = passes(test, study.settings.alpha)
+        outcome = "untestable" if isinstance(test, NotEstimable) else "differs" if differs else "consistent"
+        yield Decision("subgroup", name, outcome, evidence)
+        if differs:
+            yield Finding("subgroup_differs", evidence, (name,), failed=False)
