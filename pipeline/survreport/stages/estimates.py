@@ -70,7 +70,7 @@ def rows_varying(model: Model, name: str, values: Floats, held: Mapping[str, flo
 
 
 def comparisons(model: Model, name: str, held: Mapping[str, float] | None = None) -> dict[str, Floats]:
-    """Contrasts of each level with the reference, of one step of a straight line, or of a curve's quartiles with its median."""
+    """Contrasts: each level with the reference, one step of a line, or a curve's quartiles with its median."""
     coding = model.modeller.design.coding(name)
     info, origin = coding.info, typical_value(model, name)
     if info.is_factor:

@@ -4,8 +4,6 @@ import math
 from collections.abc import Iterator
 from functools import partial
 
-import numpy as np
-
 from survreport.results import Decision, Key, ModelTerms, NotEstimable, Output, numbers
 from survreport.stages.confounding import Confounding, Trial, largest_change
 from survreport.stages.context import Analysis
@@ -97,7 +95,7 @@ def e_values(analysis: Analysis) -> Iterator[Output]:
     if model.modeller.parametric:
         model = model.modeller.variant(family="cox").model(model.terms)
     cohort = model.cohort
-    rare = np.count_nonzero(np.bincount(cohort.subject[cohort.event])) < RARE * cohort.subjects
+    rare = cohort.take(cohort.event).subjects < RARE * cohort.subjects
     for (level, _), estimate in effects(model, analysis.focus).items():
         values: Statistics = dict.fromkeys(("e_value", "e_value_limit"), NotEstimable.UNDEFINED)
         if isinstance(estimate, Estimate):

@@ -111,7 +111,7 @@ def _cautions(model: Model, key: Key, *, failed: bool) -> Iterator[Output]:
     if parameters:
         each, evidence = len(sets.event_rows) / parameters, Key("sample_size", key.model)
         few = each < EVENTS_PER_PARAMETER
-        values = {"events_per_parameter": each, "parameters": parameters, "threshold": EVENTS_PER_PARAMETER}
+        values: Statistics = {"events_per_parameter": each, "parameters": parameters, "threshold": EVENTS_PER_PARAMETER}
         yield numbers(evidence, {**values, "failed": few})
         if few:
             yield Finding("few_events", evidence, main_effects(model.terms), failed)

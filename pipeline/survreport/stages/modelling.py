@@ -187,7 +187,7 @@ def _start_from(near: _Solution, parameters: list[tuple[str, int]], cold: Floats
     if len(shared) == len(best.estimate):
         return best.estimate[shared], rows[:, shared]
     try:
-        return np.linalg.solve(rows[:, shared], rows @ best.estimate), rows[:, shared]
+        return np.asarray(np.linalg.solve(rows[:, shared], rows @ best.estimate), dtype=float), rows[:, shared]
     except np.linalg.LinAlgError:
         return cold, None
 

@@ -10,6 +10,7 @@ from survreport.arrays import Flags, Floats, Ints
 from survreport.results import Decision, Key, Output, numbers
 from survreport.stages.checks.verdicts import judged
 from survreport.stages.context import Analysis
+from survreport.stages.estimates import Statistics
 from survreport.stages.modelling import Model
 from survreport.stages.resampling import generator
 from survreport.stats.parametric import without_zeros
@@ -101,7 +102,7 @@ def _compare(problem: _Problem) -> list[Output]:
     except ConvergenceError:
         return _skipped("lifelines_failed")
     difference = np.max(np.abs(coef - problem.coef) / np.maximum(problem.se, 1e-300))
-    values = {
+    values: Statistics = {
         "skipped": False,
         "n": len(problem.time),
         "subsampled": problem.subsampled,

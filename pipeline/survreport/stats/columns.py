@@ -1,4 +1,4 @@
-"""Model matrices. Each model column is a contiguous row of a (columns, rows) array, so that models share and stack them."""
+"""Model matrices. They are stored as (columns, rows), so that models can share and stack whole columns."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from survreport.arrays import Floats, Ints
+from survreport.stats.columns import Bins
 from survreport.stats.inference import Estimate
 from survreport.stats.risk_sets import RiskSets
 
@@ -55,7 +56,7 @@ def harrell(sets: RiskSets, score: Floats, groups: Ints | None = None) -> Estima
     influence = outlived * (1 - concordance) - lower
     influence[events] += pairs.concordant - concordance * pairs.comparable
     if groups is not None:
-        influence = np.bincount(groups, influence)
+        influence = Bins(groups).total(influence)
     return Estimate(concordance, float(np.sqrt(influence @ influence) / pairs.comparable.sum()))
 
 

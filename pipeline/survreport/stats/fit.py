@@ -106,7 +106,7 @@ class Fit(Generic[P]):
         earlier = self.maximum.earlier_variance
         if earlier is not None and direction @ (self.model_variance - STILL_GROWING * earlier) @ direction > 0:
             return NotEstimable.INFINITE
-        return Estimate(float(contrast @ self.coef), float(np.sqrt(max(direction @ self.variance @ direction, 0))))
+        return Estimate(float(contrast @ self.coef), abs(float(direction @ self.variance @ direction)) ** 0.5)
 
     def _confounded(self, direction: Floats) -> bool:
         undetermined = direction - direction @ self.model_variance @ self.point.information

@@ -1,6 +1,6 @@
 """Shared gamma frailty, by penalised partial likelihood (Therneau, Grambsch and Pankratz, 2003).
 
-No matrix has a row for each group: the search needs only gradients, and the variances only products with the information.
+No matrix has a row for each group: the search needs gradients, and the variances products with the information.
 """
 
 from dataclasses import dataclass

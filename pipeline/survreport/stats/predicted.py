@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from survreport.arrays import Floats, Ints
+from survreport.stats.columns import Bins
 from survreport.stats.cox import CoxPoint
 from survreport.stats.fit import Fit
 from survreport.stats.parametric import ErrorTerms, ParametricPoint
@@ -63,7 +64,7 @@ class CoxBaseline:
         survival = np.exp(-hazard)
         pull = survival * np.exp(predictor) / len(predictor)
         index = np.zeros(len(predictor), dtype=np.intp) if strata is None else strata
-        by_stratum = np.stack([np.bincount(index, at_time, len(slots)) for at_time in pull], axis=1)
+        by_stratum = Bins(index, len(slots)).totals(pull).T
         by_parameter = np.einsum("ist,st->it", self._derivatives[:, slots], by_stratum)
         by_parameter -= x @ (survival * hazard).T / len(predictor)
         baseline_variance = self._sets.running(self._likelihood.hazard_variance)[slots]

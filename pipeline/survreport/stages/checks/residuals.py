@@ -9,7 +9,7 @@ from survreport.arrays import Flags, Floats, Ints
 from survreport.results import Figure, Key, Output, Panel, PerRow, numbers
 from survreport.stages.checks.verdicts import judged
 from survreport.stages.context import Analysis
-from survreport.stages.estimates import coefficients
+from survreport.stages.estimates import Statistics, coefficients
 from survreport.stages.model_records import analysis_of, coefficient_records, counts
 from survreport.stages.modelling import Model
 from survreport.stages.plotting import cloud, level_line, series, spread_evenly
@@ -77,8 +77,13 @@ def _outliers(analysis: Analysis, model: Model, subjects: _Subjects, deviances: 
     # Bonferroni's bound: among many subjects, some residuals are large by chance.
     bound = normal_quantile(1 - analysis.study.settings.alpha / len(deviances))
     beyond = np.count_nonzero(np.abs(deviances) > bound)
-    values = {"deviance_max": np.abs(deviances).max(), "threshold": bound, "outliers": beyond, "failed": beyond > 0}
-    yield from judged("outliers", Key("residuals", "final"), {**values})
+    values: Statistics = {
+        "deviance_max": np.abs(deviances).max(),
+        "threshold": bound,
+        "outliers": beyond,
+        "failed": beyond > 0,
+    }
+    yield from judged("outliers", Key("residuals", "final"), values)
     against = {"row_number": subjects.row_number, "risk_score": subjects.mean(model.risk_score)}
     panels = (Panel(name, "deviance", (*cloud(x, deviances), level_line(x, 0.0))) for name, x in against.items())
     yield Figure("deviance", tuple(panels))
@@ -101,8 +106,12 @@ def _influence(
 
     ranked = sorted(se, key=lambda column: -largest[column])
     worst = ranked[0]
-    judgement = {"dfbetas_max": largest[worst], "threshold": MOST_INFLUENCE, "failed": largest[worst] > MOST_INFLUENCE}
-    yield from judged("influence", Key("influence", "final", *model.labels[worst]), {**judgement})
+    judgement: Statistics = {
+        "dfbetas_max": largest[worst],
+        "threshold": MOST_INFLUENCE,
+        "failed": largest[worst] > MOST_INFLUENCE,
+    }
+    yield from judged("influence", Key("influence", "final", *model.labels[worst]), judgement)
     others = model.modeller.subset(subjects.of_row != np.abs(dfbeta[worst]).argmax()).model(model.terms)
     key = Key(analysis_of(others), "without_most_influential")
     yield numbers(key, counts(others.cohort))

@@ -9,7 +9,7 @@ from survreport.arrays import Flags, Floats
 from survreport.results import Decision, Figure, Key, NotEstimable, Output, Panel, Series, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.design import without
-from survreport.stages.estimates import coefficients, ratio_values, test_values
+from survreport.stages.estimates import Statistics, coefficients, ratio_values, test_values
 from survreport.stages.model_records import counts
 from survreport.stages.modelling import Model, Test, likelihood_ratio
 from survreport.stages.plotting import series, spread_evenly
@@ -64,7 +64,12 @@ def _records(name: str, model: Model, final: Model, study: Study) -> Iterator[Ou
     else:
         family = fit.point.family
     intercept = family.location(estimate) - fit.coef @ fit.columns.centre
-    summary = {"loglik": fit.loglik, "aic": fit.aic, "scale": family.scale(estimate), "intercept": intercept}
+    summary: Statistics = {
+        "loglik": fit.loglik,
+        "aic": fit.aic,
+        "scale": family.scale(estimate),
+        "intercept": intercept,
+    }
     if not model.usable:
         summary = dict.fromkeys(summary, np.nan)
     elif not fit.maximum.regular:
