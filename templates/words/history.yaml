@@ -27,6 +27,29 @@ flip_rules:
   interval: Interval of the ratio
   final_model: Final model
   log_log: Log(−log) curves
+  one_at_a_time: Change in estimate, alone
+  add_back: Change in estimate, added back
+  modifier: Effect modification
+  screen: Test of the candidate alone
+  subgroup: Effect across subgroups
+  best_parametric: Best parametric model
+  second_fit: Second fit, in lifelines
+  balance: Balance after the propensity score
+  overlap: Overlap of propensity scores
+  few_events: Events for each parameter
+  sparse_strata: Events in each stratum
+  not_converged: Convergence
+  not_estimable: Estimable coefficients
+  no_events: Some events observed
+  rows_lost: Subjects lost to missing values
+  rmst_extrapolated: Restricted mean within follow-up
+  curve_ends_early: Size of the early risk set
+  sample_too_small: Sample size
+  external_slope: External calibration slope
+  external_risk: External calibration of risk
+  resamples_failed: Fits of the resamples
+  no_absolute_risk: Absolute risks estimable
+  no_external_subjects: Subjects for validation
 
 flip_outcomes:
   above: wholly above 1
@@ -34,4 +57,14 @@ flip_outcomes:
   across: includes 1
   unknown: not estimable
   in: included
-  failed: failed
+  untestable: not testable
+  not_confounder: not a confounder
+  not_modifier: not a modifier
+  loglogistic: log-logistic
+  lognormal: log-normal
+  weibull: Weibull
+  no_estimates: skipped
+  infinite_estimate: skipped
+  breslow_ties: skipped
+  many_strata: skipped
+  lifelines_failed: skipped

@@ -7,13 +7,17 @@ from typing import Annotated
 
 import typer
 
-from survreport.cli import analyses, trail
+from survreport.cli import analyses, inputs, predict, trail
 from survreport.cli.terminal import say, show
 from survreport.errors import InputError
 from survreport.runner import ONE_BLAS_THREAD
 
 COMMANDS = (
     analyses.run,
+    inputs.check,
+    inputs.init,
+    inputs.example,
+    predict.predict,
     analyses.batch,
     trail.history,
     trail.diff,
@@ -21,6 +25,8 @@ COMMANDS = (
     trail.reproduce,
     trail.lock,
     trail.sign,
+    analyses.selftest,
+    inputs.schema,
 )
 OUT_OF_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
@@ -45,10 +51,10 @@ def _options(
     """A study file in, a finished survival analysis report out."""
 
 
-def main() -> None:
+def main(arguments: list[str] | None = None) -> None:
     os.environ.update(ONE_BLAS_THREAD)
     try:
-        app(prog_name="survreport")
+        app(arguments, prog_name="survreport")
     except InputError as error:
         say(str(error))
         sys.exit(2)

@@ -77,3 +77,22 @@ def batch(
     say("Analyses: " + ", ".join(f"{count:,} {status}" for status, count in counts.items()) + ".")
     show(out / "index.html")
     raise Exit(1 if counts["error"] else 2 if counts["refused"] else 0)
+
+
+def selftest(
+    out: Annotated[Path | None, Option(metavar="FILE", help="The record.  [default: selftest-<time>.json]")] = None,
+) -> None:
+    """Check this installation against stored answers from R.
+
+    Prints the path of its record.
+    """
+    from survreport.runner import installation
+
+    with Terminal() as progress:
+        record, path = installation.selftest(out, progress=progress)
+    failed = [check for check in record.checks if not check.passed]
+    for check in failed:
+        say(f"FAILED {check.name}" + ("" if check.expected is None else f": {check.found}, and R has {check.expected}"))
+    say(f"{len(record.checks) - len(failed)} of {len(record.checks)} checks passed.")
+    show(path)
+    raise Exit(1 if failed else 0)

@@ -18,7 +18,7 @@ def history(folder: Folder) -> None:
     from survreport.render.history_pages import history_text
     from survreport.runner import trail
 
-    show(history_text(trail.history(folder)))
+    show(history_text(trail.audit_log(folder)))
 
 
 def verify(

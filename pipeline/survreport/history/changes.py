@@ -14,6 +14,8 @@ from survreport.study import Study
 
 # The outcome of each rule for each term, by the rule and the term.
 Outcomes = dict[tuple[str, str], str]
+# These come up again and again for one term. The final model shows where they led.
+STEPS_OF_A_SEARCH = ("drop", "add", "cycle")
 
 
 def compare(
@@ -37,8 +39,7 @@ def compare(
         plan=study_edits(earlier.results.study, results.study),
         software=software_edits(before.provenance, provenance),
         moves=moves,
-        decisions=_flips(earlier.results, results, _decisions),
-        verdicts=(*_interval_flips(moves), *_flips(earlier.results, results, _failed_checks)),
+        flips=(*_interval_flips(moves), *_flips(earlier.results, results)),
     )
 
 
@@ -66,30 +67,27 @@ def _moves(before: Summary, after: Summary) -> tuple[Move, ...]:
     return tuple(Move(old.get(name), new.get(name)) for name in new | old)
 
 
-def _flips(before: Results, after: Results, outcomes: Callable[[Results], Outcomes]) -> tuple[Flip, ...]:
-    old, new = outcomes(before), outcomes(after)
-    return tuple(
-        Flip(rule, _label(after if (rule, term) in new else before, term), was, now)
-        for rule, term in new | old
-        if (was := old.get((rule, term))) != (now := new.get((rule, term)))
-    )
+def _flips(before: Results, after: Results) -> Iterator[Flip]:
+    """A rule that came up in one run alone is news only if it is a failed check, or puts a term in the final model."""
+    old, new = _outcomes(before), _outcomes(after)
+    news = _notable(before) | _notable(after)
+    for rule, term in new | old:
+        was, now = old.get((rule, term)), new.get((rule, term))
+        if was != now and ((was and now) or (rule, term) in news):
+            variables = (after if now else before).description.variables
+            label = " × ".join(variables[name].label if name in variables else name for name in term.split(":"))
+            yield Flip(rule, label, was, now)
 
 
-def _label(results: Results, term: str) -> str:
-    variables = results.description.variables
-    return " × ".join(variables[name].label if name in variables else name for name in term.split(":"))
+def _outcomes(results: Results) -> Outcomes:
+    decided = {(each.rule, each.term): each.outcome for each in results.decisions if each.rule not in STEPS_OF_A_SEARCH}
+    return _notable(results) | decided
 
 
-def _decisions(results: Results) -> Outcomes:
-    """Where a stepwise rule came up more than once, its last word counts."""
+def _notable(results: Results) -> Outcomes:
     final = results.models.get("final")
     kept = {("final_model", term): "in" for term in (final.terms if final else ())}
-    return kept | {(decision.rule, decision.term): decision.outcome for decision in results.decisions}
-
-
-def _failed_checks(results: Results) -> Outcomes:
-    failed = (finding for finding in results.findings if finding.failed)
-    return {(finding.check, term): "failed" for finding in failed for term in finding.terms or ("",)}
+    return kept | {(finding.check, finding.evidence.term): "failed" for finding in results.findings if finding.failed}
 
 
 def _interval_flips(moves: tuple[Move, ...]) -> Iterator[Flip]:

@@ -100,7 +100,9 @@ class Writer(Trail):
         """The next entry, by this user at this time."""
         entries = self.chain.entries
         place = {"number": len(entries) + 1, "previous": entries[-1].hash if entries else ""}
-        return Entry.model_validate({**place, "kind": kind, "time": datetime.now(UTC), "user": _user(), **fields})
+        return Entry.model_validate(
+            {**place, "kind": kind, "time": datetime.now(UTC), "user": current_user(), **fields}
+        )
 
     def commit(self, draft: Entry, files: dict[str, str]) -> Entry:
         """Add the entry, and with it whatever has been staged."""
@@ -196,7 +198,7 @@ def _move_into(source: Path, target: Path) -> None:
             path.replace(target / path.name)
 
 
-def _user() -> str:
+def current_user() -> str:
     try:
         name = getpass.getuser()
     except (KeyError, OSError):  # a container's user may have a number alone

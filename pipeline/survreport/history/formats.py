@@ -80,3 +80,23 @@ class Statement(Stored):
     time: datetime
     user: str
     reason: str
+
+
+class Check(BaseModel):
+    name: str
+    passed: bool
+    expected: float | None = None
+    found: float | None = None
+
+
+class Selftest(Stored):
+    """The record of `survreport selftest`. `reports` are the formats that were made; `tolerance` is relative."""
+
+    time: datetime
+    user: str
+    passed: bool
+    versions: dict[str, str]
+    code: str
+    reports: tuple[str, ...]
+    tolerance: float
+    checks: tuple[Check, ...]

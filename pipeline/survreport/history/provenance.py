@@ -24,8 +24,8 @@ def describe(study: bytes, inputs: Mapping[str, Input], report_files: Mapping[st
             for role, given in inputs.items()
         },
         report_files={name: hashes.of_bytes(content) for name, content in report_files.items()},
-        templates=_package_hash("survreport.templates"),
-        code=_package_hash("survreport"),
+        templates=package_hash("survreport.templates"),
+        code=package_hash("survreport"),
         versions=versions(),
     )
 
@@ -53,7 +53,7 @@ def software_edits(before: Provenance, after: Provenance) -> tuple[Edit, ...]:
 
 
 @cache
-def _package_hash(package: str) -> str:
+def package_hash(package: str) -> str:
     """The same for a wheel as for a working copy, in which the templates and examples lie outside the package."""
     files = hashes.of_folder(Path(str(resources.files(package))))
     return hashes.of_json({name: own for name, own in files.items() if not name.startswith(("templates/", "configs/"))})

@@ -122,8 +122,7 @@ class Changes:
     plan: tuple[Edit, ...]
     software: tuple[Edit, ...]
     moves: tuple[Move, ...]
-    decisions: tuple[Flip, ...]
-    verdicts: tuple[Flip, ...]
+    flips: tuple[Flip, ...]
 
 
 @dataclass(frozen=True)

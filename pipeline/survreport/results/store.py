@@ -9,9 +9,10 @@ from pydantic import BaseModel, ConfigDict
 from survreport.results.description import Description
 from survreport.results.figures import Figure
 from survreport.results.records import Decision, Finding, Key, ModelTerms, Numbers, PerRow, Value
+from survreport.results.saved_model import SavedModel
 from survreport.study import Study
 
-Output = Numbers | Decision | Finding | ModelTerms | Figure | PerRow
+Output = Numbers | Decision | Finding | ModelTerms | Figure | PerRow | SavedModel
 
 
 class Results(BaseModel):
@@ -25,6 +26,7 @@ class Results(BaseModel):
     decisions: tuple[Decision, ...]
     findings: tuple[Finding, ...]
     figures: dict[str, Figure]
+    saved_model: SavedModel | None = None
 
     @cached_property
     def by_key(self) -> dict[Key, dict[str, Value]]:

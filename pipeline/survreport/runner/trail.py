@@ -21,7 +21,7 @@ from survreport.study.matrix import expand
 say = Progress().say
 
 
-def history(folder: str | Path) -> list[Event]:
+def audit_log(folder: str | Path) -> list[Event]:
     """The entries of an output folder's log, oldest first."""
     with reading(Path(folder), say) as trail:
         if trail.chain.faults:

@@ -1,0 +1,150 @@
+"""Reruns explain themselves."""
+
+import shutil
+
+import pandas as pd
+import pytest
+from lxml import html
+
+import survreport
+from survreport import InputError
+from survreport.history import provenance
+from survreport.results.run import Edit, Flip, SubjectChanges
+from trails import STUDY, call, trial_data
+
+
+def section(run, name="changes"):
+    return " ".join(html.parse(run / "report.html").getroot().get_element_by_id(name).text_content().split())
+
+
+def edited():
+    """Two subjects added, one with an event; one removed, with an event; an event found and an arm corrected."""
+    data = trial_data().drop(index=0)
+    data.loc[data.index[data.cens == 0][0], "cens"] = 1
+    data.loc[2, "treat"] = "6-MP"
+    new = pd.DataFrame({"id": ["A", "B"], "time": [3, 40], "cens": [1, 0], "treat": "control"})
+    return pd.concat([data, new]).sample(frac=1, random_state=1)
+
+
+def test_subjects_are_followed_by_their_identifiers(two_runs):
+    changes = survreport.diff(two_runs.runs[-1], two_runs.write_data(edited()).run().folder)
+    assert changes.subjects == SubjectChanges(True, 2, 1, 2, 2, 1, {"": 1, "Treatment": 1})
+    assert (changes.before.events, changes.after.events) == (30, 31)
+
+
+def test_without_identifiers_rows_are_counted(trial):
+    first = trial.write_study(data={"path": "data.csv"}).run()
+    changes = survreport.diff(first.folder, trial.write_data(edited()).run().folder)
+    assert (changes.subjects.identified, changes.subjects.added, changes.subjects.removed) == (False, 4, 3)
+
+
+def test_reordered_rows_are_no_change_and_no_look(two_runs):
+    two_runs.write_data(trial_data().sample(frac=1, random_state=2))
+    assert two_runs.run(if_changed=True).skipped
+    said = section(two_runs.run(formats="html").folder)
+    assert "nothing changed in the analysed data" in said
+    assert "This is look 2 " in said
+
+
+def test_the_report_and_diff_tell_one_story(two_runs, capsys):
+    early, whole = two_runs.runs
+    new_events = 30 - trial_data(until=4).cens.sum()
+    for said in (section(whole), " ".join(call(capsys, "diff", early, whole)[1].split())):
+        assert f"{new_events} new events" in said
+        # R: coxph(Surv(time, cens) ~ relevel(treat, "control"), MASS::gehan)
+        assert "0.21 (0.09" in said
+    assert "p-values and intervals do not allow" in section(whole)
+
+
+def test_a_verdict_that_flips_is_listed(two_runs):
+    flip = Flip("interval", "Treatment, 6-MP vs control", "unknown", "below")
+    assert flip in survreport.diff(*two_runs.runs).flips
+
+
+def test_a_change_of_plan_is_no_change_in_the_data(two_runs):
+    variables = {"treat": {"type": "categorical", "label": "Treatment", "levels": ["6-MP", "control"]}}
+    two_runs.write_study(variables=variables, settings={"ties": "breslow"}).write_data(trial_data()[::-1])
+    changes = survreport.diff(two_runs.runs[-1], two_runs.run().folder)
+    assert [edit.key for edit in changes.plan] == ["variables.treat.levels", "settings.ties"]
+    assert changes.plan[1] == Edit("settings.ties", "efron", "breslow")
+    assert changes.subjects is not None and not changes.subjects
+
+
+def test_diff_does_without_private(two_runs, capsys):
+    shutil.rmtree(two_runs.out / "private")
+    status, output, _ = call(capsys, "diff", *two_runs.runs)
+    assert status == 0
+    assert "cannot be compared" in output
+
+
+def test_deviations_from_the_locked_plan_are_listed(two_runs):
+    assert "no deviation" in section(two_runs.runs[-1])
+    two_runs.write_study(title="Another title", outcome=STUDY["outcome"] | {"event": [0], "censored": [1]})
+    said = section(two_runs.run(formats="html").folder)
+    assert "2 deviations" in said
+    assert "outcome.event[1][0]" in said
+
+
+def test_a_locked_plan_is_amended_only_with_a_reason(two_runs):
+    survreport.lock(two_runs.study, out=two_runs.out)
+    assert two_runs.kinds.count("lock") == 1
+    two_runs.write_study(times=[20])
+    with pytest.raises(InputError, match="--reason"):
+        survreport.lock(two_runs.study, out=two_runs.out)
+    survreport.lock(two_runs.study, out=two_runs.out, reason="Amendment <1>")
+    said = section(two_runs.run(formats="html").folder)
+    assert all(words in said for words in ("after 2 runs", "replaces 1 earlier", "Amendment <1>", "no deviation"))
+
+
+def upgrade(monkeypatch):
+    newer = provenance.versions() | {"numpy": "99.0"}
+    monkeypatch.setattr(provenance, "versions", lambda: newer)
+
+
+CAUSES = {
+    "the data changed": lambda trial, _: trial.write_data(edited()),
+    "the study changed": lambda trial, _: trial.write_study(times=[20]),
+    "numpy changed": lambda _, monkeypatch: upgrade(monkeypatch),
+    "files were changed": lambda trial, _: (trial.runs[-1] / "results.csv").unlink(),
+}
+
+
+@pytest.mark.parametrize("cause", CAUSES)
+def test_if_changed_says_why_it_runs(two_runs, cause, monkeypatch, capsys):
+    assert call(capsys, *two_runs.arguments("--if-changed"))[1] == f"{two_runs.runs[1]}\n"
+    CAUSES[cause](two_runs, monkeypatch)
+    _, output, said = call(capsys, *two_runs.arguments("--if-changed", "--jobs", "1"))
+    assert cause in said
+    assert output == f"{two_runs.runs[2]}\n"
+
+
+def test_if_changed_runs_for_a_report_that_is_lacking_and_for_a_changed_template(trial):
+    (trial.folder / "own").mkdir()
+    trial.write_study(report={"templates": "own"}).run()
+    assert not trial.run(if_changed=True, formats="html").skipped
+    (trial.folder / "own" / "style.css").write_text("h1 { color: red }")
+    assert not trial.run(if_changed=True).skipped
+
+
+def test_a_run_reproduces_after_its_source_has_gone(two_runs, capsys):
+    (two_runs.folder / "data.csv").unlink()
+    two_runs.study.unlink()
+    assert call(capsys, "reproduce", two_runs.runs[0], "--jobs", "1")[0] == 0
+
+
+def test_a_failed_reproduction_names_versions_and_numbers(two_runs, monkeypatch, capsys):
+    results = two_runs.runs[-1] / "results.csv"
+    results.write_bytes(results.read_bytes().replace(b"sample,,,,,events,30,", b"sample,,,,,events,31,"))
+    upgrade(monkeypatch)
+    status, output, _ = call(capsys, "reproduce", two_runs.out, "--jobs", "1")
+    assert status == 1
+    assert output.splitlines()[0].endswith("now 99.0")
+    assert output.splitlines()[1:] == ["sample,,,,,events: was 31, now 30"]
+
+
+def test_history_and_the_index_list_each_run(two_runs, capsys):
+    listed = call(capsys, "history", two_runs.out)[1]
+    index = html.parse(two_runs.out / "index.html").getroot()
+    assert all(run.name in listed and run.name in index.text_content() for run in two_runs.runs)
+    assert all((two_runs.out / link).is_file() for link in index.xpath("//a/@href"))
+    assert index.xpath("//svg//polyline")

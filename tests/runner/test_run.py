@@ -1,0 +1,130 @@
+"""`survreport run` and its Python twin."""
+
+import hashlib
+import json
+import subprocess
+import sys
+
+import pytest
+
+import survreport
+from survreport import InputError
+from survreport.render import pdf
+from trails import call, command, trial_data, wait_until
+
+# R: coxph(Surv(time, cens) ~ relevel(treat, "control"), MASS::gehan)
+HAZARD_RATIO = 0.2076035
+
+
+def test_without_a_terminal_a_run_prints_its_folder_and_nothing_else(trial):
+    done = command("run", "trial.yaml", "--format", "none", "--reason", "Week 12", cwd=trial.folder)
+    (run,) = trial.folder.glob("outputs/trial/runs/*")
+    assert (done.returncode, done.stdout, done.stderr) == (0, f"{run.relative_to(trial.folder)}\n", "")
+
+    manifest = json.loads((run / "manifest.json").read_text())
+    assert (manifest["format"], manifest["reason"], manifest["seed"]) == (1, "Week 12", 1)
+    assert manifest["outputs"].keys() >= {"replicate.R", "results.csv", "results.json", "study.yaml"}
+    for name, recorded in (
+        ("trial.yaml", manifest["provenance"]["study"]),
+        ("data.csv", manifest["provenance"]["inputs"]["data"]["sha256"]),
+    ):
+        assert hashlib.sha256((trial.folder / name).read_bytes()).hexdigest() == recorded
+    assert (run / "results.csv").read_bytes() == trial.run().paths["results.csv"].read_bytes()
+
+
+def test_python_gives_frames_and_paths(trial):
+    run = trial.run(data=trial_data(), formats=["html"])
+    found = run.results.query("analysis == 'cox' and model == 'final' and statistic == 'hr'")
+    assert found.value.item() == run.estimates.estimate.item() == pytest.approx(HAZARD_RATIO)
+    assert run.tables and all(path.is_file() for path in run.paths.values())
+    assert "6-MP in leukaemia" in run._repr_html_()
+    assert trial.run(data=trial_data(), if_changed=True).folder == run.folder
+    assert "<table" in trial.run()._repr_html_()
+    assert len(list(trial.out.glob("private/inputs/*"))) == 2
+
+
+def test_a_script_needs_no_main_guard_even_among_threads(trial):
+    script = trial.folder / "script.py"
+    script.write_text(
+        "import threading, survreport\n"
+        "threading.Thread(target=threading.Event().wait, daemon=True).start()\n"
+        "print(survreport.run('trial.yaml', out='out', formats='none', jobs=2).estimates.estimate.item())\n"
+    )
+    done = subprocess.run([sys.executable, script], cwd=trial.folder, capture_output=True, text=True, check=True)
+    assert float(done.stdout) == pytest.approx(HAZARD_RATIO)
+    assert done.stderr == ""
+
+
+def test_workers_end_with_a_killed_parent():
+    psutil = pytest.importorskip("psutil")
+    script = (
+        "import os, time\n"
+        "from survreport.runner.executors import open_executor\n"
+        "with open_executor(2) as executor:\n"
+        "    print(executor.submit(os.getpid).result(), flush=True)\n"
+        "    time.sleep(60)\n"
+    )
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
+        worker = psutil.Process(int(parent.stdout.readline()))
+        parent.kill()
+    wait_until(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE, seconds=10)
+
+
+def test_help_imports_nothing_heavy():
+    script = "import sys, survreport.cli; print({'numpy', 'pydantic', 'jinja2', 'rich'} & sys.modules.keys())"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+def test_each_python_twin_exists():
+    assert all(callable(getattr(survreport, name)) for name in survreport.__all__)
+
+
+@pytest.mark.parametrize("fault", ["study", "data"])
+def test_a_refused_first_run_writes_nothing(trial, fault, capsys):
+    value = "[bold]" + "x" * 40
+    trial.write_study(type=value) if fault == "study" else trial.write_data(trial_data().assign(cens=value))
+    status, output, said = call(capsys, *trial.arguments())
+    assert (status, output) == (2, "")
+    assert value in said
+    assert not trial.out.exists()
+
+
+def test_a_folder_of_other_files_is_not_overwritten(trial):
+    trial.out.mkdir()
+    (trial.out / "index.html").write_text("mine")
+    with pytest.raises(InputError, match=r"index\.html"):
+        trial.run()
+    assert (trial.out / "index.html").read_text() == "mine"
+
+
+def test_faulty_calls_exit_with_2(trial, capsys):
+    for more in (("--format", "html,rtf"), ("--jobs", "0"), ("--out", trial.study), ("--data", "absent.csv")):
+        assert call(capsys, *trial.arguments("--jobs", "1", *more))[0] == 2
+    for name in ("verify", "history", "reproduce"):
+        assert call(capsys, name, trial.folder)[0] == 2
+
+
+def test_without_pango_only_an_explicit_pdf_fails(trial, monkeypatch, capsys):
+    monkeypatch.setattr(pdf, "unavailable", lambda: "Install Pango.")
+    with pytest.raises(InputError, match="Install Pango"):
+        trial.run(formats="pdf")
+    assert not trial.out.exists()
+    paths = trial.run(formats=None).paths
+    assert "report.html" in paths and "report.pdf" not in paths
+    assert "Install Pango." in capsys.readouterr().err
+
+
+def test_latest_never_mixes_two_runs(trial):
+    trial.run(formats="docx")
+    newer = trial.run(formats="html")
+    assert [path.name for path in trial.out.glob("latest.*")] == ["latest.html"]
+    assert (trial.out / "latest.html").read_bytes() == newer.paths["report.html"].read_bytes()
+    assert not trial.faults
+
+
+@pytest.mark.slow
+def test_selftest_passes_and_leaves_a_record(tmp_path):
+    done = command("selftest", cwd=tmp_path)
+    record = json.loads((tmp_path / done.stdout.strip()).read_text())
+    assert (done.returncode, record["passed"]) == (0, True)
+    assert len(record["checks"]) > 40
