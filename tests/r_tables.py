@@ -14,11 +14,18 @@ def as_number(value):
     return math.nan if isinstance(value, NotEstimable) else value
 
 
+def assert_close(found, expected):
+    assert expected
+    assert found.keys() == expected.keys()
+    close = {key: pytest.approx(value, rel=1e-6, abs=1e-9, nan_ok=True) for key, value in expected.items()}
+    differences = {key: (value, expected[key]) for key, value in found.items() if value != close[key]}
+    assert not differences, differences
+
+
 def assert_matches_r(results, table, study):
     """Every row that tests/reference/TABLE.R wrote for this study. The model `*` is the first competing cause."""
     with (REFERENCE / f"{table}.csv").open() as file:
         rows = [row for row in csv.DictReader(file) if row["study"] == study]
-    assert rows
     expected, found = {}, {}
     for row in rows:
         key = Key(*(row[field] for field in Key._fields))
@@ -26,7 +33,7 @@ def assert_matches_r(results, table, study):
             key = key._replace(model=results.description.causes[1])
         expected[key, row["statistic"]] = float(row["value"] or "nan")
         found[key, row["statistic"]] = as_number(results.by_key[key][row["statistic"]])
-    assert found == pytest.approx(expected, rel=1e-6, abs=1e-9, nan_ok=True)
+    assert_close(found, expected)
 
 
 def assert_same_numbers(one, other, apart_from=(), only=None):
@@ -34,8 +41,7 @@ def assert_same_numbers(one, other, apart_from=(), only=None):
         rows = [row for row in results.rows() if row[0].analysis not in apart_from]
         return {(key, name): as_number(value) for key, name, value in rows if only is None or key.analysis in only}
 
-    assert table(one)
-    assert table(one) == pytest.approx(table(other), rel=1e-6, abs=1e-9, nan_ok=True)
+    assert_close(table(one), table(other))
 
 
 def split_rows(frame, time, status, censored):

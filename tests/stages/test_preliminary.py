@@ -124,9 +124,9 @@ def test_counts_under_the_axis_add_up():
     assert {sum(found.values()) for key, found in results.by_key.items() if key[:3] == ("at_risk", "", "")} == {7}
 
 
-def test_no_events_and_an_empty_arm_are_named():
-    results = investigate(trial(levels="ABC"), two_arms([1, 2], [3, 4], status=0))
-    assert {finding.check for finding in results.findings} == {"no_events", "level_without_rows"}
+def test_a_trial_without_events_says_so():
+    results = investigate(trial(), two_arms([1, 2], [3, 4], status=0))
+    assert {finding.check for finding in results.findings} == {"no_events"}
     assert values(results, "group_test", "logrank", "arm")["p"] is NotEstimable.NO_EVENTS
 
 

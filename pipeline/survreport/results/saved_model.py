@@ -58,3 +58,7 @@ class SavedModel(Part):
     coefficients: tuple[Coefficient, ...]
     strata: tuple[str, ...]
     baselines: tuple[Baseline, ...]
+
+    def as_dict(self) -> dict[str, object]:
+        """For the report's calculator. Templates may not call a model's inherited methods."""
+        return self.model_dump(mode="json")

@@ -5,6 +5,7 @@ from survreport.stages.checks import CHECKS
 from survreport.stages.context import Stage
 from survreport.stages.further import FURTHER_MODELS
 from survreport.stages.further.propensity import propensity_scores
+from survreport.stages.multistate import multistate
 from survreport.stages.prediction import PREDICTION
 from survreport.stages.preliminary import PRELIMINARY
 from survreport.stages.second_fit import finish_second_fit, start_second_fit
@@ -20,6 +21,7 @@ EXAMINE_FINAL_MODEL: tuple[Stage, ...] = (
     predicted_curves.patterns,
     *CHECKS,
     *FURTHER_MODELS,
+    multistate,
 )
 
 STRATEGIES: dict[StudyType, tuple[Stage, ...]] = {

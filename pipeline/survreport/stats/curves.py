@@ -12,6 +12,7 @@ from survreport.stats.steps import Steps, Surprise, share
 
 Interval = Literal["log-log", "log", "plain"]
 TOLERANCE = float(np.sqrt(np.finfo(float).eps))
+ROUNDING_ERROR = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +98,8 @@ def quantile(time: Floats, risk: Floats, probability: float, last: float) -> flo
 
     def crossing(level: float) -> float:
         reached = np.flatnonzero(risk >= level)
-        return float(time[reached[np.argmin(risk[reached])]]) if len(reached) else np.nan
+        nearest = reached[risk[reached] <= risk[reached].min(initial=np.inf) + ROUNDING_ERROR]
+        return float(time[nearest[0]]) if len(nearest) else np.nan
 
     arrives, leaves = crossing(probability - TOLERANCE), crossing(probability + TOLERANCE)
     if np.isnan(leaves) and len(risk) and abs(risk[-1] - probability) < TOLERANCE:

@@ -66,11 +66,6 @@ def _levels(grouping: Grouping, groups: list[Group], subjects: Subjects) -> Iter
                 Key("quartile_group", "", term, level), {"from": bounds[position], "to": bounds[position + 1]}
             )
         return
-    present = {group.level: group for group in groups}
-    for level in grouping.levels:
-        evidence = Key("summary", "", term, level)
-        if level not in present:
-            yield numbers(evidence, {"n": 0, "events": 0})
-            yield Finding("level_without_rows", evidence, (term,), failed=False)
-        elif cohort.event.any() and not present[level].rows.event.any():
-            yield Finding("level_without_events", evidence, (term,), failed=False)
+    for group in groups:
+        if cohort.event.any() and not group.rows.event.any():
+            yield Finding("level_without_events", group.key("summary"), (term,), failed=False)

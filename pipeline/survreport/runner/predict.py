@@ -1,0 +1,114 @@
+"""Scoring new subjects with the model that a prediction study saved."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from survreport.arrays import Flags
+from survreport.data.inputs import as_input
+from survreport.data.subjects import read_new_subjects
+from survreport.errors import InputError
+from survreport.history.runs import open_run
+from survreport.render.tables import FORMULA, as_text
+from survreport.results import at_time
+from survreport.results.saved_model import SavedModel
+from survreport.stages.prediction.scoring import Caveat, predictions
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+@dataclass(frozen=True)
+class Scored:
+    """`counts` says how many rows each note applies to."""
+
+    table: pa.Table
+    counts: dict[str, int]
+
+
+def predict(run: str | Path, data: "str | Path | DataFrame", out: str | Path | None = None) -> "DataFrame":
+    """Score each row of `data` with the model of a run, or of an output folder's last run.
+
+    The result has `survival_<time>` and `risk_<time>` for each report time, and a `note` on any row that has no
+    prediction or a doubtful one. It keeps the order of the rows, and the index of a DataFrame. `out` also saves it.
+    """
+    frame = score(Path(run), data, None if out is None else Path(out)).table.to_pandas()
+    return frame if isinstance(data, str | Path) else frame.set_axis(data.index)
+
+
+def score(run: Path, data: "str | Path | DataFrame", out: Path | None) -> Scored:
+    stored = open_run(run)
+    study, saved = stored.results.study, stored.results.saved_model
+    if saved is None:
+        cause = "could fit no model: see its report" if study.type == "prediction" else f"has `type: {study.type}`"
+        raise InputError(f"{run}: only a prediction study saves a model, and this run {cause}.")
+    if out is not None:
+        _check_destination(out, data, stored.trail.root if stored.trail.exists else stored.folder)
+    variables = {name: predictor.variable for name, predictor in saved.predictors.items()}
+    subjects = read_new_subjects(study, variables, as_input(data))
+    found = predictions(saved, subjects.values, len(subjects.lines))
+
+    columns = {} if subjects.ids is None else {subjects.ids.name: subjects.ids.cells}
+    for name, values in {"survival": 1 - found.risk, "risk": found.risk}.items():
+        for time, column in zip(saved.times, values, strict=True):
+            columns[f"{name}_{at_time(time)}"] = pa.array(column, mask=np.isnan(column))
+    notes = dict(_notes(saved, found.caveats))
+    table = pa.table(columns).append_column("note", _joined(notes, len(subjects.lines)))
+    if out is not None:
+        _write(table, out)
+    return Scored(table, {note: int(rows.sum()) for note, rows in notes.items()})
+
+
+def _notes(saved: SavedModel, caveats: list[Caveat]) -> Iterator[tuple[str, Flags]]:
+    for caveat in caveats:
+        if isinstance(caveat.about, int):
+            time = f"{at_time(saved.times[caveat.about])} {saved.time_unit}"
+            note = f"not estimable at {time}: outside the follow-up of the development data"
+        elif caveat.limit == "new_stratum":
+            note = "no prediction: the development data had nobody in this stratum"
+        elif caveat.limit == "missing":
+            note = f"no prediction: {caveat.about} is missing"
+        elif span := saved.predictors[caveat.about].range:
+            note = f"extrapolated: {caveat.about} is outside the development range, {span[0]:g} to {span[1]:g}"
+        else:
+            note = f"no prediction: the development data had no events at this level of {caveat.about}"
+        yield note, caveat.rows
+
+
+def _joined(notes: dict[str, Flags], rows: int) -> pa.Array:
+    """Each row's notes as one text. Only the combinations that occur are spelt out."""
+    texts, combination = [""], np.zeros(rows, np.intp)
+    for note, applies in notes.items():
+        extended, position = np.unique(combination[applies], return_inverse=True)
+        combination[applies] = len(texts) + position
+        texts += [f"{texts[earlier]}; {note}" if earlier else note for earlier in extended]
+    return pa.array(texts, pa.large_string()).take(combination)
+
+
+def _check_destination(out: Path, data: object, protected: Path) -> None:
+    if isinstance(data, str | Path) and out.exists() and Path(data).exists() and out.samefile(data):
+        raise InputError(f"{out}: the predictions would replace the data. Give another file to --out.")
+    if out.resolve().is_relative_to(protected.resolve()):
+        raise InputError(
+            f"{out}: an output folder must not be altered, nor hold subjects' rows. Give --out a file elsewhere."
+        )
+    if out.is_dir() or not out.resolve().parent.is_dir():
+        raise InputError(f"{out}: give --out the name of a file in a folder that exists.")
+
+
+def _write(table: pa.Table, out: Path) -> None:
+    """Whole or not at all, and with no identifier that a spreadsheet would take for a formula."""
+    first = table.column(0)
+    if pa.types.is_string(first.type) and pc.any(pc.match_substring_regex(first, f"^({FORMULA.pattern})")).as_py():
+        table = table.set_column(0, table.field(0), pa.array([text and as_text(text) for text in first.to_pylist()]))
+    with TemporaryDirectory(dir=out.resolve().parent) as folder:
+        draft = Path(folder, out.name)
+        csv.write_csv(table.rename_columns(list(map(as_text, table.column_names))), draft)
+        draft.replace(out)

@@ -1,0 +1,95 @@
+"""Multi-state models: the transitions that were seen, who is in which state, and a model of each transition."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from survreport.data.cohort import Cohort
+from survreport.results import Figure, Finding, Key, NotEstimable, Output, Panel, at_time, numbers
+from survreport.stages.context import Analysis
+from survreport.stages.model_records import coefficient_records, counts
+from survreport.stages.plotting import series
+from survreport.stages.preliminary.figures import STEPS_IN_DETAIL, visible_steps
+from survreport.stages.subjects import Subjects, origin_of
+from survreport.stats.curves import limits
+from survreport.stats.multistate import Occupation
+from survreport.stats.steps import Steps
+
+
+def multistate(analysis: Analysis) -> Iterator[Output]:
+    """Count the transitions, estimate state occupation, and fit the final terms to each transition."""
+    if (states := analysis.study.multistate) is None:
+        return
+    cohort, focus, names = analysis.cohort, analysis.study.focus, states.names
+    subjects = Subjects(cohort)
+    assert cohort.state_before is not None and cohort.state_after is not None
+    for state, name in enumerate(names):
+        ever = (cohort.state_before == state) | (cohort.state_after == state)
+        last = cohort.state_after[subjects.last_rows] == state
+        seen = {"n": np.count_nonzero(np.bincount(cohort.subject[ever])), "last_seen": np.count_nonzero(last)}
+        yield numbers(Key("state", name), seen)
+
+    groups = {("", ""): cohort}
+    # Groups that subjects move between would themselves be states.
+    if focus and not subjects.changes(cohort.values[focus]):
+        levels = enumerate(cohort.variables[focus].levels)
+        groups |= {(focus, level): cohort.take(cohort.values[focus] == position) for position, level in levels}
+    panels = []
+    for (term, level), rows in groups.items():
+        occupation = _occupation(rows, len(names))
+        yield from _occupation_numbers(Key("occupation", "", term, level), occupation, rows, names, analysis)
+        panels.append(_panel(term, level, occupation, rows, names))
+    yield Figure("occupation", tuple(panels))
+
+    for number, (origin, target) in enumerate(states.moves, 1):
+        yield from _transition(f"transition:{number}", origin, target, analysis)
+
+
+def _occupation(rows: Cohort, states: int) -> Occupation:
+    before, after = rows.state_before, rows.state_after
+    assert before is not None and after is not None
+    return Occupation(Steps.of(rows.time, before != after, rows.entry), before, after, states)
+
+
+def _occupation_numbers(
+    key: Key, occupation: Occupation, rows: Cohort, names: tuple[str, ...], analysis: Analysis
+) -> Iterator[Output]:
+    settings = analysis.study.settings
+    for time in analysis.description.times:
+        probability, se = occupation.at(time, rows.subject if rows.cluster is None else rows.cluster)
+        found = np.array([probability, se, *limits(probability, se, settings.km_interval, settings.confidence)])
+        for name, column in zip(names, (found if time <= rows.time[-1] else found * np.nan).T, strict=True):
+            values = dict(zip(("probability", "se", "lower", "upper"), column, strict=True))
+            yield numbers(key._replace(model=name, at=at_time(time)), values, NotEstimable.PAST_FOLLOW_UP)
+
+
+def _panel(term: str, level: str, occupation: Occupation, rows: Cohort, names: tuple[str, ...]) -> Panel:
+    time = np.concatenate([[origin_of(rows)], occupation.steps.time, rows.time[-1:]])
+    curves = []
+    for name, probability in zip(names, occupation.probability.T, strict=True):
+        heights = np.append(probability, probability[-1])
+        shown = visible_steps(time, heights, STEPS_IN_DETAIL)
+        curves.append(series("step", time[shown], heights[shown], role=name))
+    return Panel("time", "occupation", tuple(curves), term, level)
+
+
+def _transition(name: str, origin: int, target: int, analysis: Analysis) -> Iterator[Output]:
+    """Rows in the state of origin are at risk, on the study's one time axis; any other move censors them."""
+    cohort, key = analysis.cohort, Key("transition", name)
+    waiting = np.asarray(cohort.state_before == origin)
+    moves, at_risk = np.count_nonzero(waiting & (cohort.state_after == target)), cohort.take(waiting)
+    person_time = at_risk.time.sum() - (0 if at_risk.entry is None else at_risk.entry.sum())
+    rate = moves / person_time if person_time else NotEstimable.NO_ROWS
+    yield numbers(key, {"n": at_risk.subjects, "events": moves, "person_time": person_time, "rate": rate})
+    final = analysis.final
+    rows = np.flatnonzero(final.cohort.state_before == origin)
+    complete = final.cohort.take(rows)
+    moved = np.asarray(complete.state_after == target)
+    if not moved.any():
+        yield Finding("transition_without_events", key, failed=False)
+    elif final.terms:
+        outcome = replace(complete, cause=moved.astype(np.intp), causes=complete.causes[:1])
+        model = final.modeller.resampled(rows, outcome).model(final.terms)
+        yield numbers(key._replace(analysis="transition_model"), counts(outcome))
+        yield from coefficient_records(model, key._replace(analysis="transition_model"), analysis.study)

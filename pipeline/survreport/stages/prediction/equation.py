@@ -1,0 +1,91 @@
+"""Every family's absolute risk as one equation: a link applied to u = baseline(time, stratum) × exp(score)."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import ndtr
+
+from survreport.arrays import Floats, Ints
+from survreport.results.saved_model import Link
+from survreport.stages.absolute_risk import Risks
+from survreport.stages.design import Values
+from survreport.stages.modelling import Model, Modeller
+from survreport.stats.predicted import ParametricBaseline
+
+LINKS: dict[str, Link] = {"loglogistic": "odds", "lognormal": "normal"}
+# Any score beyond this gives a risk of one, and would overflow.
+LARGEST_SCORE = 300.0
+
+
+def relative_risk(score: Floats) -> Floats:
+    return np.exp(np.minimum(score, LARGEST_SCORE))
+
+
+def risk_of(link: Link, u: Floats) -> Floats:
+    if link == "hazard":
+        return 1 - np.exp(-u)
+    with np.errstate(divide="ignore"):
+        return u / (1 + u) if link == "odds" else ndtr(np.log(u))
+
+
+@dataclass(frozen=True, eq=False)
+class Forecast:
+    """One model's predictions for some rows. `baseline` is laid out as (strata, times)."""
+
+    link: Link
+    baseline: Floats
+    score: Floats
+    strata: Ints | None
+
+    @cached_property
+    def _relative(self) -> Floats:
+        return relative_risk(self.score)
+
+    def u(self, time: int) -> Floats:
+        return self.baseline[0 if self.strata is None else self.strata, time] * self._relative
+
+    def risk(self, time: int) -> Floats:
+        """Each row's risk by the time in this position."""
+        return risk_of(self.link, self.u(time))
+
+
+@dataclass(frozen=True, eq=False)
+class Equation:
+    risks: Risks
+
+    @property
+    def model(self) -> Model:
+        return self.risks.model
+
+    @property
+    def link(self) -> Link:
+        return LINKS.get(self.model.modeller.family_name, "hazard")
+
+    @property
+    def slopes(self) -> Floats:
+        """The score's coefficients for the standardised columns. A parametric model's are −coefficient / scale."""
+        fit = self.model.fit
+        return direction(self.model.modeller) * fit.maximum.estimate[: len(fit.columns)]
+
+    def baseline(self, times: Floats) -> Floats:
+        baseline = self.risks.baseline
+        if isinstance(baseline, ParametricBaseline):
+            return (np.maximum(times, 0)[None] / np.exp(baseline.location)) ** (1 / baseline.scale)
+        return baseline.at(times)
+
+    def forecast(self, x: Floats, values: Values, times: Floats) -> Forecast:
+        """For rows with the standardised columns `x`. A stratum that the model never saw takes the mean baseline."""
+        baseline = self.baseline(times)
+        baseline = np.vstack([baseline, baseline.mean(axis=0)])
+        return Forecast(self.link, baseline, self.slopes @ x, self.risks.strata_of(values))
+
+
+def direction(modeller: Modeller) -> float:
+    """Whether a larger coefficient means a higher risk."""
+    return -1.0 if modeller.parametric else 1.0
+
+
+def for_risks(modeller: Modeller) -> Modeller:
+    """The modeller whose fits give absolute risks: Fine and Gray's, where events compete."""
+    return modeller.variant(family="fine_gray") if modeller.cohort.has_competing else modeller

@@ -1,0 +1,108 @@
+"""The model in forms that others can use: saved, written out as an equation, and drawn as a nomogram."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from survreport.arrays import Floats, Ints
+from survreport.data.cohort import Cohort
+from survreport.results import Key, NotEstimable, Output, at_time, numbers
+from survreport.results.saved_model import Baseline, Coefficient, Predictor, SavedModel
+from survreport.stages.context import Analysis
+from survreport.stages.design import Coding, variables_of
+from survreport.stages.prediction.equation import Equation, risk_of
+from survreport.stages.prediction.nomogram import nomogram
+from survreport.stages.subjects import origin_of
+
+# The baselines of more strata than this are left to model.json.
+MOST_STRATA_PRINTED = 24
+
+
+def hand_over(analysis: Analysis) -> Iterator[Output]:
+    """Freeze the final model, and record its equation and its nomogram."""
+    if analysis.final_risks:
+        equation = Equation(analysis.final_risks)
+        saved = _saved(equation, analysis)
+        yield saved
+        yield from _equation_numbers(saved)
+        yield from nomogram(saved, equation.slopes @ equation.model.fit.columns.x)
+
+
+def levels_without_events(cohort: Cohort, name: str) -> Ints:
+    """The positions of a factor's levels for which the data can give no risk."""
+    variable = cohort.variables[name]
+    if not variable.is_factor:
+        return np.empty(0, np.intp)
+    return np.flatnonzero(
+        np.bincount(cohort.values[name][cohort.event].astype(np.intp), minlength=len(variable.levels)) == 0
+    )
+
+
+def _saved(equation: Equation, analysis: Analysis) -> SavedModel:
+    model, modeller, outcome = equation.model, equation.model.modeller, analysis.study.outcome
+    columns, in_score = model.fit.columns, variables_of(model.terms)
+    coefficients = equation.slopes / columns.scale
+    predictors = {name: _predictor(modeller.design.coding(name), model.cohort) for name in in_score}
+    predictors |= {
+        name: Predictor(variable=model.cohort.variables[name]) for name in modeller.strata if name not in in_score
+    }
+    return SavedModel(
+        outcome=outcome.label,
+        family=modeller.family_name,
+        link=equation.link,
+        time_unit=outcome.unit,
+        times=analysis.description.times,
+        predictors=predictors,
+        terms=model.terms,
+        intercept=-float(coefficients @ columns.centre),
+        coefficients=tuple(
+            Coefficient(term=term, level=level, value=value)
+            for (term, level), value in zip(model.labels, coefficients, strict=True)
+        ),
+        strata=modeller.strata,
+        baselines=tuple(_baselines(equation, np.array(analysis.description.times))),
+    )
+
+
+def _predictor(coding: Coding, cohort: Cohort) -> Predictor:
+    variable, values = coding.info, cohort.values[coding.info.name]
+    if variable.is_factor:
+        unsupported = tuple(list(variable.levels)[i] for i in levels_without_events(cohort, variable.name))
+        return Predictor(variable=variable, reference=coding.reference, levels_without_events=unsupported)
+    low, median, high = np.quantile(values, [0, 0.5, 1])
+    return Predictor(variable=variable, knots=coding.knots, centre=coding.centre, range=(low, high), median=median)
+
+
+def _baselines(equation: Equation, times: Floats) -> Iterator[Baseline]:
+    modeller, cohort = equation.model.modeller, equation.model.cohort
+    baseline = equation.baseline(times)
+    last_row = np.zeros(len(baseline), np.intp)
+    np.maximum.at(
+        last_row,
+        np.zeros(len(cohort), np.intp) if modeller.stratum is None else modeller.stratum,
+        np.arange(len(cohort)),
+    )
+    codes = {name: list(cohort.variables[name].levels) for name in modeller.strata}
+    followed = (origin_of(cohort) <= times) & (times <= cohort.time[last_row, None])
+    for row, values, known in zip(last_row, baseline.tolist(), followed, strict=True):
+        yield Baseline(
+            levels=tuple(codes[name][int(cohort.values[name][row])] for name in modeller.strata),
+            values=tuple(value if within else None for value, within in zip(values, known, strict=True)),
+        )
+
+
+def _equation_numbers(saved: SavedModel) -> Iterator[Output]:
+    yield numbers(Key("equation"), {"weight": saved.intercept})
+    for coefficient in saved.coefficients:
+        yield numbers(Key("equation", "", coefficient.term, coefficient.level), {"weight": coefficient.value})
+    for name, predictor in saved.predictors.items():
+        if predictor.range:
+            centre = {"centre": predictor.centre} if (predictor.variable.degree or 1) > 1 else {}
+            yield numbers(Key("predictor", term=name), {"min": predictor.range[0], "max": predictor.range[1], **centre})
+        for number, knot in enumerate(predictor.knots, 1):
+            yield numbers(Key("knot", "", name, str(number)), {"position": knot})
+    for number, baseline in enumerate(saved.baselines if len(saved.baselines) <= MOST_STRATA_PRINTED else (), 1):
+        values = np.array(baseline.values, dtype=float)
+        for time, value, risk in zip(saved.times, values, risk_of(saved.link, values), strict=True):
+            key = Key("equation_baseline", level=str(number), at=at_time(time))
+            yield numbers(key, {"baseline": value, "baseline_survival": 1 - risk}, NotEstimable.PAST_FOLLOW_UP)

@@ -1,0 +1,48 @@
+"""Whether the development sample could support the candidates."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from survreport.results import Finding, Key, NotEstimable, Output, numbers
+from survreport.stages.context import Analysis
+from survreport.stages.selection import all_terms
+from survreport.stages.subjects import origin_of
+from survreport.stats.inference import ChiSquare, normal_quantile
+from survreport.stats.sample_size import TARGET_SHRINKAGE, TOLERATED_OPTIMISM, TOLERATED_RISK_MARGIN, Riley, risk_margin
+
+
+def sample_size(analysis: Analysis) -> Iterator[Output]:
+    """Apply Riley's criteria, counting the parameters of every candidate, whether or not it was kept."""
+    modeller, terms = analysis.final.modeller, all_terms(analysis.study)
+    cohort = modeller.cohort
+    subjects, events = cohort.subjects, int(cohort.event.sum())
+    person_time = float(cohort.time.sum() - (0 if cohort.entry is None else cohort.entry.sum()))
+    test = modeller.test(terms, *terms)
+    if not isinstance(test, ChiSquare) or not person_time:
+        return
+    # Van Houwelingen's heuristic, which also turns the apparent R² into the one to expect in new subjects.
+    heuristic = max(1 - test.df / test.chisq, 0) if test.chisq else 0.0
+    yield numbers(Key("shrinkage"), {"heuristic": heuristic})
+    riley = Riley(test.df, heuristic * -np.expm1(-test.chisq / subjects), events / subjects)
+
+    needs = {
+        "shrinkage": (riley.subjects_for_shrinkage, TARGET_SHRINKAGE),
+        "optimism": (riley.subjects_for_optimism, TOLERATED_OPTIMISM),
+    }
+    for criterion, (needed, target) in needs.items():
+        found = {"needed": needed, "target": target, "met": subjects >= needed}
+        yield numbers(Key("riley", criterion), found, NotEstimable.INFINITE)
+    horizon = min(analysis.description.times[-1], cohort.time[-1])
+    z = normal_quantile(analysis.study.settings.confidence)
+    margin = risk_margin(events, person_time, max(horizon - origin_of(cohort), 0), z)
+    precise = margin <= TOLERATED_RISK_MARGIN
+    precision = {"margin": margin, "horizon": horizon, "tolerated": TOLERATED_RISK_MARGIN, "met": precise}
+    yield numbers(Key("riley", "precision"), precision)
+
+    needed = max(needed for needed, _ in needs.values())
+    counts = {"n": subjects, "events": events, "parameters": test.df, "events_per_parameter": events / test.df}
+    fit = {"r_squared": riley.r_squared, "max_r_squared": riley.max_r_squared}
+    yield numbers(Key("riley"), {**counts, **fit, "needed": needed, "met": precise and subjects >= needed})
+    if subjects < needed:
+        yield Finding("sample_too_small", Key("riley"))

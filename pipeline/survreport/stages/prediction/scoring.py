@@ -1,0 +1,84 @@
+"""Predictions for new subjects from a saved model alone."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from survreport.arrays import Flags, Floats, Ints
+from survreport.results.saved_model import SavedModel
+from survreport.stages.design import Coding, Terms, Values, model_matrix
+from survreport.stages.prediction.equation import Forecast
+
+Limit = Literal["missing", "no_events", "new_stratum", "out_of_range", "past_follow_up"]
+
+
+@dataclass(frozen=True, eq=False)
+class Caveat:
+    """Why these rows have no prediction, or a doubtful one. `about` is a variable's name, or a time's position."""
+
+    limit: Limit
+    about: str | int
+    rows: Flags
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """`risk` is laid out as (times, rows), and is NaN where there is no prediction."""
+
+    risk: Floats
+    caveats: list[Caveat]
+
+
+def score_of(saved: SavedModel, terms: Terms, values: Values) -> Floats | float:
+    """What these terms add to the score. One term at a time, so that the whole matrix is never held."""
+    codings = {name: Coding(p.variable, p.reference, p.knots, p.centre) for name, p in saved.predictors.items()}
+    total: Floats | float = 0.0
+    for term in terms:
+        weights = np.array([coefficient.value for coefficient in saved.coefficients if coefficient.term == term])
+        total = total + weights @ model_matrix(codings, (term,), values)
+    return total
+
+
+def predictions(saved: SavedModel, values: Values, rows: int) -> Predictions:
+    caveats = list(_caveats_of_values(saved, values))
+    strata = _strata(saved, values, rows)
+    unscored = np.zeros(rows, bool)
+    for caveat in caveats:
+        if caveat.limit != "out_of_range":
+            unscored |= caveat.rows
+    caveats.append(Caveat("new_stratum", "", (strata < 0) & ~unscored))
+    unscored |= strata < 0
+    baseline = np.array([baseline.values for baseline in saved.baselines], dtype=float)
+    score = np.where(unscored, np.nan, saved.intercept + score_of(saved, saved.terms, values))
+    forecast = Forecast(saved.link, baseline, score, strata)
+    caveats += [Caveat("past_follow_up", i, np.isnan(baseline[strata, i]) & ~unscored) for i in range(len(saved.times))]
+    risk = np.array([forecast.risk(i) for i in range(len(saved.times))])
+    return Predictions(risk, [caveat for caveat in caveats if caveat.rows.any()])
+
+
+def _caveats_of_values(saved: SavedModel, values: Values) -> Iterator[Caveat]:
+    for name, predictor in saved.predictors.items():
+        yield Caveat("missing", name, np.isnan(values[name]))
+        if predictor.range:
+            yield Caveat(
+                "out_of_range", name, (values[name] < predictor.range[0]) | (values[name] > predictor.range[1])
+            )
+        if predictor.levels_without_events:
+            positions = [list(predictor.variable.levels).index(code) for code in predictor.levels_without_events]
+            yield Caveat("no_events", name, np.isin(values[name], positions))
+
+
+def _strata(saved: SavedModel, values: Values, rows: int) -> Ints:
+    """Each row's position among the baselines, or -1."""
+    if not saved.strata:
+        return np.zeros(rows, np.intp)
+    positions = [{code: i for i, code in enumerate(saved.predictors[name].variable.levels)} for name in saved.strata]
+    shape = [len(codes) for codes in positions]
+    known = [[codes[baseline.levels[i]] for baseline in saved.baselines] for i, codes in enumerate(positions)]
+    seen = np.ravel_multi_index(known, shape)
+    asked = np.ravel_multi_index([np.nan_to_num(values[name]).astype(np.intp) for name in saved.strata], shape)
+    order = np.argsort(seen)
+    found = order[np.minimum(np.searchsorted(seen, asked, sorter=order), len(seen) - 1)]
+    return np.where(seen[found] == asked, found, -1)

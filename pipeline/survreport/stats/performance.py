@@ -1,0 +1,189 @@
+"""How well predicted risks match what happened, with weights that make up for censoring and late entry."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from survreport.arrays import Floats, Ints
+from survreport.stats.concordance import Pairs, count_below, count_pairs
+from survreport.stats.risk_sets import RiskSets
+from survreport.stats.steps import Steps, running_total, share
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    """What happened to rows that are sorted by time, prepared once for every measure and every model.
+
+    A row with an event of any cause stands for S(t-) / n(t) of the population. Without late entry, that is
+    1 / (n G(t-)), where G is the Kaplan-Meier censoring curve with events before censorings.
+    """
+
+    time: Floats
+    cause: Ints
+    entry: Floats | None = None
+
+    @cached_property
+    def steps(self) -> Steps:
+        return Steps.of(self.time, self.cause > 0, self.entry)
+
+    @cached_property
+    def free(self) -> Floats:
+        """The probability of no event of any cause: at the outset, then after each step."""
+        return np.append(1.0, np.cumprod(1 - self.steps.hazard(self.cause > 0)))
+
+    @cached_property
+    def cases(self) -> "Weighted":
+        return self._weighted(np.flatnonzero(self.cause == 1))
+
+    @cached_property
+    def competing(self) -> "Weighted":
+        return self._weighted(np.flatnonzero(self.cause > 1))
+
+    def _weighted(self, rows: Ints) -> "Weighted":
+        return Weighted(rows, (self.free[:-1] / self.steps.at_risk)[self.steps.stop[rows] - 1])
+
+    def at(self, time: float) -> "Horizon":
+        ended = int(np.searchsorted(self.time, time, side="right"))
+        waiting = slice(ended, None) if self.entry is None else ended + np.flatnonzero(self.entry[ended:] <= time)
+        done = int(np.searchsorted(self.steps.time, time, side="right"))
+        weight = self.free[done] / max(len(self.time[waiting]), 1)
+        return Horizon(self, ended, done, self.cases.before(ended), self.competing.before(ended), waiting, weight)
+
+    @cached_property
+    def _sets(self) -> RiskSets:
+        return RiskSets(self.time, self.cause == 1, self.entry, ties="breslow")
+
+    def comparisons(self, ranks: Ints) -> "Comparisons":
+        """Set each case against those who outlived it, and those who had already had a competing event."""
+        pairs, cases, competing = count_pairs(self._sets, ranks), self.cases, self.competing
+        comparable, concordant = cases.weights * pairs.comparable, cases.weights * pairs.concordant
+        if len(competing.rows):
+            until, own = self.steps.stop[cases.rows], ranks[cases.rows]
+            keys, weights = self.steps.stop[competing.rows], competing.weights
+            # Rows that leave at the case's own time are already among `pairs`.
+            earlier, lower = count_below(keys, ranks[competing.rows], np.zeros_like(until), until, own, weights)
+            comparable, concordant = comparable + earlier, concordant + lower
+        return Comparisons(pairs, running_total(cases.weights * comparable), running_total(cases.weights * concordant))
+
+
+@dataclass(frozen=True, eq=False)
+class Weighted:
+    """Rows, in order, and the share of the population that each stands for."""
+
+    rows: Ints
+    weights: Floats
+
+    def before(self, row: int) -> "Weighted":
+        count = np.searchsorted(self.rows, row)
+        return Weighted(self.rows[:count], self.weights[:count])
+
+
+@dataclass(frozen=True, eq=False)
+class Comparisons:
+    """Harrell's pair counts, and Uno's weighted ones accumulated over the cases in order of time."""
+
+    pairs: Pairs
+    comparable: Floats
+    concordant: Floats
+
+    def uno(self, horizon: "Horizon") -> float:
+        cases = len(horizon.cases.rows)
+        return self.concordant[cases] / self.comparable[cases] if self.comparable[cases] else np.nan
+
+
+@dataclass(frozen=True, eq=False)
+class Horizon:
+    """Who is known, at one time, to have had the event, to have had a competing one, or to be `waiting` still.
+
+    The first `ended` rows and the first `done` steps lie at or before that time.
+    """
+
+    outcomes: Outcomes
+    ended: int
+    done: int
+    cases: Weighted
+    competing: Weighted
+    waiting: slice | Ints
+    waiting_weight: float
+
+    @property
+    def observed(self) -> float:
+        """The Kaplan-Meier or Aalen-Johansen risk."""
+        return float(self.cases.weights.sum())
+
+    @property
+    def followed(self) -> bool:
+        """Whether the risk can be known this late: someone is still observed, or nobody is left to be."""
+        return self.ended < len(self.outcomes.time) or self.outcomes.free[self.done] == 0
+
+    @cached_property
+    def population(self) -> Floats:
+        """The share of the population that each row stands for. Late entrants were selected by surviving."""
+        rows = len(self.outcomes.time)
+        if self.outcomes.entry is None or not self.outcomes.entry.any():
+            return np.broadcast_to(1 / rows, rows)
+        weights = np.zeros(rows)
+        weights[self.waiting] = self.waiting_weight
+        weights[self.cases.rows], weights[self.competing.rows] = self.cases.weights, self.competing.weights
+        return weights
+
+    def mean_by(self, values: Floats, group: Ints, groups: int) -> Floats:
+        """The population's mean in each group; NaN in an empty one."""
+        with np.errstate(invalid="ignore"):
+            return np.bincount(group, self.population * values, groups) / np.bincount(group, self.population, groups)
+
+    def net_benefit(self, risk: Floats, thresholds: Floats) -> Floats:
+        """True positives less weighted false ones, for each subject, when acting at or above each threshold.
+
+        The thresholds are equal steps from zero. Among those acted on, the risk is Kaplan-Meier's or Aalen-Johansen's.
+        """
+        passed, bands = np.minimum((risk / thresholds[0]).astype(np.intp), len(thresholds)), len(thresholds) + 1
+        acted_on = np.cumsum(np.bincount(passed, self.population, bands)[:0:-1])[::-1]
+        risks = observed_risks(np.cumsum(self.counts_by(passed, bands)[:, :0:-1], axis=1))[::-1]
+        return np.where(acted_on > 0, acted_on * (risks - thresholds) / (1 - thresholds), 0)
+
+    def brier(self, risk: Floats) -> float:
+        waiting, competing = risk[self.waiting], risk[self.competing.rows]
+        missed = self.cases.weights @ (1 - risk[self.cases.rows]) ** 2
+        return float(missed + self.competing.weights @ competing**2 + self.waiting_weight * (waiting @ waiting))
+
+    def _controls_by_rank(self, ranks: Ints) -> Floats:
+        controls = np.multiply(np.bincount(ranks[self.waiting], minlength=len(ranks)), self.waiting_weight)
+        if len(self.competing.rows):
+            controls += np.bincount(ranks[self.competing.rows], self.competing.weights, len(ranks))
+        return controls
+
+    def auc(self, ranks: Ints) -> float:
+        """The cumulative/dynamic AUC. Those with a competing event are controls."""
+        controls, own = self._controls_by_rank(ranks), ranks[self.cases.rows]
+        up_to = np.cumsum(controls)
+        pairs = up_to[-1] * self.observed
+        return float(self.cases.weights @ (up_to[own] - controls[own] / 2) / pairs) if pairs else np.nan
+
+    def roc(self, ranks: Ints) -> tuple[Floats, Floats]:
+        """The false and true positive rates, as the threshold falls."""
+        cases = np.bincount(ranks[self.cases.rows], self.cases.weights, len(ranks))
+        false, true = running_total(np.stack([self._controls_by_rank(ranks), cases])[:, ::-1])
+        return share(false, false[-1:]), share(true, true[-1:])
+
+    def counts_by(self, group: Ints, groups: int) -> Floats:
+        """At risk, with the event and with any event, as (3, groups, steps). A last step holds those waiting."""
+        steps, cause, done = self.outcomes.steps, self.outcomes.cause[: self.ended], self.done
+        cut = Steps(steps.time[:done], np.minimum(steps.start, done), np.minimum(steps.stop, done))
+        counts = np.zeros((3, groups, done + 1))
+        counts[0, :, :-1] = cut.at_risk_by(group, groups)
+        counts[0, :, -1] = np.bincount(group[self.waiting], minlength=groups)
+        counts[1, :, :-1] = cut.count_by(cause == 1, group, groups)
+        counts[2, :, :-1] = cut.count_by(cause > 0, group, groups) if len(self.competing.rows) else counts[1, :, :-1]
+        return counts
+
+
+def observed_risks(counts: Floats) -> Floats:
+    """The Kaplan-Meier or Aalen-Johansen risk in each group of `counts_by`; NaN if its follow-up ends too soon."""
+    at_risk, events, exits = counts
+    per_head = 1 / np.maximum(at_risk, 1)
+    free = np.cumprod(1 - exits * per_head, axis=1, dtype=float)
+    hazard = events * per_head
+    risk = hazard[:, 0] + np.einsum("gt,gt->g", free[:, :-1], hazard[:, 1:])
+    return np.where((at_risk[:, -1] > 0) | (free[:, -1] == 0), risk, np.nan)

@@ -1,0 +1,120 @@
+"""Prediction studies, against tests/reference/prediction.R and in simulations."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from r_tables import assert_matches_r, assert_same_numbers
+from support import analyse, public_data, values
+from survreport.results import NotEstimable
+from survreport.stages.association import select_model
+from survreport.stages.prediction import PREDICTION
+
+FACTOR, CONTINUOUS = {"type": "categorical"}, {"type": "continuous"}
+SIZE = {**FACTOR, "levels": ["<=20", "20-50", ">50"]}
+PREDICTION_RESULTS = {"performance", "calibration", "net_benefit", "risk_group", "riley", "shrinkage"}
+
+
+def build(frame, variables, times, time="time", status="status", outcome=None, resamples=0, **more):
+    study = {
+        "type": "prediction",
+        "outcome": {"time": time, "unit": "days", "status": status, "event": [1], "censored": [0], **(outcome or {})},
+        "variables": variables,
+        "candidates": [name for name in variables if name not in more.get("strata", ())],
+        "validation": {"bootstrap": resamples},
+        "times": times,
+    }
+    return analyse(study | more, frame, (select_model, *PREDICTION))
+
+
+def breast_cancer(variables, **more):
+    validation = {"bootstrap": 2, "data": {"path": "data/gbsg.csv"}}
+    return build(public_data("rotterdam"), variables, [1800], "rfstime", "rfs", validation=validation, **more)
+
+
+def simulated(seed, n, columns, effect=0.0):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(rng.normal(size=(n, columns))).add_prefix("x")
+    event, leaves = rng.exponential(size=n) / np.exp(effect * frame.x0), rng.exponential(2, n)
+    return frame.assign(time=np.minimum(event, leaves), status=(event <= leaves) * 1), dict.fromkeys(frame, CONTINUOUS)
+
+
+def test_every_measure_with_a_spline_frozen_for_external_data():
+    results = breast_cancer({"age": {**CONTINUOUS, "spline": 4}, "nodes": CONTINUOUS, "size": SIZE})
+    assert_matches_r(results, "prediction", "spline")
+
+
+def test_strata():
+    results = breast_cancer({"age": CONTINUOUS, "nodes": CONTINUOUS, "size": SIZE}, strata=["size"])
+    assert_matches_r(results, "prediction", "strata")
+
+
+@pytest.mark.parametrize("family", ["exponential", "weibull", "loglogistic", "lognormal"])
+def test_parametric_families(family):
+    assert_matches_r(breast_cancer({"age": CONTINUOUS, "nodes": CONTINUOUS}, model=family), "prediction", family)
+
+
+def test_competing_events():
+    codes = {"event": ["progression"], "competing": ["death"], "censored": ["none"]}
+    variables = {"age": CONTINUOUS, "mspike": CONTINUOUS}
+    results = build(public_data("mgus2"), variables, [120], "ptime", "first", codes, resamples=3)
+    assert_matches_r(results, "prediction", "competing")
+
+
+def test_delayed_entry():
+    frame = public_data("channing").query("ageentry >= 800")
+    results = build(frame, {"gender": FACTOR}, [1000], "age", "death", {"entry": "ageentry"}, resamples=3)
+    assert_matches_r(results, "prediction", "entry")
+
+
+def test_weights_undo_late_entry():
+    frame, variables = simulated(1, 30_000, 1, effect=1)
+    frame["entry"] = np.maximum(np.random.default_rng(2).uniform(-0.5, 1, len(frame)), 0)
+    everyone = values(build(frame, variables, [1]), "performance", "apparent", at="1")
+    survivors = build(frame.query("entry < time"), variables, [1], outcome={"entry": "entry"})
+    assert values(survivors, "performance", "apparent", at="1") == pytest.approx(everyone, abs=0.015)
+
+
+def test_on_noise_the_corrected_concordance_falls_most_of_the_way_to_one_half():
+    gains = []
+    for seed in range(4):
+        results = build(*simulated(seed, 200, 20), [1], resamples=30)
+        gains.append([values(results, "performance", kind)["concordance"] - 0.5 for kind in ("apparent", "corrected")])
+        assert {"overfitting", "sample_too_small"} <= {finding.check for finding in results.findings}
+    apparent, corrected = np.mean(gains, axis=0)
+    assert apparent > 0.08
+    assert corrected < apparent / 3
+
+
+def test_the_bootstrap_repeats_the_selection():
+    results = build(*simulated(1, 200, 6, effect=1), [1], resamples=30, selection={"method": "backward"})
+    shares = [values(results, "stability", term=f"x{i}")["share"] for i in range(6)]
+    assert shares[0] == 1
+    assert 0 < np.mean(shares[1:]) < 0.5
+
+
+def test_resamples_without_events_are_counted():
+    frame, variables = simulated(1, 40, 1)
+    results = build(frame.assign(status=(frame.time.rank() == 5) * 1), variables, [1], resamples=30)
+    assert 3 < values(results, "validation", "corrected")["failed"] < 20
+    assert "resamples_failed" in {finding.check for finding in results.findings if finding.failed}
+
+
+def test_an_empty_model_predicts_the_overall_risk():
+    results = build(*simulated(3, 200, 2), [1], resamples=10, selection={"method": "backward", "alpha": 1e-6})
+    assert results.saved_model.terms == ()
+    assert values(results, "performance", "corrected")["concordance"] == 0.5
+    assert values(results, "performance", "apparent", at="1")["oe_ratio"] == pytest.approx(1, abs=0.01)
+
+
+def test_a_time_past_follow_up_is_not_estimable():
+    results = build(*simulated(1, 100, 2), [1, 500], resamples=3)
+    assert values(results, "performance", "corrected", at="500")["auc"] is NotEstimable.PAST_FOLLOW_UP
+    assert results.saved_model.baselines[0].values[1] is None
+
+
+def test_row_order_and_a_predictors_scale_change_nothing():
+    frame, variables = simulated(1, 150, 2, effect=0.7)
+    changed = frame[::-1].assign(x1=lambda d: 1000 * d.x1 + 50)
+    results = (build(rows, variables, [1], resamples=5) for rows in (frame, changed))
+    assert_same_numbers(*results, only=PREDICTION_RESULTS)
