@@ -14,8 +14,8 @@ from survreport.data.readers import read_table
 from survreport.data.table import Column, Table
 from survreport.errors import InputError
 from survreport.results.description import DataNote, Exclusion, ExclusionRule, NoteKind
-from survreport.study.codes import DEFAULT_MISSING, Codes, as_number, listing, quoted, suggestion
-from survreport.study.days import iso_day
+from survreport.study.codes import DEFAULT_MISSING, Codes, as_number, listing, loose, quoted, suggestion
+from survreport.study.days import plain_day
 from survreport.study.sources import Join, Keep, Source
 
 
@@ -30,13 +30,13 @@ class Reading:
     notes: list[DataNote] = field(default_factory=list)
 
     def missing(self, *further: str) -> Codes:
-        return Codes((*DEFAULT_MISSING, *self.source.missing, *further))
+        return Codes({loose(code): code for code in (*DEFAULT_MISSING, *self.source.missing, *further)}.values())
 
     def exclude(self, rule: ExclusionRule, rows: Flags, column: str = "", reason: str = "") -> None:
         if rows.any() or rule == "keep":
             self.exclusions.append(Exclusion(rule, int(np.count_nonzero(rows)), column, reason))
 
-    def note(self, kind: NoteKind, rows: int, about: str = "") -> None:
+    def note(self, kind: NoteKind, rows: int | np.integer, about: str = "") -> None:
         if rows:
             self.notes.append(DataNote(kind, int(rows), about))
 
@@ -95,12 +95,12 @@ def apply_keep(reading: Reading, table: Table, rule: Keep, counted_as: Exclusion
     passes, known = np.ones(len(table), bool), np.ones(len(table), bool)
     if rule.among is not None:
         passes, known = _is_listed(reading, column, rule.among, "keep" if counted_as == "keep" else "paramcd")
-    if bounds := [bound for bound in (rule.min, rule.max) if bound is not None]:
-        if iso_day(bounds[0]) is None:
-            values, parse = read_numbers(column, reading.missing(), reading.faults), as_number
-        else:
+    if rule.bounds:
+        if rule.is_dated:
             values = np.floor(read_dates([column], reading.date_format, reading.missing(), reading.faults)[0])
-            parse = iso_day
+        else:
+            values = read_numbers(column, reading.missing(), reading.faults)
+        parse = plain_day if rule.is_dated else as_number
         known &= ~np.isnan(values)
         passes &= values >= (-np.inf if rule.min is None else parse(rule.min))
         passes &= values <= (np.inf if rule.max is None else parse(rule.max))

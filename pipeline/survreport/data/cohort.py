@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -71,7 +72,7 @@ class Cohort:
                 return self
             rows = np.flatnonzero(rows)
         held = {field.name: getattr(self, field.name) for field in fields(self)}
-        taken = {name: value[rows] for name, value in held.items() if isinstance(value, np.ndarray)}
+        taken: dict[str, Any] = {name: value[rows] for name, value in held.items() if isinstance(value, np.ndarray)}
         return replace(self, values={name: value[rows] for name, value in self.values.items()}, **taken)
 
     def strata(self, names: Iterable[str]) -> Ints | None:

@@ -11,20 +11,21 @@ from survreport.data.frames import as_parquet
 from survreport.data.readers.header import check_rows
 from survreport.errors import InputError
 from survreport.study import limits
-from survreport.study.document import NO_PASSWORD
 from survreport.study.sources import Source
 
 _CONNECT_SECONDS = 20
-_SQLITE_READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
 
 
 def query_as_parquet(source: Source, folder: Path) -> bytes:
     password = _password(source)
     try:
         engine = _engine(_address(source), password, folder)
+        sqlalchemy.event.listen(engine, "handle_error", _close_cursor)
         # No parameters, so that the query's own % and : signs stay as they are.
-        with engine.connect().execution_options(no_parameters=True) as connection:
-            result = connection.exec_driver_sql(source.query or "")
+        with (
+            engine.connect().execution_options(no_parameters=True) as connection,
+            connection.exec_driver_sql(source.query or "") as result,
+        ):
             names, rows = list(result.keys()), result.fetchmany(limits.ROWS + 1)
     except SQLAlchemyError as error:
         reason = " ".join(str(error.orig if isinstance(error, DBAPIError) else error).split())
@@ -36,6 +37,12 @@ def query_as_parquet(source: Source, folder: Path) -> bytes:
     return as_parquet(names, zip(*rows, strict=True) if rows else [()] * len(names))
 
 
+def _close_cursor(failure: sqlalchemy.engine.ExceptionContext) -> None:
+    """SQLAlchemy leaves a failed server-side cursor open."""
+    if failure.execution_context:
+        failure.execution_context.cursor.close()
+
+
 def _password(source: Source) -> str | None:
     if source.password_env and source.password_env not in os.environ:
         # Not named, in case the password itself was typed there.
@@ -45,14 +52,11 @@ def _password(source: Source) -> str | None:
 
 def _address(source: Source) -> sqlalchemy.URL:
     try:
-        url = sqlalchemy.make_url(source.url or "")
+        return sqlalchemy.make_url(source.url or "")
     except (SQLAlchemyError, ValueError):
         raise InputError(
             "`url` is not a database address. Write sqlite:///FILE or postgresql://USER@HOST/NAME."
         ) from None
-    if url.password:
-        raise InputError(f"`url`: {NO_PASSWORD}")
-    return url
 
 
 def _engine(url: sqlalchemy.URL, password: str | None, folder: Path) -> sqlalchemy.Engine:
@@ -82,7 +86,5 @@ def _engine(url: sqlalchemy.URL, password: str | None, folder: Path) -> sqlalche
 def _sqlite(path: Path) -> sqlite3.Connection:
     connection = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)
     # A read-only file alone would still let ATTACH and VACUUM INTO write others.
-    connection.set_authorizer(
-        lambda action, *_: sqlite3.SQLITE_OK if action in _SQLITE_READING else sqlite3.SQLITE_DENY
-    )
+    connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
     return connection

@@ -1,8 +1,6 @@
 """Cells as days since 1970. Dates that could be read in two ways are refused."""
 
-import re
 from collections.abc import Sequence
-from datetime import datetime
 
 import numpy as np
 import pyarrow as pa
@@ -12,20 +10,9 @@ from survreport.data import arrow
 from survreport.data.numbers import read_numbers
 from survreport.data.table import Column
 from survreport.study.codes import Codes
-from survreport.study.days import DAY_ZERO, days_since_1970
+from survreport.study.days import DAY_ZERO, UNREAD, as_spelt, both_ways, looks_like_date
 from survreport.study.units import DAYS_IN
 
-_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
-_MONTH = {name[:letters]: number for number, name in enumerate(_MONTHS, 1) for letters in (3, 4, None)}
-_WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\W+")
-_CLOCK = re.compile(
-    r"(?:t|:|,?\s+)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s*([ap]m)?\s*(?:z|utc|gmt|[+-]\d\d:?(?:\d\d)?)?$"
-)
-_PART = r"(\d{1,4}|[a-z]{3,9})(?:(?<=\d)(?:st|nd|rd|th))?"
-_GAP = r"(?:[-/., ]+|(?<=\d)(?=[a-z])|(?<=[a-z])(?=\d))"
-_DATE = re.compile(rf"{_PART}{_GAP}{_PART}{_GAP}{_PART}\.?", re.ASCII)
-_COMPACT = re.compile(r"(19\d\d|20\d\d)(\d\d)(\d\d)", re.ASCII)
-_UNREAD = (np.nan, np.nan, False)
 _SET_FORMAT = 'Set `outcome.date_format`, such as "%d/%m/%Y" (day first) or "%m/%d/%Y" (month first).'
 
 
@@ -52,10 +39,6 @@ def read_dates(columns: Sequence[Column], spelling: str | None, missing: Codes, 
     return [reading[:, chosen].copy() for reading in readings]
 
 
-def looks_like_date(text: str) -> bool:
-    return not np.isnan(_both_ways(text)[:2]).all()
-
-
 def _read_iso(column: Column) -> Floats | None:
     if not column.is_text:
         return None
@@ -78,9 +61,9 @@ def _read_both_ways(column: Column, spelling: str | None, missing: Codes, faults
         days[column.among(missing) if any(map(looks_like_date, missing.codes)) else []] = np.nan
         return np.column_stack([days, days, np.zeros(len(days))])
     absent = np.array([text in missing for text in column.texts], bool)
-    by_text = [_as_spelt(text, spelling) if spelling else _both_ways(text) for text in column.texts]
+    by_text = [as_spelt(text, spelling) if spelling else both_ways(text) for text in column.texts]
     readings = np.array(by_text, float).reshape(-1, 3)
-    readings[absent] = _UNREAD
+    readings[absent] = UNREAD
     problem = (
         f"this is not a date in the form {spelling}. Correct it or `outcome.date_format`, or list it under `missing`."
         if spelling
@@ -89,47 +72,3 @@ def _read_both_ways(column: Column, spelling: str | None, missing: Codes, faults
     )
     faults += column.fault(column.spread(np.isnan(readings[:, :2]).all(axis=1) & ~absent, bool), problem)
     return column.spread(readings, np.float64)
-
-
-def _as_spelt(text: str, spelling: str) -> tuple[float, float, bool]:
-    try:
-        days = days_since_1970(datetime.strptime(text, spelling))
-    except ValueError:
-        # A spreadsheet's own date cells stand among the typed ones.
-        return _both_ways(text) if re.match(r"\d{4}-\d\d-\d\d", text) else _UNREAD
-    return days, days, "%y" in spelling
-
-
-def _both_ways(text: str) -> tuple[float, float, bool]:
-    text, fraction = _without_clock(_WEEKDAY.sub("", text.lower()))
-    parts = _COMPACT.fullmatch(text) or _DATE.fullmatch(text)
-    if not parts:
-        return _UNREAD
-    first, second, year = parts.groups()
-    if first.isdigit() and len(first) == 4:
-        days = _days(first, second, year) + fraction
-        return days, days, False
-    day_first, month_first = _days(year, second, first) + fraction, _days(year, first, second) + fraction
-    if first.isalpha() or second.isalpha():
-        day_first = month_first = month_first if first.isalpha() else day_first
-    return day_first, month_first, len(year) == 2
-
-
-def _without_clock(text: str) -> tuple[str, float]:
-    """The date, and the time of day as its fraction. Times are read as the clock showed them, in any zone."""
-    clock = _CLOCK.search(text)
-    if not clock:
-        return text, 0.0
-    hour, minute, second, half = clock.groups()
-    hours = int(hour) % 12 + 12 * (half == "pm") if half else int(hour)
-    fraction = (hours * 3600 + int(minute) * 60 + float((second or "0").replace(",", "."))) / 86_400
-    return text[: clock.start()], fraction if fraction <= 1 and int(minute) < 60 else np.nan
-
-
-def _days(year: str, month: str, day: str) -> float:
-    try:
-        # Two digits stand for 1969 to 2068, as in R and POSIX.
-        full_year = {4: int(year), 2: 1969 + (int(year) - 69) % 100}.get(len(year), 0)
-        return days_since_1970(datetime(full_year, _MONTH.get(month) or int(month), int(day)))
-    except ValueError:
-        return np.nan

@@ -25,7 +25,8 @@ def frame_as_parquet(frame: "DataFrame") -> bytes:
 def as_parquet(names: Sequence[str], columns: Iterable[Any]) -> bytes:
     sink = pa.BufferOutputStream()
     table = pa.Table.from_arrays([_as_array(values) for values in columns], names)
-    pq.write_table(table, sink, use_dictionary=False, write_statistics=False)
+    categories = [column.name for column in table.schema if pa.types.is_dictionary(column.type)]
+    pq.write_table(table, sink, use_dictionary=categories, write_statistics=False)
     return sink.getvalue().to_pybytes()
 
 

@@ -11,18 +11,22 @@ from survreport.study.codes import Codes, as_number, quoted
 
 
 def number_groups(column: Column, missing: Codes, exact: bool, faults: list[str]) -> Ints:
-    """A number for each identifier, by its rank, so that the rows' order plays no part; -1 where it is missing."""
+    """A number for each identifier, below the count of rows; -1 where it is missing."""
     whole = _whole_numbers(column)
-    if whole is not None and not (exact and column.is_text):
-        ranks = np.unique(whole, return_inverse=True)[1]
-        if ranks.max(initial=-1) + 1 == len(column):
-            return ranks
-    keys = _keys(column, missing, exact)
-    if not exact:
-        _check_spellings(column, keys, faults)
-    ranks = arrow.to_numpy(pc.rank(keys, tiebreaker="dense"), np.intp) - 1
-    ranks[arrow.flags(keys.is_null())] = -1
-    return column.spread(ranks, np.intp)
+    if whole is not None and np.diff(np.sort(whole)).all():
+        return np.arange(len(column))
+    groups = arrow.to_numpy(_keys(column, missing, exact).dictionary_encode().indices, np.intp, -1)
+    earlier = repeats(groups)
+    if (earlier >= 0).any():
+        texts = column.distinct[0]
+        spelling = arrow.to_numpy(texts.dictionary_encode().indices, np.intp)
+        if (respelt := (earlier >= 0) & (spelling != spelling[earlier])).any():
+            faults += column.fault(
+                column.spread(respelt, bool),
+                f"it differs from {quoted(texts[int(earlier[respelt][0])].as_py())} only in letter case or zeros. "
+                "Spell them alike if they are one, or set `exact_ids: true` if they are not.",
+            )
+    return column.spread(groups, np.intp)
 
 
 def match_rows(column: Column, other: Column, missing: Codes, exact: bool) -> Ints:
@@ -55,29 +59,15 @@ def _keys(column: Column, missing: Codes, exact: bool) -> pa.Array:
     if pa.types.is_floating(column.cells.type):
         # Arrow writes long whole numbers with an exponent.
         texts = pa.array([f"{float(text):.17g}" if "e+" in text else text for text in column.texts], pa.string())
-    # A missing code such as 99 is meant for measurements: here it is a subject.
-    words = [code for code in missing.codes if as_number(code) is None]
-    absent = np.zeros(len(texts), bool)
     folded = pc.utf8_lower(texts)
     lengths = arrow.to_numpy(pc.utf8_length(folded), np.intp)
-    for word in words:
-        if (lengths == len(word)).any():
-            absent |= (lengths == len(word)) & arrow.flags(pc.starts_with(folded, word.lower()))
-    keys = texts if exact else pc.replace_substring_regex(folded, r"^0*(\d+)(\.0)?$", r"\1")
-    return arrow.take(keys, np.where(absent, -1, np.arange(len(texts))))
-
-
-def _check_spellings(column: Column, keys: pa.Array, faults: list[str]) -> None:
-    key = arrow.to_numpy(keys.dictionary_encode().indices, np.intp, -1)
-    earlier = repeats(key)
-    if (earlier < 0).all():
-        return
-    spelling = arrow.to_numpy(column.distinct[0].dictionary_encode().indices, np.intp)
-    respelt = (earlier >= 0) & (spelling != spelling[earlier])
-    if respelt.any():
-        other = quoted(column.distinct[0][int(earlier[respelt][0])].as_py())
-        faults += column.fault(
-            column.spread(respelt, bool),
-            f"it differs from {other} only in letter case or zeros. "
-            "Spell them alike if they are one, or set `exact_ids: true` if they are not.",
-        )
+    absent = np.zeros(len(texts), bool)
+    for code in missing.codes:
+        # A missing code such as 99 is meant for measurements: here it is a subject.
+        if as_number(code) is None and (fits := lengths == len(code)).any():
+            absent |= fits & arrow.flags(pc.starts_with(folded, code.lower()))
+    if not exact:
+        texts = folded
+        if arrow.flags(pc.or_(pc.starts_with(folded, "0"), pc.ends_with(folded, ".0"))).any():
+            texts = pc.replace_substring_regex(folded, r"^0*(\d+)(\.0)?$", r"\1")
+    return arrow.take(texts, np.where(absent, -1, np.arange(len(texts)))) if absent.any() else texts

@@ -55,7 +55,7 @@ def with_states(reading: Reading, rows: Cohort, multistate: Multistate, origin: 
     before = np.where(follows, np.roll(after, 1), 0)
     names, allowed = multistate.names, np.zeros((len(multistate.names),) * 2, bool)
     allowed[tuple(zip(*multistate.moves, strict=True))] = True
-    final = ~allowed.any(axis=1)[before]
+    final = ~np.isin(before, [state for state, _ in multistate.moves])
     undeclared = moves & ~allowed[before, after] & ~final
     for state, target in np.unique([before[undeclared], after[undeclared]], axis=1).T:
         lines = np.unique(rows.line[undeclared & (before == state) & (after == target)])
@@ -79,8 +79,10 @@ def at_landmark(reading: Reading, rows: Cohort, landmark: float) -> Cohort:
     ends: Ints = np.flatnonzero(~goes_on)
     last = ends[np.searchsorted(ends, at_risk)]
     stays = np.isin(rows.subject, rows.subject[at_risk])
-    reading.exclude("not_at_landmark", ~stays)
-    reading.note("rows_merged", np.count_nonzero(stays) - len(at_risk))
+    # Counted in rows of the source, which `updates` may have split since.
+    source_rows = np.unique(rows.line, return_index=True)[1]
+    reading.exclude("not_at_landmark", ~stays[source_rows])
+    reading.note("rows_merged", np.count_nonzero(stays[source_rows]) - len(at_risk))
     reason = None if rows.censoring_reason is None else rows.censoring_reason[last]
     return replace(
         rows.take(at_risk), time=rows.time[last] - landmark, entry=None, cause=rows.cause[last], censoring_reason=reason

@@ -14,7 +14,7 @@ from survreport.data.cohort import Cohort
 from survreport.data.fitness import check_fitness, without_empty_levels, without_identifiers
 from survreport.data.inputs import Input
 from survreport.data.ordering import in_order, merge_near_ties
-from survreport.data.outcome import ADAM_REASON, ADAM_UNIT, outcome_columns, read_follow_up
+from survreport.data.outcome import ADAM_COLUMNS, check_adam, outcome_columns, read_follow_up
 from survreport.data.table import Column, Table
 from survreport.data.updates import UpdateFile, code_updates, read_updates, split_rows
 from survreport.data.variables import describe
@@ -45,7 +45,9 @@ def load(study: Study, inputs: Mapping[str, Input]) -> Dataset:
     check_fitness(dataset.cohort, study, inputs["data"].name)
     if study.validation.data:
         frozen = {name: dataset.cohort.variables[name] for name in (*study.modelled, *study.strata)}
-        external = _load(study, study.validation.data, inputs, "validation", frozen).cohort
+        source = study.validation.data
+        source = source.model_copy(update={"missing": (*study.data.missing, *source.missing)})
+        external = _load(study.model_copy(update={"cluster": None}), source, inputs, "validation", frozen).cohort
         if external.subjects < len(external) or not external.known(frozen).any():
             problem = "validation needs one row for each subject, and some with a value for every variable."
             raise InputError(f"{inputs['validation'].name}: {problem}")
@@ -67,6 +69,7 @@ def _load(
         table = apply_keep(reading, table, rule)
 
     ids = table[id_name] if id_name else None
+    check_adam(reading, table, outcome)
     follow_up = read_follow_up(reading, table, outcome)
     files = [
         read_updates(reading, inputs[f"{role}.updates.{number}"], update, study, ids, follow_up)
@@ -87,7 +90,10 @@ def _load(
     if study.focus:
         rows = _excluding(reading, rows, "missing_focus", ~rows.known([study.focus]), study.focus)
     if not len(rows):
-        steps = ", ".join(f"{step.rule.replace('_', ' ')} {step.rows:,}" for step in reading.exclusions)
+        steps = ", ".join(
+            f"{step.rows:,} for {step.rule.replace('_', ' ').replace('focus', step.column)}"
+            for step in reading.exclusions
+        )
         raise InputError(f"{table.origin.file}: no row is left to analyse. Rows excluded: {steps}.")
 
     if not frozen:
@@ -108,8 +114,7 @@ def _read(
     groups = {id_name: "id", study.cluster: "cluster", study.frailty: "frailty"}
     needed |= outcome_columns(study.outcome) | {column: key for column, key in groups.items() if column}
     optional = [study.column(name) for update in updates for name in update.values]
-    optional += [ADAM_REASON, ADAM_UNIT] if study.outcome.paramcd else []
-    return assemble(reading, inputs, role, needed, optional)
+    return assemble(reading, inputs, role, needed, [*optional, *ADAM_COLUMNS])
 
 
 def _describe(reading: Reading, study: Study, table: Table, files: Sequence[UpdateFile]) -> dict[str, VariableInfo]:

@@ -1,6 +1,6 @@
 """Cells as numbers, in the spellings that people use. One that could be two numbers is refused."""
 
-from collections.abc import Iterable
+import re
 
 import numpy as np
 import pyarrow as pa
@@ -8,21 +8,34 @@ import pyarrow.compute as pc
 
 from survreport.arrays import Flags, Floats
 from survreport.data import arrow
-from survreport.data.table import Column, Mark
+from survreport.data.table import Column, Mark, Table
 from survreport.study import limits
-from survreport.study.codes import Codes, as_number
+from survreport.study.codes import Codes, as_number, quoted
 
 _SAMPLE_ROWS = 2_000
 _GAP = "[ '’\u00a0\u202f]"
-_SPELLING: dict[Mark, str] = {
+_SPELLING = {
     mark: rf"^[+-]?((\d+|[1-9]\d{{0,2}}(({group}\d{{3}})+|({_GAP}\d{{3}})+))({point}\d*)?|{point}\d+)([eE][+-]?\d+)?$"
     for mark, point, group in (("point", r"\.", ","), ("comma", ",", r"\."))
-}  # type: ignore[misc]
+}
+_UNKNOWN = re.compile(
+    r"missing|unknown|refused|not (known|done|recorded|available|applicable)|don.t know", re.IGNORECASE
+)
 
 
-def decimal_mark(columns: Iterable[Column]) -> Mark | None:
-    """The file's mark, if its first rows have numbers that fit only one, and none that fit only the other."""
-    samples = [column.cells[:_SAMPLE_ROWS] for column in columns if column.is_text]
+def settle_marks(table: Table, declared: Mark | None) -> dict[str, Mark]:
+    """The decimal mark by which to read 1.234 and 1,234, each by its sign, where the study or the file settles it."""
+    shown = declared or _shown_mark(
+        [column.cells[:_SAMPLE_ROWS] for column in table.columns.values() if column.is_text]
+    )
+    # Programs separate with semicolons where the comma is the decimal mark, and only there does a point group.
+    if shown is None:
+        return {} if table.origin.semicolons else {".": "point"}
+    return {",": shown, ".": shown} if declared or shown == "point" or table.origin.semicolons else {",": shown}
+
+
+def _shown_mark(samples: list[pa.Array]) -> Mark | None:
+    """The one mark that some numbers need and none rule out."""
     if not samples:
         return None
     texts = pc.utf8_trim_whitespace(pa.concat_arrays(samples).unique())
@@ -36,9 +49,13 @@ def read_numbers(column: Column, missing: Codes, faults: list[str]) -> Floats:
     values = _plain_numbers(column)
     if values is None:
         values = _spelt_numbers(column, missing, faults)
-    for code in map(as_number, missing.codes):
-        if code is not None:
-            values[values == code] = np.nan
+    for number in map(as_number, missing.codes):
+        if number is not None:
+            values[values == number] = np.nan
+    for code, label in column.value_labels.items():
+        if _UNKNOWN.search(label):
+            problem = f"the file labels it {quoted(label)}, so it is no measurement. List it under `missing`."
+            faults += column.fault(values == as_number(code), problem)
     huge = np.abs(values) > limits.MAGNITUDE
     faults += column.fault(huge, f"the limit is {limits.MAGNITUDE:g}. Correct it, or list it under `missing`.")
     values[huge] = np.nan
@@ -48,7 +65,7 @@ def read_numbers(column: Column, missing: Codes, faults: list[str]) -> Floats:
 
 
 def _plain_numbers(column: Column) -> Floats | None:
-    if column.is_text and not _takes_point(column):
+    if column.is_text and column.origin.marks.get(".") != "point":
         return None
     try:
         # A failing cast is slow, so a few rows go first.
@@ -56,10 +73,6 @@ def _plain_numbers(column: Column) -> Floats | None:
         return arrow.to_numpy(column.cells, np.float64, np.nan)
     except pa.ArrowInvalid:
         return None
-
-
-def _takes_point(column: Column) -> bool:
-    return column.origin.decimal == "point" or not (column.origin.decimal or column.origin.semicolons)
 
 
 def _spelt_numbers(column: Column, missing: Codes, faults: list[str]) -> Floats:
@@ -73,21 +86,18 @@ def _spelt_numbers(column: Column, missing: Codes, faults: list[str]) -> Floats:
     faults += column.fault(
         column.spread(unread, bool), "this is not a number. Correct it, or list it under `missing` if it is unknown."
     )
-    two_ways = is_point & is_comma & (point != comma)
-    if only_point.any() == only_comma.any():
-        mark = None if only_point.any() else column.origin.decimal
-    else:
-        mark = "point" if only_point.any() else "comma"
-    if mark is None and only_point.any():
+    mark: Mark | None = "comma" if only_comma.any() else "point"
+    if only_point.any() and only_comma.any():
         rarer = min(column.spread(only_comma, bool), column.spread(only_point, bool), key=np.count_nonzero)
         faults += column.fault(rarer, "the column mixes decimal points and commas. Use one of them.")
-    elif mark is None:
-        if _takes_point(column):
-            two_ways &= arrow.flags(pc.match_substring(texts, ","))
-        faults += column.fault(
-            column.spread(two_ways, bool),
-            "the mark could separate decimals or thousands. Set `decimal: point` or `decimal: comma` for this file.",
+    elif not (only_point | only_comma).any() and (two_ways := is_point & (point != comma)).any():
+        signs = [sign for sign in ".," if (two_ways & arrow.flags(pc.match_substring(texts, sign))).any()]
+        marks = {column.origin.marks.get(sign) for sign in signs}
+        mark = marks.pop() if len(marks) == 1 else None
+        problem = (
+            "the mark could set off decimals or thousands. Set `decimal: point` or `decimal: comma` for this file."
         )
+        faults += column.fault(column.spread(two_ways & (mark is None), bool), problem)
     return column.spread(comma if mark == "comma" else point, np.float64)
 
 

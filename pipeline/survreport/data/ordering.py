@@ -3,10 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from survreport.arrays import Floats, Ints
 from survreport.data.cohort import Cohort
 
+Hashes = NDArray[np.uint64]
 # R's tolerance in aeqSurv: the square root of the machine epsilon.
 _SAME_TIME = 2.0**-26
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -32,30 +34,41 @@ def merge_near_ties(*times: Floats) -> list[Floats]:
 
 def in_order(cohort: Cohort) -> tuple[Cohort, Ints]:
     """The sorted cohort, and each subject's former number."""
+    time_rank = np.unique(cohort.time, return_inverse=True)[1]
+    content = np.zeros(len(cohort), np.uint64)
+    outcome = (time_rank, cohort.cause, cohort.entry, cohort.censoring_reason, cohort.state_before, cohort.state_after)
+    for column in (*outcome, *(cohort.values[name] for name in sorted(cohort.values))):
+        if column is not None:
+            _mix(content, column)
     alone = cohort.subjects == len(cohort)
-    labels = (None if alone else cohort.subject, cohort.cluster, cohort.frailty)
-    content = (cohort.cause, cohort.entry, cohort.censoring_reason, cohort.state_before, cohort.state_after, *labels)
-    columns = [cohort.values[name] for name in sorted(cohort.values)] + [each for each in content if each is not None]
-    # One key, since a single sort is several times faster than a sort by three: time, then censoring, then the hash.
-    time_rank = np.unique(cohort.time, return_inverse=True)[1].astype(np.uint64)
-    key = time_rank << np.uint64(36) | (cohort.cause == 0).astype(np.uint64) << np.uint64(35)
-    key |= (cohort.cause > 1).astype(np.uint64) << np.uint64(34) | _hash(columns) >> np.uint64(30)
-    cohort = cohort.take(np.argsort(key))
-    former, subject = (cohort.subject, np.arange(len(cohort))) if alone else _without_gaps(cohort.subject)
-    cluster, frailty = (None if each is None else _without_gaps(each)[1] for each in (cohort.cluster, cohort.frailty))
-    return replace(cohort, subject=subject, cluster=cluster, frailty=frailty), former
+    cluster, frailty, subject = (
+        None if groups is None else _numbered_by_content(groups, content)
+        for groups in (cohort.cluster, cohort.frailty, None if alone else cohort.subject)
+    )
+    # One key, which sorts several times faster than three: time; event, competing event or censoring; content.
+    place = (time_rank << 2 | np.where(cohort.cause == 0, 2, cohort.cause > 1)).astype(np.uint64)
+    bits = int(place.max()).bit_length() + 1
+    order = np.argsort(place << np.uint64(64 - bits) | content >> np.uint64(bits))
+    cohort = replace(cohort, cluster=cluster, frailty=frailty).take(order)
+    subject = np.arange(len(cohort)) if subject is None else subject[order]
+    former = np.empty(subject.max() + 1, np.intp)
+    former[subject] = cohort.subject
+    return replace(cohort, subject=subject), former
 
 
-def _hash(columns: list[Floats | Ints]) -> np.ndarray:
-    state = np.zeros(len(columns[0]), np.uint64)
-    for column in columns:
-        # Single precision, so that the last digits, which formats round differently, play no part.
-        state ^= column.astype(np.float32).view(np.uint32)
-        state *= _MIXER
-        state ^= state >> np.uint64(32)
-    return state * _MIXER
+def _mix(content: Hashes, column: Floats | Ints) -> None:
+    # Single precision, so that the last digits, which formats round differently, play no part.
+    content ^= column.astype(np.float32).view(np.uint32)
+    content *= _MIXER
+    content ^= content >> np.uint64(32)
 
 
-def _without_gaps(groups: Ints) -> tuple[Ints, Ints]:
-    present = np.bincount(groups) > 0
-    return np.flatnonzero(present), (np.cumsum(present) - 1)[groups]
+def _numbered_by_content(groups: Ints, content: Hashes) -> Ints:
+    """New numbers, from 0 without gaps, that follow from what each group's rows hold. They join the rows' content."""
+    totals = np.zeros(groups.max() + 1, np.uint64)
+    np.add.at(totals, groups, content)
+    present = np.flatnonzero(np.bincount(groups))
+    numbers = np.empty(len(totals), np.intp)
+    numbers[present[np.argsort(totals[present])]] = np.arange(len(present))
+    _mix(content, numbers[groups])
+    return numbers[groups]

@@ -6,18 +6,17 @@ import numpy as np
 
 from survreport.arrays import Flags, Floats, Ints
 from survreport.data.assembly import Reading
-from survreport.data.dates import looks_like_date, read_dates
+from survreport.data.dates import read_dates
 from survreport.data.numbers import read_numbers
 from survreport.data.table import Column, Table
 from survreport.data.variables import looks_like_identifier, sorted_codes
 from survreport.study import Study
 from survreport.study.codes import Codes, as_number, listing, loose
-from survreport.study.days import iso_day
+from survreport.study.days import DAY_ZERO, looks_like_date, plain_day
 from survreport.study.models import Outcome
 from survreport.study.units import DAYS_IN
 
-ADAM_REASON = "EVNTDESC"
-ADAM_UNIT = "AVALU"
+ADAM_COLUMNS = ("PARAMCD", "AVALU", "EVNTDESC")
 _LONGEST_YEARS = 125
 _MOST_REASONS = 20
 
@@ -58,10 +57,23 @@ def read_follow_up(reading: Reading, table: Table, outcome: Outcome) -> FollowUp
     if outcome.entry and follow_up.entry is not None:
         problem = "entry cannot be before time zero. Correct it, or list it under `missing`."
         reading.faults += table[outcome.entry].fault(follow_up.entry < 0, problem)
-    if outcome.paramcd and (units := table.columns.get(ADAM_UNIT)):
+    return follow_up
+
+
+def check_adam(reading: Reading, table: Table, outcome: Outcome) -> None:
+    """An ADTTE file states its endpoint, its unit and the sense of its flag, whether or not `paramcd` is used."""
+    if loose(outcome.time or "AVAL") != "aval" or outcome.start or "PARAMCD" not in table.columns:
+        return
+    endpoints = table["PARAMCD"]
+    is_other = endpoints.positions(Codes(endpoints.texts[:1])) < 0
+    reading.faults += endpoints.fault(is_other, "the file stacks several endpoints. Choose one with `outcome.paramcd`.")
+    if loose(outcome.status or "") == "cnsr" and "0" in Codes(outcome.censored):
+        reading.faults.append(
+            f"{table.origin.file}: in ADaM, CNSR 0 is the event, not censoring. Use `outcome.paramcd`."
+        )
+    if units := table.columns.get("AVALU"):
         others = [name for unit in DAYS_IN if unit != outcome.unit for name in (unit, unit[:-1])]
         reading.faults += units.fault(units.among(Codes(others)), f"`outcome.unit` is {outcome.unit}. Correct it.")
-    return follow_up
 
 
 def _from_dates(reading: Reading, table: Table, outcome: Outcome, start_name: str, end_name: str) -> FollowUp:
@@ -79,7 +91,7 @@ def _from_dates(reading: Reading, table: Table, outcome: Outcome, start_name: st
     problem = f"this is before the date in {start_name!r}. Correct one of them; check the year and `date_format`."
     reading.faults += columns[1].fault(end < start, problem)
     cut_off = np.zeros(len(table), bool)
-    if (cutoff := iso_day(outcome.cutoff or "")) is not None:
+    if (cutoff := plain_day(outcome.cutoff or "")) is not None:
         cut_off = np.floor(end) > cutoff
         end = np.where(cut_off, cutoff + (end % 1 > 0).any(), end)
     problem = f"this is over {_LONGEST_YEARS} years after {start_name!r}. List a stand-in date under `missing`."
@@ -90,7 +102,7 @@ def _from_dates(reading: Reading, table: Table, outcome: Outcome, start_name: st
 def holds_dates(column: Column, outcome: Outcome) -> bool:
     """Whether a column of times, in a study whose follow-up comes from dates, has dates too."""
     sample = column.take(np.arange(min(len(column), 1000))).texts
-    return bool(outcome.start) and (bool(outcome.date_format) or any(map(looks_like_date, sample)))
+    return outcome.date_format in DAY_ZERO or any(looks_like_date(text, outcome.date_format) for text in sample)
 
 
 def read_status(reading: Reading, column: Column, study: Study) -> Status:
@@ -140,7 +152,7 @@ def read_reasons(reading: Reading, table: Table, study: Study, censored: Flags) 
     """Why each row is censored, where the data tells reasons apart."""
     outcome = study.outcome
     status = table[outcome.status or "CNSR"]
-    described = table.columns.get(outcome.censoring_reason or (ADAM_REASON if outcome.paramcd else ""))
+    described = table.columns.get(outcome.censoring_reason or ("EVNTDESC" if outcome.paramcd else ""))
     for column in filter(None, (described, status)):
         column = column.take(np.flatnonzero(censored))
         codes = sorted_codes(column.texts[: 100 * _MOST_REASONS])

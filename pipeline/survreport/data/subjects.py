@@ -25,8 +25,8 @@ class NewSubjects:
 def read_new_subjects(study: Study, variables: Mapping[str, VariableInfo], source: Input) -> NewSubjects:
     reading = Reading(Source(missing=study.data.missing, decimal=study.data.decimal))
     needed = {study.column(name): f"variables.{name}" for name in variables}
-    # The outcome's columns are not used, but they help to find the header.
-    optional = list(filter(None, (study.id_column, study.outcome.time, study.outcome.status)))
+    # Besides the identifiers, these only help to find the header.
+    optional = list(filter(None, (study.id_column, study.outcome.time, *map(study.column, study.variables))))
     table = assemble(reading, {"data": source}, "data", needed, optional)
     values = {
         name: read_values(

@@ -6,11 +6,11 @@ from typing import Literal
 
 import numpy as np
 
-from survreport.data.dates import looks_like_date
 from survreport.data.numbers import read_numbers
 from survreport.data.table import Column
 from survreport.data.variables import looks_like_identifier, sorted_codes
 from survreport.study.codes import DEFAULT_MISSING, Codes, as_number, loose
+from survreport.study.days import looks_like_date
 
 Kind = Literal["empty", "identifier", "date", "number", "factor"]
 _SAMPLE_ROWS = 100_000

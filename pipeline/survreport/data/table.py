@@ -21,10 +21,9 @@ class Origin:
     file: str
     # What a row's number is called: a line of text, or a row of a binary file.
     word: Literal["line", "row"] = "row"
-    # The mark that the study declares or the file's numbers show.
-    decimal: Mark | None = None
-    # Programs write semicolons where the decimal mark is a comma, so there 1.234 may be over a thousand.
     semicolons: bool = False
+    # The decimal mark by which to read a number that fits both, by the sign that it has.
+    marks: dict[str, Mark] = field(default_factory=dict)
 
     def places(self, lines: Ints) -> str:
         shown = ", ".join(f"{self.word} {line}" for line in lines[:_PLACES_SHOWN])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -98,14 +99,16 @@ def split_rows(reading: Reading, baseline: Cohort, files: Sequence[Changes], stu
         rows = replace(rows, values=rows.values | _values(reading, rows, changes, when, starts, len(clock), study))
         if changes.status:
             rows = _with_events(reading, rows, changes, when, stops)
-    reading.note("rows_added", len(rows) - len(baseline))
+    if not study.outcome.landmark:
+        reading.note("rows_added", len(rows) - len(baseline))
     return rows
 
 
 def _ending_only_once(rows: Cohort, is_last: Flags) -> Cohort:
-    ended = {"censoring_reason": rows.censoring_reason, "state_after": rows.state_after}
-    open_ended = {name: np.where(is_last, values, -1) for name, values in ended.items() if values is not None}
-    return replace(rows, cause=np.where(is_last, rows.cause, 0), **open_ended)  # type: ignore[arg-type]
+    unended = {"cause": 0, "state_after": -1, "censoring_reason": -1}
+    held = {name: values for name in unended if (values := getattr(rows, name)) is not None}
+    outcome: dict[str, Any] = {name: np.where(is_last, values, unended[name]) for name, values in held.items()}
+    return replace(rows, **outcome)
 
 
 def _values(
@@ -140,19 +143,14 @@ def _with_events(reading: Reading, rows: Cohort, changes: Changes, when: Ints, s
     happens = (cause > 0) | (state >= 0)
     counts = happens & (stops[row] == when)
     reading.note("unused_updates", np.count_nonzero(happens & ~counts), changes.file.table.origin.file)
-    held = rows.cause[row] if rows.state_after is None else rows.state_after[row] + 1
+    old = rows.cause[row] if rows.state_after is None else rows.state_after[row] + 1
     new = cause if rows.state_after is None else state + 1
-    clash = counts & ((np.bincount(row[counts], minlength=len(rows))[row] > 1) | ((held > 0) & (held != new)))
+    clash = counts & ((np.bincount(row[counts], minlength=len(rows))[row] > 1) | ((old > 0) & (old != new)))
     problem = "the subject has another event at the same time. Keep one, or give them their true order."
     reading.faults += changes.file.table[changes.file.update.status].fault(clash, problem)
 
-    def put(values: Ints | None, changed: Ints) -> Ints | None:
-        if values is not None:
-            values = values.copy()
-            values[row[counts]] = changed[counts]
-        return values
-
-    reason = put(rows.censoring_reason, np.full(len(when), -1))
-    return replace(
-        rows, cause=put(rows.cause, cause), state_after=put(rows.state_after, state), censoring_reason=reason
-    )
+    changed = {"cause": cause, "state_after": state, "censoring_reason": np.full(len(when), -1)}
+    outcome = {name: held.copy() for name in changed if (held := getattr(rows, name)) is not None}
+    for name, values in outcome.items():
+        values[row[counts]] = changed[name][counts]
+    return replace(rows, **outcome)

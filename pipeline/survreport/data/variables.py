@@ -1,7 +1,7 @@
 """A declared variable, completed from the data, and its cells as numbers."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -77,7 +77,7 @@ def _grouped(values: Floats, cut: Sequence[float]) -> Floats:
     return np.where(np.isnan(values), np.nan, np.searchsorted(cut, values, side="right"))
 
 
-def sorted_codes(texts: Sequence[str]) -> list[str]:
+def sorted_codes(texts: Iterable[str]) -> list[str]:
     """One spelling of each code: numbers in their order, then words in theirs."""
     keys = {loose(text): text for text in sorted(texts, key=lambda text: (len(text), text), reverse=True)}
     numbers = sorted(key for key in keys if isinstance(key, float))
@@ -90,31 +90,32 @@ def looks_like_identifier(levels: int, rows: int) -> bool:
 
 
 def _found_levels(study: Study, name: str, columns: Sequence[Column], missing: Codes, faults: list[str]) -> list[str]:
-    column, most = columns[0], limits.LEVELS if name in study.modelled or name not in study.strata else limits.STRATA
-    where = f"{column.origin.file}: column {quoted(column.name)}"
-    remedy = (
-        f"If {quoted(name)} is an identifier, use `data.id`, `cluster` or `frailty`; if a measurement, `continuous`"
+    column = columns[0]
+    # The levels of such a variable can be replaced by numbers, since no result is looked up by them.
+    only_stratifies = name in study.strata and not (
+        name in study.modelled or study.patterns or study.type == "prediction"
     )
-    # Counted before any text is looked at, so that a million identifiers are refused at once.
-    if (count := max(len(each.distinct[0]) for each in columns)) > 2 * most:
-        raise InputError(*faults, f"{where} has {count:,} values, and the limit is {most:,} levels. {remedy}.")
-    texts = list({text for each in columns for text in each.texts if text not in missing})
+    most = limits.STRATA if only_stratifies else limits.LEVELS
+    # Counted before the texts are looked at, so that a million identifiers are refused at once.
+    count = max(len(each.distinct[0]) for each in columns)
+    texts = {text for each in columns for text in each.texts if text not in missing} if count <= 2 * most else set()
     levels = sorted_codes(texts)
-    if len(levels) > most:
-        faults.append(f"{where} has {len(levels):,} values, and the limit is {most:,} levels. {remedy}.")
-    elif name not in study.strata or name in study.modelled:
-        if is_identifier(study, name, len(levels), len(column)):
-            faults.append(
-                f"{where} has {len(levels)} values in {len(column):,} rows, and a report would show each. "
-                f"{remedy}; otherwise declare its `levels`."
-            )
-    if respelt := [text for text in texts if text not in set(levels) and as_number(text) is None]:
-        faults += column.fault(
-            column.spread([text in respelt for text in column.texts], bool),
-            "another value differs from it only in letter case or spaces. Declare `levels`, to say if they are one.",
+    count = len(levels) or (count if count > 2 * most else 0)
+    if count > most or (not only_stratifies and is_identifier(study, name, count, len(column))):
+        excess = f"the limit is {most:,} levels" if count > most else "a report would show each"
+        raise InputError(
+            *faults,
+            f"{column.origin.file}: column {quoted(column.name)} has {count:,} values in {len(column):,} rows, and "
+            f"{excess}. If {quoted(name)} identifies, name it under `data.id`, `cluster` or `frailty` instead; "
+            "if it measures, make it `continuous`; otherwise declare its `levels`.",
         )
+    respelt = {text for text in texts.difference(levels) if as_number(text) is None}
+    faults += column.fault(
+        column.spread([text in respelt for text in column.texts], bool),
+        "another value differs from it only in letter case or spaces. Declare `levels`, to say if they are one.",
+    )
     order = {code: position for position, code in enumerate(column.value_labels)}
-    return sorted(levels, key=lambda code: order[code]) if set(levels) <= set(order) else levels
+    return sorted(levels, key=order.__getitem__) if set(levels) <= set(order) else levels
 
 
 def is_identifier(study: Study, name: str, levels: int, rows: int) -> bool:

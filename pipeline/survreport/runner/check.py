@@ -12,7 +12,7 @@ from survreport.data.inputs import gather
 from survreport.data.loading import load
 from survreport.results.description import ExclusionRule, NoteKind, VariableInfo
 from survreport.study import Study
-from survreport.study.loading import parse_study, read_study_text
+from survreport.study.loading import parse_study, read_study
 from survreport.study.matrix import expand
 
 if TYPE_CHECKING:
@@ -60,17 +60,17 @@ class Check:
 def check(study: Path | str, data: "Path | str | DataFrame | None" = None) -> Check:
     """Validate a study and its data, or raise InputError with all the faults."""
     path = Path(study)
-    return _check(read_study_text(path), path, data)
+    return _check(read_study(path), path, data)
 
 
 def check_each(path: Path, data: Path | None) -> Iterator[Check]:
     """The study, or each study of its matrix."""
-    for text in expand(read_study_text(path), path.name).values():
-        yield _check(text, path, data)
+    for content in expand(read_study(path), path.name).values():
+        yield _check(content, path, data)
 
 
-def _check(text: str, path: Path, data: "Path | str | DataFrame | None") -> Check:
-    study = parse_study(text, path.name)
+def _check(content: bytes, path: Path, data: "Path | str | DataFrame | None") -> Check:
+    study = parse_study(content, path.name)
     dataset = load(study, gather(study, path.parent, data))
     return Check(study, dataset.cohort, dataset.external)
 
@@ -104,9 +104,7 @@ def _account(study: Study, cohort: Cohort) -> Iterator[str]:
         model = "adjusted model" if study.treatment else "models that are compared"
         notes.append(f"Rows with every variable, for the {model}: {complete:,}.")
     if study.times and max(study.times) > cohort.time[-1]:
-        notes.append(
-            f"The report time {max(study.times):g} is past all follow-up. Check that `times` is in {study.outcome.unit}."
-        )
+        notes.append(f"The report time {max(study.times):g} is past all follow-up. Is `times` in {study.outcome.unit}?")
     if notes:
         yield from ("", *notes)
 

@@ -10,10 +10,13 @@ from survreport.data.inputs import as_input
 from survreport.data.readers import read_table
 from survreport.data.survey import Kind, Survey, survey
 from survreport.errors import InputError
+from survreport.study.codes import as_number
 from survreport.study.sources import DataFile
 
 _STATUS = re.compile(r"status|event|cens|de(ad|ath)|died|outcome|fustat|relapse", re.IGNORECASE)
-_TIME = re.compile(r"time|days|weeks|months|years|surv|follow|dur|stop|^t$", re.IGNORECASE)
+# Not prothrombin time.
+_TIME = re.compile(r"(?<!pro)time|days|weeks|months|years|surv|follow|dur|stop|^t$", re.IGNORECASE)
+_ADAM_OUTCOME = re.compile(r"PARAM|AVAL|CNSR|CNSDTDSC|EVNTDESC|SRC", re.IGNORECASE)
 _ROLES = """
 # Give the variables their roles. Keep the lines of the study's type and delete the rest.
 #   rct:              treatment: NAME, and optionally covariates: [...] and subgroups: [...]
@@ -44,7 +47,11 @@ def _draft(columns: list[Survey], location: str, sheet: str | None) -> Iterator[
 
     by_name = {each.name.upper(): each for each in columns}
     is_adam = {"PARAMCD", "AVAL", "CNSR"} <= set(by_name)
-    statuses, times = of_kind("factor", _STATUS), of_kind("number", _TIME)
+    statuses = of_kind("factor", _STATUS)
+    few_times = [
+        each for each in of_kind("factor", _TIME) if len(each.codes) > 2 and None not in map(as_number, each.codes)
+    ]
+    times = of_kind("number", _TIME) or few_times
     yield "# A draft: fill in each line marked TODO, look over the rest, then run `survreport check` on it."
     yield f"title: {_text(Path(location).name.partition('.')[0] or 'Study')}"
     yield "type: association  # or rct, exposure-effect, prediction"
@@ -61,7 +68,7 @@ def _draft(columns: list[Survey], location: str, sheet: str | None) -> Iterator[
         yield from _follow_up(times, of_kind("date"))
         yield from _status(statuses)
     yield "  unit:  # TODO: days, weeks, months or years"
-    outcomes = [each for each in columns if each.name.upper() in ("PARAM", "PARAMCD", "AVAL", "CNSR", "EVNTDESC")]
+    outcomes = [each for each in columns if _ADAM_OUTCOME.match(each.name)]
     yield from _variables(columns, [*statuses, *times, *(outcomes if is_adam else ())])
 
 
@@ -85,8 +92,8 @@ def _status(statuses: list[Survey]) -> Iterator[str]:
         yield "  status:  # TODO: the column that says how follow-up ended"
     for each in statuses:
         yield f"  # The codes in {_text(each.name)} are {_levels(each)}."
-    yield "  event: []  # TODO: the codes that mean the event"
-    yield "  censored: []  # TODO: the codes that mean censoring"
+    yield "  event:  # TODO: the codes that mean the event, as [CODE]"
+    yield "  censored:  # TODO: the codes that mean censoring"
     yield "  # competing: []  # the codes of events that prevent it"
 
 

@@ -25,7 +25,7 @@ def loose(text: str) -> str | float:
     number = as_number(text)
     if number is not None:
         return number
-    return " ".join(unicodedata.normalize("NFC", text).translate(_TYPED).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", text).translate(_TYPED).casefold().split())
 
 
 class Codes:

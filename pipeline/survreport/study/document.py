@@ -13,7 +13,9 @@ from survreport.study.files import decode
 
 Place = tuple[str | int, ...]
 Fault = tuple[Place, str]
-_PASSWORD = re.compile(r"://(?:[^:/\s]{0,200}:\S{1,200}@|\S{0,500}(?:password|passwd|pwd)(?:=|%3D))", re.IGNORECASE)
+_PASSWORD = re.compile(
+    r"://(?:[^:/\s]{0,200}:(?!\d+/)[^\n]{1,200}@|\S{0,500}(?:password|passwd|pwd)(?:=|%3D))", re.IGNORECASE
+)
 NO_PASSWORD = (
     "this address holds a password, and a study is stored with each run. "
     "Put the password in an environment variable, and give that variable's name as `password_env`."
@@ -90,7 +92,7 @@ def _compose(text: str, name: str) -> yaml.Node | None:
 def _check_shape(text: str, name: str) -> None:
     depth = 0
     for event in yaml.parse(text, yaml.BaseLoader):
-        where = f"{name}, line {event.start_mark.line + 1}"
+        where = f"{name}, line {event.start_mark.line + 1}" if event.start_mark else name
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         if depth > limits.STUDY_DEPTH:
             raise InputError(f"{where}: nesting is limited to {limits.STUDY_DEPTH} levels. Check the brackets.")

@@ -26,7 +26,7 @@ class Section(BaseModel):
 
 
 def _as_list(value: Any) -> Any:
-    return [value] if isinstance(value, str | int | float) else value
+    return [value] if isinstance(value, str | int | float) and value != "" else value
 
 
 def _distinct(values: Any) -> Any:

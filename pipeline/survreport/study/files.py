@@ -1,5 +1,6 @@
 """Reading a file that the user named."""
 
+import math
 from pathlib import Path
 
 from survreport.errors import InputError
@@ -19,10 +20,9 @@ def read_bytes(path: Path, limit: int) -> bytes:
 def decode(content: bytes, name: str, encoding: str | None = None) -> str:
     from charset_normalizer import from_bytes
 
+    # Its score for how much a text looks like prose is switched off: it takes some UTF-8 tables for Windows-1252.
     encodings = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
-    text = from_bytes(content, cp_isolation=encodings, enable_fallback=not encoding).best()
+    text = from_bytes(content, cp_isolation=encodings, steps=1, chunk_size=1, threshold=math.inf).best()
     if text is None:
-        raise InputError(
-            f"{name}: this is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. Save it as UTF-8."
-        )
+        raise InputError(f"{name}: this is not {encoding or 'UTF-8, UTF-16 or Windows-1252'} text. Save it as UTF-8.")
     return str(text)

@@ -7,6 +7,7 @@ from pydantic import Field
 from survreport.study import limits
 from survreport.study.codes import Codes
 from survreport.study.fields import (
+    AnyCase,
     Code,
     Distinct,
     Levels,
@@ -49,7 +50,7 @@ class Outcome(Section):
     """A date, as 2020-12-31, at which all follow-up from dates is censored."""
     entry: Text | None = None
     """The column of delayed entry times, or of the starts of (start, stop] rows."""
-    unit: TimeUnit
+    unit: Annotated[TimeUnit, AnyCase]
     """The unit of the time columns, of `times` and of the results."""
     status: Text | None = None
     """The column that says how follow-up ended. Every code in it needs a role."""
@@ -59,7 +60,7 @@ class Outcome(Section):
     """The status codes of censoring."""
     competing: Names = ()
     """The status codes of events that prevent the event. Each is a cause of its own."""
-    labels: dict[str, Text] = {}
+    labels: dict[str, Text] = Field(default_factory=dict)
     """Names for competing and censoring codes, as `{1: Transplant}`."""
     censoring_reason: Text | None = None
     """A column that says why a row is censored. Default in an ADaM file: EVNTDESC."""
@@ -74,7 +75,7 @@ class Outcome(Section):
 class Variable(Section):
     """A column to analyse."""
 
-    type: VariableType
+    type: Annotated[VariableType, AnyCase]
     """Categorical and ordinal variables are factors; an ordinal one is also tested for trend."""
     column: Text | None = None
     """The column. Default: the variable's name."""
@@ -105,7 +106,7 @@ class Variable(Section):
 class Selection(Section):
     """How variables are chosen."""
 
-    method: SelectionMethod | None = None
+    method: Annotated[SelectionMethod | None, AnyCase] = None
     """Default: `collett` for association and `full` for prediction."""
     alpha: Proportion = 0.10
     """The p-value below which a variable stays."""
@@ -160,7 +161,7 @@ class Imputation(Section):
 class Settings(Section):
     """Statistical conventions."""
 
-    ties: Literal["efron", "breslow"] = "efron"
+    ties: Annotated[Literal["efron", "breslow"], AnyCase] = "efron"
     """How Cox models treat tied event times."""
     alpha: Proportion = 0.05
     """The level of tests and checks."""
@@ -185,7 +186,7 @@ class Study(Section):
 
     title: Text
     """The report's title."""
-    type: StudyType
+    type: Annotated[StudyType, AnyCase]
     """The kind of question, which decides the strategy."""
     data: Source = Source()
     """Where the data is. It may be left out where a DataFrame or `--data` is given."""
@@ -231,15 +232,15 @@ class Study(Section):
     """States and transitions, for a multi-state model."""
     imputation: Imputation | None = None
     """Multiple imputation of missing covariates. `{}` asks for the defaults."""
-    patterns: Annotated[dict[str, dict[str, Code]], Field(max_length=limits.LEVELS)] = {}
+    patterns: Annotated[dict[str, dict[str, Code]], Field(max_length=limits.LEVELS)] = Field(default_factory=dict)
     """Named sets of values, one for each variable in the models, whose survival is predicted."""
-    model: ModelFamily = "cox"
+    model: Annotated[ModelFamily, AnyCase] = "cox"
     """The model that the strategy fits."""
     settings: Settings = Settings()
     """Statistical conventions."""
     report: Report = Report()
     """How the report looks."""
-    matrix: dict[str, dict[str, dict[str, Any]]] = {}
+    matrix: dict[str, dict[str, dict[str, Any]]] = Field(default_factory=dict)
     """For `batch`: axes of named alternatives, each some keys of a study. Every combination is run."""
 
     @property

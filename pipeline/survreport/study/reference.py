@@ -55,7 +55,8 @@ def manual_page() -> str:
 
 def _sections(section: type[BaseModel], path: str, seen: set[type]) -> Iterator[str]:
     seen.add(section)
-    fields = {f"{path}.{field.alias or name}".lstrip("."): field for name, field in section.model_fields.items()}
+    own_first = sorted(section.model_fields.items(), key=lambda item: item[0] not in section.__annotations__)
+    fields = {f"{path}.{field.alias or name}".lstrip("."): field for name, field in own_first}
     rows = "".join(_row(key, field) for key, field in fields.items())
     heading = f"## `{path}`\n\n{section.__doc__}" if path else "## Top-level keys"
     yield f"{heading}\n\n| Key | Meaning | Default |\n|---|---|---|\n{rows}"
@@ -69,9 +70,8 @@ def _row(key: str, field: FieldInfo) -> str:
     if choices := _choices(field.annotation):
         meaning.append(f"Choices: {', '.join(f'`{choice}`' for choice in choices)}.")
     if key in TYPES_OF_KEY:
-        meaning.append(f"Only in {' and '.join(f'`{kind}`' for kind in TYPES_OF_KEY[key])} studies.")
-    default = f"`{str(field.default).lower()}`" if isinstance(field.default, str | int | float) else ""
-    default = f"`{field.default}`" if isinstance(field.default, str) else default
+        meaning.append(f"Study types: {', '.join(f'`{kind}`' for kind in TYPES_OF_KEY[key])}.")
+    default = f"`{json.dumps(field.default)}`".replace('"', "") if isinstance(field.default, str | int | float) else ""
     return f"| `{key.rpartition('.')[2]}` | {' '.join(meaning)} | {'required' if field.is_required() else default} |\n"
 
 

@@ -50,9 +50,7 @@ def _is_given(study: Study, key: str) -> bool:
 def _keys(study: Study) -> Iterator[Fault]:
     for key, types in TYPES_OF_KEY.items():
         if study.type not in types and _is_given(study, key):
-            problem = (
-                f"this is for {' and '.join(types)} studies, and `type` is {study.type}. Remove it or change type."
-            )
+            problem = f"this is for {' or '.join(types)} studies, and `type` is {study.type}. Remove it or change type."
             yield tuple(key.split(".")), problem
     for key in ("treatment", "exposure"):
         if study.type in TYPES_OF_KEY[key] and not study.focus:

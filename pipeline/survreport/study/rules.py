@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from survreport.study import limits
 from survreport.study.codes import Codes, as_number, listing, loose, quoted, suggestion
 from survreport.study.combinations import unsound_combinations
-from survreport.study.days import DAY_ZERO, iso_day
-from survreport.study.document import Fault, Place
+from survreport.study.days import DAY_ZERO, plain_day
+from survreport.study.document import NO_PASSWORD, Fault, Place
 from survreport.study.fields import Section
 from survreport.study.models import Multistate, Outcome, Study, Variable
 from survreport.study.roles import role_faults
@@ -43,6 +43,8 @@ def _source(study: Study, source: Source, place: Place) -> Iterator[Fault]:
         yield from _unused(
             source, place, ("path", "sheet", "encoding"), "this is for a file, and `url` names a database"
         )
+        if re.search("://[^/]*:.*@", source.url, re.DOTALL):
+            yield (*place, "url"), NO_PASSWORD
         if not source.query:
             yield (*place, "query"), "`url` needs a query, such as `SELECT * FROM subjects`. Add it."
     else:
@@ -59,11 +61,10 @@ def _source(study: Study, source: Source, place: Place) -> Iterator[Fault]:
 
 
 def _keep(rule: Keep, place: Place) -> Iterator[Fault]:
-    bounds = [bound for bound in (rule.min, rule.max) if bound is not None]
-    if not bounds and not rule.among:
+    if not rule.bounds and not rule.among:
         yield place, f"the rule on {quoted(rule.column)} tests nothing. Give `in`, `min` or `max`."
-    elif None in map(as_number, bounds) and None in map(iso_day, bounds):
-        yield place, f"found {listing(bounds)}; `min` and `max` are numbers, or dates as 2020-12-31."
+    elif rule.is_dated and None in map(plain_day, rule.bounds):
+        yield place, f"found {listing(rule.bounds)}; `min` and `max` are numbers, or dates as 2020-12-31."
 
 
 def _update(study: Study, update: Update, place: Place) -> Iterator[Fault]:
@@ -99,7 +100,7 @@ def _columns_of(outcome: Outcome) -> Iterator[Fault]:
                 yield (*place, key), "this is required, as no column's or code's meaning is guessed. Fill it in."
     if not outcome.start:
         yield from _unused(outcome, place, ("cutoff",), "this needs follow-up from `start` and `end` dates")
-    if outcome.cutoff and iso_day(outcome.cutoff) is None:
+    if outcome.cutoff and plain_day(outcome.cutoff) is None:
         yield (*place, "cutoff"), f"found {quoted(outcome.cutoff)}; expected a date as 2020-12-31."
     if outcome.date_format and not _is_date_format(outcome.date_format):
         expected = 'a day, month and year, as "%d/%m/%Y" or "%d%b%y"; or excel, sas or stata'
@@ -130,8 +131,7 @@ def _status_codes(study: Study) -> Iterator[Fault]:
     for code in outcome.labels:
         if not (outcome.paramcd or outcome.censoring_reason or code in Codes((*outcome.censored, *outcome.competing))):
             yield ("outcome", "labels", code), "this is not a `censored` or `competing` code. Remove it."
-    dated = [bound for rule in study.data.keep for bound in (rule.min, rule.max) if iso_day(bound or "") is not None]
-    if not (outcome.start or dated):
+    if not (outcome.start or any(rule.is_dated for rule in study.data.keep)):
         yield from _unused(outcome, ("outcome",), ("date_format",), "no dates are read without `start` and `end`")
 
 

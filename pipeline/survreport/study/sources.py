@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from survreport.study.codes import as_number
 from survreport.study.fields import Code, Names, Section, Text
 
 
@@ -29,6 +30,14 @@ class Keep(Section):
     """The greatest value to keep."""
     reason: Text | None = None
     """Why the other rows are left out, for the flow diagram."""
+
+    @property
+    def bounds(self) -> list[str]:
+        return [bound for bound in (self.min, self.max) if bound is not None]
+
+    @property
+    def is_dated(self) -> bool:
+        return None in map(as_number, self.bounds)
 
 
 class Join(DataFile):

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from survreport.data.inputs import Input
-from survreport.data.numbers import decimal_mark
+from survreport.data.numbers import settle_marks
 from survreport.data.readers.delimited import read_delimited
 from survreport.data.table import Table
 from survreport.errors import InputError
@@ -51,7 +51,7 @@ def read_table(source: Input, wanted: Collection[str] | None, options: DataFile)
         from survreport.data.readers.statistical import read_statistical
 
         table = read_statistical(source, wanted, kind, options.encoding)
-    origin = replace(table.origin, decimal=options.decimal or decimal_mark(table.columns.values()))
+    origin = replace(table.origin, marks=settle_marks(table, options.decimal))
     columns = {name: replace(column, origin=origin) for name, column in table.columns.items()}
     return replace(table, columns=columns, origin=origin)
 

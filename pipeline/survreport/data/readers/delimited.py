@@ -21,7 +21,9 @@ from survreport.errors import InputError
 from survreport.study import limits
 from survreport.study.files import decode
 
-_SEPARATORS = ",;\t|"
+_SEPARATORS = ",;\t| "
+# Rows of labels or units can stand beside the header and have some of its names.
+_RIVAL_HEADERS = 10
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|$)")
 _BLOCK_BYTES = 1 << 22
 
@@ -49,26 +51,25 @@ def read_delimited(source: Input, wanted: Collection[str] | None, encoding: str 
 
 def _find_layout(source: Input, wanted: Collection[str] | None, encoding: str | None) -> _Layout:
     """The header and separator are those that yield the study's names."""
-    text = decode(source.content, source.name, encoding).rstrip("\r\n\x1a")
+    text = decode(source.content, source.name, encoding)
     ends = [line.end() for line in itertools.islice(_LINE.finditer(text, 0, _BLOCK_BYTES), limits.HEADER_LINES)]
     lines = [text[start:end] for start, end in itertools.pairwise([0, *ends])]
-    best = None
-    for number, separator in itertools.product(range(len(lines)), _SEPARATORS + " "):
-        reader = csv.reader(lines[number : number + 5], delimiter=separator, skipinitialspace=separator != " ")
+    best, separator, header, header_end = (0, False, 0), "", [""], 0
+    for number, candidate in itertools.product(range(len(lines)), _SEPARATORS):
+        if best[0] > 1 and number > header_end + _RIVAL_HEADERS:
+            break
+        reader = csv.reader(lines[number:], delimiter=candidate, skipinitialspace=True)
         try:
             cells = next(reader, [])
         except csv.Error:
             continue
         # A title also has spaces, so they separate only where that gives the study's names.
-        score = header_score(cells, wanted) if separator != " " or wanted else (0, False, 0)
-        if (separator != " " or score[0] > 1) and (best is None or score > best[0]):
-            best = score, separator, cells, number + reader.line_num
-            if wanted and score[0] == len(wanted) > 1:
-                break
-    if best is None or not best[0][2] or "\0" in "".join(best[2]):
-        raise InputError(f"{source.name}: no line names the columns. Is the file empty, or not a data file?")
-    _, separator, header, header_end = best
-    return _Layout(separator, header, header_end + 1, text[ends[header_end - 1] :].encode())
+        if (score := header_score(cells, wanted)) > best and (candidate != " " or score[0] > 1):
+            best, separator, header, header_end = score, candidate, cells, number + reader.line_num
+    if not best[2] or "\0" in "".join(header):
+        raise InputError(f"{source.name}: no line names the columns. Is it empty, not data, or in another `encoding`?")
+    body = text[ends[header_end - 1] :].rstrip("\r\n\x1a")
+    return _Layout(separator, header, header_end + 1, body.encode())
 
 
 def _read_rows(layout: _Layout, origin: Origin, positions: list[int]) -> tuple[dict[int, pa.Array], Ints]:
@@ -120,7 +121,7 @@ def _blank(columns: Iterable[pa.Array], count: int) -> Flags:
 def _read_irregular(layout: _Layout, origin: Origin, positions: list[int]) -> tuple[dict[int, pa.Array], Ints]:
     """Row by row, for a file whose lines are not each one full row: slower, but it can name the lines at fault."""
     text = io.StringIO(layout.body.decode(), newline="")
-    reader = csv.reader(text, delimiter=layout.separator, skipinitialspace=layout.separator != " ", strict=True)
+    reader = csv.reader(text, delimiter=layout.separator, skipinitialspace=True, strict=True)
     named = max(position for position, name in enumerate(layout.header) if name.strip()) + 1
     columns: dict[int, list[str | None]] = {position: [] for position in positions}
     lines, ragged, line, width = [], [], layout.first_line, None

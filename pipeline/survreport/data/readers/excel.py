@@ -5,11 +5,12 @@ import re
 import zipfile
 import zlib
 from collections.abc import Collection
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
+from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported, SheetTypeEnum
 
 from survreport.data.inputs import Input
 from survreport.data.readers.header import header_score, locate
@@ -73,7 +74,7 @@ def _choose_sheet(
         names = [names[position]]
     found = []
     for name in names:
-        cells = book.get_sheet_by_name(name)
+        cells = book.get_sheet_by_name(name, load_merged_cells=True)
         top = cells.to_python(skip_empty_area=False, nrows=limits.HEADER_LINES)
         scores = [header_score([_text(cell) or "" for cell in row], wanted) for row in top]
         if scores and max(scores)[2]:
@@ -84,7 +85,14 @@ def _choose_sheet(
     if len(best) > 1:
         raise InputError(f"{file}: the data could be on {listing(each[1] for each in best)}. Choose one with `sheet`.")
     _, name, header_row, cells = best[0]
-    return name, header_row, cells.to_python(skip_empty_area=False)
+    rows = cells.to_python(skip_empty_area=False)
+    # A cell that is merged down over several rows holds for each of them.
+    with suppress(MergedCellsNotSupported):
+        for (first, column), (last, _) in cells.merged_cell_ranges:
+            if header_row < first < len(rows) and column < len(rows[first]):
+                for row in rows[first + 1 : last + 1]:
+                    row[column] = rows[first][column]
+    return name, header_row, rows
 
 
 def _cells(values: list[Any]) -> pa.Array:

@@ -21,8 +21,8 @@ def locate(file: str, header: Sequence[str], wanted: Collection[str] | None) -> 
     header = [name.strip() for name in header]
     names = Codes(header)
     alike: dict[str | float, list[int]] = {}
-    for position, name in enumerate(header):
-        alike.setdefault(loose(name), []).append(position)
+    for number, name in enumerate(header):
+        alike.setdefault(loose(name), []).append(number)
     found, faults = {}, []
     for name in dict.fromkeys(filter(None, header) if wanted is None else wanted):
         position, rivals = names.position(name), alike.get(loose(name), [])

@@ -1,0 +1,176 @@
+import io
+from datetime import date, datetime
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pyreadstat
+import pytest
+
+from inputs import ROWS, assert_is_rows, cohort, refusal
+
+WRITERS = {
+    "xlsx": lambda frame, path: frame.to_excel(path, index=False),
+    "parquet": lambda frame, path: frame.to_parquet(path),
+    "xpt": lambda frame, path: pyreadstat.write_xport(frame, path, file_format_version=5),
+    "v8.xpt": pyreadstat.write_xport,
+    "dta": pyreadstat.write_dta,
+    "old.dta": lambda frame, path: frame.to_stata(path, version=114, write_index=False),
+    "sav": pyreadstat.write_sav,
+    "zsav": lambda frame, path: pyreadstat.write_sav(frame, path, compress=True),
+}
+DATED = {"time": None, "start": "start", "end": "stop"}
+
+
+@pytest.fixture
+def frame():
+    return pd.read_csv(io.StringIO(ROWS))
+
+
+def read(path, data=None, **changes):
+    return cohort(path.parent, None, data={"path": path.name, **(data or {})}, **changes)
+
+
+def workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+def cells(frame):
+    return [list(frame), *frame.astype(object).where(frame.notna(), None).to_numpy().tolist()]
+
+
+@pytest.mark.parametrize("suffix", WRITERS)
+def test_each_format_gives_the_same_cohort(tmp_path, frame, suffix):
+    WRITERS[suffix](frame, path := tmp_path / f"data.{suffix}")
+    assert_is_rows(read(path))
+
+
+@pytest.mark.parametrize("suffix", sorted(WRITERS.keys() - {"old.dta"}))
+def test_each_format_has_its_dates_read(tmp_path, frame, suffix):
+    frame["start"] = date(2020, 2, 1)
+    frame["stop"] = pd.Timestamp("2020-02-01") + pd.to_timedelta(frame.pop("time"), "D")
+    WRITERS[suffix](frame, path := tmp_path / f"data.{suffix}")
+    assert_is_rows(read(path, outcome=DATED))
+
+
+@pytest.mark.parametrize("suffix", WRITERS)
+@pytest.mark.parametrize("kept", [0.3, 0.9])
+def test_a_cut_off_file_is_refused(tmp_path, frame, suffix, kept):
+    WRITERS[suffix](pd.concat([frame] * 100, ignore_index=True), path := tmp_path / f"data.{suffix}")
+    # At a whole record, where a transport file gives least sign of it.
+    path.write_bytes(path.read_bytes()[: int(path.stat().st_size * kept) // 80 * 80])
+    assert "again" in refusal(read, path, data={"id": None})
+
+
+@pytest.mark.parametrize("suffix", ["dta", "sav"])
+def test_labels_come_from_the_file(tmp_path, frame, suffix):
+    frame["stage"] = [3, 1, 2, 1]
+    labels = {"stage": {1: "Early", 2: "Late", 3: "Late"}, "status": {0: "Alive", 1: "Dead"}}
+    WRITERS[suffix](
+        frame, path := tmp_path / f"data.{suffix}", column_labels={"age": "Age at entry"}, variable_value_labels=labels
+    )
+    found = read(path, variables={"stage": {"type": "ordinal"}}, outcome={"event": ["Dead"], "censored": ["Alive"]})
+    assert_is_rows(found)
+    assert found.variables["age"].label == "Age at entry"
+    assert found.variables["stage"].levels == {"1": "Early", "2": "Late (2)", "3": "Late (3)"}
+
+
+def test_special_missing_values_are_missing(tmp_path, frame):
+    pyreadstat.write_sav(frame.fillna(-9), tmp_path / "data.sav", missing_ranges={"age": [-9]})
+    assert_is_rows(read(tmp_path / "data.sav"))
+    frame["age"] = [61.5, 70.0, "a", 48.25]
+    pyreadstat.write_dta(frame, tmp_path / "data.dta", missing_user_values={"age": ["a"]})
+    assert_is_rows(read(tmp_path / "data.dta"))
+
+
+def test_a_code_labelled_unknown_is_no_measurement(tmp_path, frame):
+    pyreadstat.write_sav(
+        frame.fillna(999), path := tmp_path / "data.sav", variable_value_labels={"age": {999: "Unknown"}}
+    )
+    assert "row 3: column 'age' has '999'" in refusal(read, path)
+    assert_is_rows(read(path, variables={"age": {"missing": [999]}}))
+
+
+def test_a_single_precision_code_matches_as_typed(tmp_path, frame):
+    frame["arm"] = np.array([0.1, 0.7, 0.1, 0.7], np.float32)
+    frame.to_stata(path := tmp_path / "data.dta", write_index=False)
+    assert_is_rows(read(path, variables={"arm": {"levels": [0.1, 0.7]}}))
+
+
+def test_a_transport_file_in_another_encoding_says_so(tmp_path, frame):
+    pyreadstat.write_xport(frame.replace("A", "QQ"), path := tmp_path / "data.xpt")
+    path.write_bytes(path.read_bytes().replace(b"QQ", "éé".encode("cp1252")))
+    arm = {"arm": {"levels": ["éé", "B"]}}
+    assert "Set `encoding`" in refusal(read, path, variables=arm)
+    assert_is_rows(read(path, data={"encoding": "windows-1252"}, variables=arm))
+
+
+def test_the_sheet_is_the_one_with_the_columns(tmp_path, frame):
+    path = workbook(tmp_path / "data.xlsx", Notes=[["Read me", "age"]], Data=[["Trial 12"], [], *cells(frame)])
+    found = read(path)
+    assert_is_rows(found)
+    assert found.line.tolist() == [4, 5, 6, 7]
+
+
+def test_two_sheets_that_fit_need_a_choice(tmp_path, frame):
+    path = workbook(tmp_path / "data.xlsx", May=cells(frame.head(2)), June=cells(frame))
+    assert "'May', 'June'. Choose one with `sheet`" in refusal(read, path)
+    assert "no sheet 'July'" in refusal(read, path, data={"sheet": "July"})
+    assert_is_rows(read(path, data={"sheet": "june"}))
+
+
+def test_number_cells_keep_their_value_among_typed_ones(tmp_path, frame):
+    frame["age"] = ["61,5", 1.234, "NA", 48]
+    found = read(workbook(tmp_path / "data.xlsx", Data=cells(frame.assign(age=["61.5", 1.234, "NA", 48]))))
+    np.testing.assert_array_equal(found.values["age"], [61.5, 1.234, np.nan, 48])
+    assert "mixes decimal" in refusal(read, workbook(tmp_path / "data.xlsx", Data=cells(frame)))
+
+
+def test_a_cell_merged_down_holds_for_each_row(tmp_path, frame):
+    book = openpyxl.load_workbook(path := workbook(tmp_path / "data.xlsx", Data=cells(frame.sort_values("arm"))))
+    book["Data"].merge_cells("B2:B3")
+    book.save(path)
+    assert_is_rows(read(path))
+
+
+def test_a_number_that_became_a_date_is_refused(tmp_path, frame):
+    frame["age"] = [datetime(2024, 5, 1), 70, None, 48]
+    assert "row 2: column 'age' has '2024-05-01'" in refusal(read, workbook(tmp_path / "data.xlsx", Data=cells(frame)))
+
+
+def test_a_stray_cell_in_a_far_corner_is_refused(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["XFD1000000"] = "id", " "
+    book.save(path := tmp_path / "data.xlsx")
+    assert "reaches cell XFD1000000" in refusal(read, path)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda frame: frame,
+        lambda frame: frame.convert_dtypes(),
+        lambda frame: frame.astype(str),
+        lambda frame: frame.set_index("id"),
+        lambda frame: frame.astype({"arm": "category", "time": "uint16", "age": "float32"}),
+        lambda frame: frame.assign(age=[61.5, "70", None, 48.25], other=[[1], {}, 1j, None]),
+    ],
+)
+def test_a_dataframe_of_any_types(tmp_path, frame, change):
+    assert_is_rows(cohort(tmp_path, change(frame)))
+
+
+def test_an_ordered_category_keeps_its_order(tmp_path, frame):
+    frame["grade"] = pd.Categorical(["high", "low", "mid", "low"], ["low", "mid", "high"], ordered=True)
+    found = cohort(tmp_path, frame, variables={"grade": {"type": "ordinal"}})
+    assert list(found.variables["grade"].levels) == ["low", "mid", "high"]
+
+
+def test_a_duration_is_not_taken_for_days(tmp_path, frame):
+    assert "column 'time'" in refusal(cohort, tmp_path, frame.assign(time=pd.to_timedelta(frame.time, "D")))

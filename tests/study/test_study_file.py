@@ -1,0 +1,162 @@
+import json
+from pathlib import Path
+
+import jsonschema
+import pytest
+import yaml
+
+from inputs import refusal, study, study_text
+from support import EXAMPLES
+from survreport.study import Study, limits
+from survreport.study.loading import load_study, parse_study
+from survreport.study.reference import json_schema, manual_page
+
+TEXT = """\
+title: No
+type: RCT
+data: {path: data.csv}
+outcome: {time: time, unit: days, status: status, event: 010, censored: [2:1]}
+variables:
+  arm: {type: categorical, levels: {No: Off, 1.0: null}}
+treatment: arm
+"""
+NOT_A_TRIAL = {"treatment": None, "covariates": None}
+EXPOSURE = {**NOT_A_TRIAL, "type": "exposure-effect", "exposure": "arm", "confounders": ["age"]}
+ASSOCIATION = {**NOT_A_TRIAL, "type": "association", "candidates": ["arm", "age"]}
+DATED = {"time": None, "start": "a", "end": "b"}
+STATES = {"initial": "Well", "states": {2: "Ill", 1: "Dead"}, "transitions": [["Well", "Ill"], ["Ill", "Dead"]]}
+
+
+def test_values_stay_as_typed():
+    parsed = parse_study(TEXT, "study.yaml")
+    assert (parsed.title, parsed.type) == ("No", "rct")
+    assert (parsed.outcome.event, parsed.outcome.censored) == (("010",), ("2:1",))
+    assert parsed.variables["arm"].levels == {"No": "Off", "1.0": "null"}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_study_saved_on_windows(tmp_path, encoding):
+    (tmp_path / "study.yaml").write_text(TEXT.replace("title: No", "title: Étude"), encoding, newline="\r\n")
+    assert load_study(tmp_path / "study.yaml").title == "Étude"
+
+
+def test_faults_come_together_with_line_key_value_and_remedy():
+    text = TEXT.replace("days", "hours").replace("{path:", "{paht:") + "times: [1, soon]\ntreatment: arm\n"
+    assert refusal(parse_study, text, "study.yaml").splitlines() == [
+        "study.yaml, line 9: the key 'treatment' repeats that on line 7. Keep one of them.",
+        "study.yaml, line 3: data.paht: unknown key. Did you mean 'path'?",
+        "study.yaml, line 4: outcome.unit: found 'hours'; expected 'days', 'weeks', 'months' or 'years'.",
+        "study.yaml, line 8: times: found 'soon'; expected a number, with a point for decimals.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (TEXT + "covariates: [>65]", "line 8: this is not valid YAML"),
+        (TEXT + "a: &x [1]\nb: *x", "line 8: YAML anchors"),
+        (TEXT + "a: !!python/name:os.system x", "tags (!) are not allowed"),
+        (TEXT + "a: " + "[" * 5000, "nesting is limited to 12"),
+        (TEXT + "#" * limits.STUDY_BYTES, "limited to 1,000,000 bytes"),
+        (TEXT.replace("[2:1]", ""), "outcome.censored: found nothing"),
+        (TEXT + "matrix: {}", "survreport batch"),
+        ("id,arm\n1,A", "this is not a study"),
+    ],
+    ids=range(8),
+)
+def test_faulty_yaml(text, said):
+    assert said in refusal(parse_study, text, "study.yaml")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "data: {url: 'postgresql://me:hunter2@db/trial', query: SELECT 1}",
+        "data: {url: 'postgresql://me:hunter2 x@db/trial', query: SELECT 1}",
+        "data: {url: 'postgresql://db/trial?password=hunter2', query: SELECT 1}",
+        "data: {url: postgresql://me:hunter2@db/trial",
+        "data: {url: 'postgresql://me:12/hunter2@db/trial', query: SELECT 1}",
+        "# was postgresql://me:hunter2@db/trial",
+    ],
+)
+def test_a_password_is_refused_and_not_repeated(line):
+    message = refusal(parse_study, TEXT.replace("data: {path: data.csv}", line), "study.yaml")
+    assert "line 3" in message
+    assert "`password_env`" in message
+    assert "hunter2" not in message
+
+
+@pytest.mark.parametrize(
+    ("changes", "said"),
+    [
+        ({"confounders": ["age"]}, "confounders: this is for exposure-effect studies"),
+        ({"selection": {"alpha": 0.2}}, "selection: this is for"),
+        ({"settings": {"change_in_estimate": 0.2}}, "settings.change_in_estimate: this is for"),
+        (ASSOCIATION | {"selection": {"method": "full", "alpha": 0.2}}, "`full` selects nothing"),
+        (ASSOCIATION | {"candidates": None}, "candidates: this is required"),
+        ({"treatment": None}, "treatment: this is required"),
+        ({"covariates": ["agee"]}, "'agee' is not declared. Did you mean 'age'?"),
+        ({"covariates": ["age", "age"]}, "listed twice"),
+        ({"covariates": ["arm"]}, "'arm' is also under `treatment`"),
+        ({"strata": ["arm"]}, "stratifying variable has no estimate"),
+        ({"subgroups": ["age"]}, "'age' is continuous"),
+        ({"interactions": ["arm:age"]}, "under `subgroups`"),
+        ({"interactions": ["age:age"]}, "two different variables"),
+        (EXPOSURE | {"interactions": ["arm:age"]}, "under `modifiers`"),
+        (EXPOSURE | {"mediators": ["age"]}, "A mediator is not adjusted for"),
+        (EXPOSURE | {"propensity": "matching", "variables": {"arm": {"levels": [1, 2, 3]}}}, "must have two levels"),
+        ({"variables": {"arm": {"levels": None}}}, "the reference first"),
+        ({"variables": {"arm": {"levels": ["1", "1.0"]}}}, "are one code"),
+        ({"variables": {"arm": {"per": 10}}}, "variables.arm.per: this is for `continuous`"),
+        ({"variables": {"age": {"cut": [60, 50]}}}, "must rise"),
+        ({"variables": {"age": {"cut": [50], "spline": 3}}}, "`cut` makes groups"),
+        ({"variables": {"age": {"degree": 2, "spline": 3}}}, "Choose one shape"),
+        ({"variables": {"age": {"column": "Time"}}}, "cannot also explain the outcome"),
+        ({"variables": {"age": {"column": "id"}}}, "identifies subjects"),
+        ({"variables": {"a:b": {"type": "continuous"}}}, "Rename it"),
+        ({"outcome": {"event": None}}, "outcome.event: this is required"),
+        ({"outcome": {"censored": ["1.0"]}}, "Give each code one role"),
+        ({"outcome": {"paramcd": "OS"}}, "outcome.time: `paramcd` stands for this"),
+        ({"outcome": {"cutoff": "2020-01-01"}}, "needs follow-up from `start` and `end`"),
+        ({"outcome": DATED | {"cutoff": "01/02/2020"}}, "expected a date as 2020-12-31"),
+        ({"outcome": DATED | {"date_format": "DD/MM/YYYY"}}, 'as "%d/%m/%Y"'),
+        ({"outcome": {"recurrent": True}}, "(start, stop] rows"),
+        ({"data": {"keep": [{"column": "age"}]}}, "tests nothing"),
+        ({"data": {"keep": [{"column": "age", "min": "adult"}]}}, "found 'adult'"),
+        ({"data": {"url": "sqlite:///a.db"}}, "data.path: this is for a file"),
+        ({"data": {"updates": [{"path": "a.csv", "time": "day"}]}}, "changes nothing"),
+        ({"patterns": {"p": {}}}, "no value for 'arm'"),
+        ({"patterns": {"p": {"arm": "C"}}}, "one of the levels 'A', 'B'"),
+        (ASSOCIATION | {"patterns": {"p": {"arm": "A", "age": "old"}}}, "expected a number"),
+        ({"multistate": STATES | {"transitions": [["Well", "Gone"]]}}, "'Gone' is not a state"),
+        ({"multistate": STATES, "outcome": {"event": [2]}}, "Name a final state"),
+        ({"settings": {"alpha": 5}}, "less than 1"),
+        ({"times": list(range(51))}, "the limit is 50"),
+        ({"report": {"omit": ["answer"]}}, "found 'answer'"),
+    ],
+)
+def test_a_broken_rule(changes, said):
+    assert said in refusal(study, **changes)
+
+
+def test_interacting_variables_join_the_models():
+    parsed = study(variables={"sex": {"type": "categorical"}}, interactions=["age:sex"])
+    assert parsed.others == ("age", "sex")
+
+
+def test_a_stored_study_opens_as_it_was():
+    parsed = study(data={"keep": [{"column": "age", "in": [1]}]}, multistate=STATES)
+    assert Study.model_validate_json(parsed.model_dump_json(by_alias=True)) == parsed
+
+
+def test_the_schema_takes_the_examples_and_refuses_a_misspelt_key():
+    schema = jsonschema.Draft202012Validator(json.loads(json_schema()))
+    schema.check_schema(schema.schema)
+    for path in EXAMPLES.glob("*.yaml"):
+        schema.validate(json.loads(json.dumps(yaml.safe_load(path.read_text("utf-8")))))
+    assert not schema.is_valid(yaml.safe_load(study_text(covarates=["age"])))
+
+
+def test_the_manuals_page_is_current():
+    page = Path(__file__).parents[2] / "docs" / "study-file.md"
+    assert page.read_text("utf-8") == manual_page(), "Run: survreport schema --markdown > docs/study-file.md"
