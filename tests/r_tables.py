@@ -14,15 +14,15 @@ def as_number(value):
     return math.nan if isinstance(value, NotEstimable) else value
 
 
-def assert_close(found, expected):
+def assert_close(found, expected, rel=1e-6):
     assert expected
     assert found.keys() == expected.keys()
-    close = {key: pytest.approx(value, rel=1e-6, abs=1e-9, nan_ok=True) for key, value in expected.items()}
+    close = {key: pytest.approx(value, rel=rel, abs=1e-9, nan_ok=True) for key, value in expected.items()}
     differences = {key: (value, expected[key]) for key, value in found.items() if value != close[key]}
     assert not differences, differences
 
 
-def assert_matches_r(results, table, study):
+def assert_matches_r(results, table, study, rel=1e-6):
     """Every row that tests/reference/TABLE.R wrote for this study. The model `*` is the first competing cause."""
     with (REFERENCE / f"{table}.csv").open() as file:
         rows = [row for row in csv.DictReader(file) if row["study"] == study]
@@ -33,7 +33,7 @@ def assert_matches_r(results, table, study):
             key = key._replace(model=results.description.causes[1])
         expected[key, row["statistic"]] = float(row["value"] or "nan")
         found[key, row["statistic"]] = as_number(results.by_key[key][row["statistic"]])
-    assert_close(found, expected)
+    assert_close(found, expected, rel)
 
 
 def assert_same_numbers(one, other, apart_from=(), only=None):

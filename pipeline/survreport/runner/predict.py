@@ -55,7 +55,7 @@ def score(run: Path, data: "str | Path | DataFrame", out: Path | None) -> Scored
     subjects = read_new_subjects(study, variables, as_input(data))
     found = predictions(saved, subjects.values, len(subjects.lines))
 
-    columns = {} if subjects.ids is None else {subjects.ids.name: subjects.ids.cells}
+    columns = {} if subjects.ids is None else {study.id_column: subjects.ids.cells}
     for name, values in {"survival": 1 - found.risk, "risk": found.risk}.items():
         for time, column in zip(saved.times, values, strict=True):
             columns[f"{name}_{at_time(time)}"] = pa.array(column, mask=np.isnan(column))

@@ -8,7 +8,9 @@ import numpy as np
 from survreport.data.cohort import Cohort
 from survreport.results import Figure, Finding, Key, NotEstimable, Output, Panel, at_time, numbers
 from survreport.stages.context import Analysis
-from survreport.stages.model_records import coefficient_records, counts
+from survreport.stages.design import main_effects, variables_of, without
+from survreport.stages.estimates import effects
+from survreport.stages.model_records import coefficient_records, counts, effect_records
 from survreport.stages.plotting import series
 from survreport.stages.preliminary.figures import STEPS_IN_DETAIL, visible_steps
 from survreport.stages.subjects import Subjects, origin_of
@@ -91,5 +93,10 @@ def _transition(name: str, origin: int, target: int, analysis: Analysis) -> Iter
     elif final.terms:
         outcome = replace(complete, cause=moved.astype(np.intp), causes=complete.causes[:1])
         model = final.modeller.resampled(rows, outcome).model(final.terms)
-        yield numbers(key._replace(analysis="transition_model"), counts(outcome))
-        yield from coefficient_records(model, key._replace(analysis="transition_model"), analysis.study)
+        yield numbers(Key("transition_model", name), counts(outcome))
+        yield from coefficient_records(model, Key("transition_model", name), analysis.study)
+        # The ratios that can be read: a curve's at its quartiles, and a variable's at each value of its modifiers.
+        for term in main_effects(final.terms):
+            partners = variables_of(pair for pair in final.terms if term in pair.split(":"))
+            found = effects(model, term, without(partners, term))
+            yield from effect_records(model, found, Key("transition_effect", name, term), analysis.study)

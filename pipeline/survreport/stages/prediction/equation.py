@@ -71,7 +71,8 @@ class Equation:
     def baseline(self, times: Floats) -> Floats:
         baseline = self.risks.baseline
         if isinstance(baseline, ParametricBaseline):
-            return (np.maximum(times, 0)[None] / np.exp(baseline.location)) ** (1 / baseline.scale)
+            with np.errstate(divide="ignore"):
+                return relative_risk((np.log(np.maximum(times, 0))[None] - baseline.location) / baseline.scale)
         return baseline.at(times)
 
     def forecast(self, x: Floats, values: Values, times: Floats) -> Forecast:

@@ -100,7 +100,8 @@ class Assessment:
         fit = fit_model(modeller.family, columns, cluster if with_error else None, start)
         if isinstance(estimate := fit.column_estimate(0), NotEstimable):
             return estimate
-        return Estimate(fit.maximum.estimate[0] / columns.scale[0], np.sqrt(fit.variance[0, 0]) / columns.scale[0])
+        se = np.sqrt(max(fit.variance[0, 0], 0))
+        return Estimate(fit.maximum.estimate[0] / columns.scale[0], se / columns.scale[0])
 
     def calibration_groups(self, ranks: Ints) -> Ints:
         """Groups of about equal size by predicted risk. Equal risks stay together, so some may be empty."""

@@ -133,7 +133,8 @@ def _resample_counts(analysis: Analysis, resamples: list[_Resample | None]) -> I
     yield numbers(key, {"resamples": len(resamples), "failed": failed})
     if failed:
         yield Finding("resamples_failed", key, failed=failed > TOLERATED_FAILURES * len(resamples))
-    if study.selection_method != "full":
+    # A study that asks for `selection.bootstrap` gets its shares from those resamples.
+    if study.selection_method != "full" and study.selection.bootstrap is None:
         chosen = [resample.terms if resample else None for resample in resamples]
         yield from stability(study.others, chosen, analysis.final.terms)
 

@@ -65,7 +65,8 @@ class GroupTests:
                 within = GroupCounts.of(self.stratified_steps, cohort.event, in_strata, size)
                 tests["stratified"] = within.logrank()
 
-        why = NotEstimable.ONE_GROUP if counts.events.any() else NotEstimable.NO_EVENTS
+        why = NotEstimable.UNDEFINED if np.count_nonzero(counts.at_risk.any(axis=1)) > 1 else NotEstimable.ONE_GROUP
+        why = why if counts.events.any() else NotEstimable.NO_EVENTS
         for name, test in tests.items():
             found = {"chisq": test.chisq if test.df else np.nan, "df": test.df, "p": test.p}
             verdicts = {"significant": test.p < study.settings.alpha, "primary": name == list(tests)[-1]}
@@ -143,10 +144,10 @@ class _Mean:
 def _difference(key: Key, mean: _Mean, reference: _Mean, analysis: Analysis, known: bool = True) -> Output:
     settings = analysis.study.settings
     variance = mean.variance + reference.variance - 2 * mean.covariance(reference)
-    gap = Estimate(mean.value - reference.value, np.sqrt(variance) if variance > 0 else np.nan)
+    gap = Estimate(mean.value - reference.value, np.sqrt(max(variance, 0)))
     if not known:
         gap = Estimate(np.nan, np.nan)
-    lower, upper = gap.limits(settings.confidence)
+    lower, upper = gap.limits(settings.confidence) if gap.se else (np.nan, np.nan)
     found = {"difference": gap.value, "difference_se": gap.se, "difference_lower": lower, "difference_upper": upper}
     why = NotEstimable.UNDEFINED if known else NotEstimable.PAST_FOLLOW_UP
     return numbers(key, {**found, "p": gap.p, "significant": gap.p < settings.alpha}, why)

@@ -1,0 +1,122 @@
+"""The printed equation, the nomogram, the calculator and `predict` give the same risks."""
+
+import json
+import math
+import re
+from statistics import NormalDist
+
+import numpy as np
+import pytest
+from lxml import html
+
+import survreport
+from support import public_data
+from survreport.results import Results
+
+VARIABLES = {
+    "age": {"type": "continuous", "label": "Age", "per": 10, "spline": 4},
+    "bili": {"type": "continuous", "label": "Bilirubin", "transform": "log"},
+    "albumin": {"type": "continuous", "label": "Albumin", "degree": 2},
+    "edema": {"type": "categorical", "label": "Oedema", "levels": {"0": "none", "0.5": "mild", "1": "severe"}},
+    "sex": {"type": "categorical", "label": "Sex", "levels": {"m": "male", "f": "female"}},
+}
+KINDS = {
+    "stratified": {"strata": ["sex"], "interactions": ["edema:bili"]},
+    "competing": {"outcome": {"competing": [1], "censored": [0]}},
+    "loglogistic": {"model": "loglogistic"},
+    "lognormal": {"model": "lognormal"},
+}
+SUBJECTS = public_data("pbc").iloc[[0, 1, 2, 7]]
+
+
+@pytest.fixture(scope="module", params=KINDS)
+def run(request, tmp_path_factory):
+    folder, more = tmp_path_factory.mktemp("prediction"), KINDS[request.param]
+    outcome = {"time": "time", "unit": "days", "status": "status", "event": [2], "censored": [0, 1]}
+    study = {
+        "title": "Test",
+        "type": "prediction",
+        "data": {"path": "pbc.csv"},
+        "variables": VARIABLES,
+        "candidates": [name for name in VARIABLES if name not in more.get("strata", ())],
+        "validation": {"bootstrap": 0},
+        "times": [1000],
+        **more,
+        "outcome": outcome | more.get("outcome", {}),
+    }
+    (folder / "study.yaml").write_text(json.dumps(study))
+    return survreport.run(folder / "study.yaml", public_data("pbc"), out=folder / "out", formats="html", jobs=1)
+
+
+@pytest.fixture(scope="module")
+def predicted(run):
+    return survreport.predict(run.folder, SUBJECTS).risk_1000.tolist()
+
+
+def code_of(value):
+    return value if isinstance(value, str) else f"{value:g}"
+
+
+def as_python(element):
+    text = html.tostring(element, encoding="unicode", with_tail=False)
+    text = re.sub(r"s<sub>(\d)</sub>\(", r"spline(\1, ", text).replace("<sup>", "**")
+    text = re.sub(r"\[(\w+): (\w+)\]", r"(\1 == '\2')", re.sub("<[^>]+>", "", text))
+    return text.replace("×", "*").replace("−", "-").strip()
+
+
+def by_printed_equation(page, subject):
+    knots = [float(knot) for knot in re.findall(r"\d+\.\d+", page.find_class("knots")[0].text_content())]
+
+    def spline(j, x):
+        t, c = knots, [max(x - knot, 0) ** 3 for knot in knots]
+        tail = (c[-2] * (t[-1] - t[j - 1]) - c[-1] * (t[-2] - t[j - 1])) / (t[-1] - t[-2])
+        return (c[j - 1] - tail) / (t[-1] - t[0]) ** 2
+
+    names = {"ln": math.log, "exp": math.exp, "Φ": NormalDist().cdf, "spline": spline}
+    for name, variable in VARIABLES.items():
+        names[variable["label"]] = variable["levels"][code_of(subject[name])] if "levels" in variable else subject[name]
+    rows = page.xpath("//table[@id='table-equation']/tbody/tr")
+    score = sum(eval(as_python(row[0]), names) * float(as_python(row[-1])) for row in rows)
+    baselines = page.xpath("//table[@id='table-equation-baseline']/tbody/tr/td[1]")
+    baseline = float(as_python(baselines[-1 if subject.sex == "f" else 0]))
+    return eval(as_python(page.get_element_by_id("formula")), names | {"B": baseline, "score": score})
+
+
+def test_the_printed_equation(run, predicted):
+    page = html.fromstring(run.paths["report.html"].read_text(encoding="utf-8"))
+    printed = [by_printed_equation(page, subject) for _, subject in SUBJECTS.iterrows()]
+    assert printed == pytest.approx(predicted, abs=5e-5)
+
+
+def test_the_nomogram(run, predicted):
+    panels = Results.model_validate_json(run.paths["results.json"].read_bytes()).figures["nomogram"].panels
+    for (_, subject), risk in zip(SUBJECTS.iterrows(), predicted, strict=True):
+        points = 0
+        for panel in panels:
+            if panel.term and panel.at in ("", f"edema={code_of(subject.edema)}"):
+                levels, value = VARIABLES[panel.term].get("levels"), subject[panel.term]
+                mark = list(levels).index(code_of(value)) if levels else value
+                points += np.interp(mark, panel.series[0].y, panel.series[0].x)
+        ruler = [panel for panel in panels if not panel.term][-1 if subject.sex == "f" else 0].series[0]
+        assert np.interp(points, ruler.x, ruler.y) == pytest.approx(risk, abs=0.03)
+
+
+def test_the_calculator(run, predicted, tab):
+    tab.goto(run.paths["report.html"].as_uri())
+    calculator, shown = tab.locator("#calculator"), []
+    for _, subject in SUBJECTS.iterrows():
+        for name, variable in VARIABLES.items():
+            field = calculator.locator(f"[data-variable={name}]")
+            if "levels" in variable:
+                field.select_option(code_of(subject[name]))
+            else:
+                field.fill(str(subject[name]))
+        shown.append(float(calculator.locator("output").get_attribute("data-risk")))
+    assert shown == pytest.approx(predicted, abs=1e-12)
+    assert calculator.locator("output").inner_text() == f"{predicted[-1]:.1%}"
+
+    calculator.get_by_label("Age").fill("110")
+    assert "Age is outside the development range" in calculator.inner_text()
+    calculator.get_by_label("Bilirubin").fill("0")
+    assert "Enter a number above zero for Bilirubin" in calculator.inner_text()
+    assert calculator.locator("output").inner_text() == "not estimable"
