@@ -39,9 +39,10 @@ def refit_on_all_rows(analysis: Analysis) -> Iterator[Output]:
     """Refit the final model on all the rows that it can use."""
     study, final = analysis.study, analysis.final
     known = variables_of(final.terms)
-    if not final.terms or analysis.cohort.known((*known, *study.strata)).sum() == len(final.cohort):
+    rows = analysis.cohort.known((*known, *study.strata))
+    if not final.terms or rows.sum() == len(final.cohort):
         return
-    model = analysis.modeller(known).model(final.terms)
+    model = analysis.modeller_on(analysis.cohort.take(rows), study.strata).model(final.terms)
     yield from model_records(model, "all_rows", study, known)
     if study.exposure:
         found = effects(model, study.exposure, modifiers_of(final.terms, study.exposure))

@@ -17,7 +17,7 @@ from survreport.stats.cox import Cox
 from survreport.stats.fine_gray import FineGray, SubdistributionSets
 from survreport.stats.fit import Family, Fit, null_start
 from survreport.stats.inference import ChiSquare
-from survreport.stats.newton import FOR_ESTIMATES, FOR_LIKELIHOOD, Maximum, Solved, maximise
+from survreport.stats.newton import FOR_ESTIMATES, FOR_LIKELIHOOD, Maximum, Solved, invert, maximise
 from survreport.stats.parametric import ERRORS, Parametric
 from survreport.stats.risk_sets import RiskSets, Ties
 
@@ -164,7 +164,7 @@ class Modeller:
         inherited = self._parent[0]._solutions.get(terms) if self._parent and not near else None
         near = near or inherited or self._latest
         solved = None
-        if near and near.maximum.regular:
+        if near and near.maximum.converged:
             start, curvature = _start_from(near, parameters, cold)
             # Other rows may alias other columns, which only their own information can show.
             solved = maximise(objective, start, tolerance=tolerance, curvature=None if inherited else curvature)
@@ -181,15 +181,13 @@ def _start_from(near: _Solution, parameters: list[tuple[str, int]], cold: Floats
     best = near.maximum
     if not len(best.estimate):
         return cold, None
-    if shared.min(initial=0) < 0 or not best.free.all():
-        return np.where(shared < 0, cold, best.estimate[shared]), None
+    if shared.min(initial=0) < 0 or not (best.regular and best.free.all()):
+        return np.where(shared < 0, cold, best.restart[shared]), None
     rows = best.curvature[shared]
+    curvature = rows[:, shared]
     if len(shared) == len(best.estimate):
-        return best.estimate[shared], rows[:, shared]
-    try:
-        return np.asarray(np.linalg.solve(rows[:, shared], rows @ best.estimate), dtype=float), rows[:, shared]
-    except np.linalg.LinAlgError:
-        return cold, None
+        return best.estimate[shared], curvature
+    return invert(curvature, best.free[shared]) @ (rows @ best.estimate), curvature
 
 
 def likelihood_ratio(whole: Maximum, fewer: Maximum) -> Test:

@@ -69,8 +69,11 @@ def _draw(cohort: Cohort, units: Ints, random: np.random.Generator) -> tuple[Int
 
 
 def selection_resamples(analysis: Analysis) -> int:
-    asked = analysis.study.selection.bootstrap
-    return asked if asked is not None else SELECTION_RESAMPLES * (len(analysis.cohort) <= SELECTION_ROWS)
+    study = analysis.study
+    if study.selection.bootstrap is not None:
+        return study.selection.bootstrap
+    # A prediction study counts its selections in the resamples that validate it.
+    return SELECTION_RESAMPLES if study.type != "prediction" and len(analysis.cohort) <= SELECTION_ROWS else 0
 
 
 def stability(variables: Terms, chosen: Sequence[Terms | None], final: Terms) -> Iterator[Output]:

@@ -60,6 +60,7 @@ STRATEGIES: dict[StudyType, tuple[Stage, ...]] = {
         association.select_model,
         *EXAMINE_FINAL_MODEL,
         association.importance,
+        association.selection_stability,
         *PREDICTION,
         finish_second_fit,
     ),

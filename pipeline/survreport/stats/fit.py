@@ -13,8 +13,8 @@ from survreport.stats.columns import Bins, Columns
 from survreport.stats.inference import ChiSquare, Estimate, quadratic_test
 from survreport.stats.newton import Maximum, Point, invert, maximise
 
-# The variance of an infinite estimate grows by a factor of e at each step.
-STILL_GROWING = 1.5
+# The variance of an infinite estimate grows by a factor of e at each step, until only rounding error is left.
+STILL_GROWING, NO_INFORMATION = 1.5, 1e8
 
 
 class RowPoint(Point, Protocol):
@@ -103,9 +103,10 @@ class Fit(Generic[P]):
         direction = contrast @ self._jacobian
         if self._confounded(direction) if unique else contrast[~self.free].any():
             return NotEstimable.ALIASED
-        earlier = self.maximum.earlier_variance
-        if earlier is not None and direction @ (self.model_variance - STILL_GROWING * earlier) @ direction > 0:
-            return NotEstimable.INFINITE
+        if (earlier := self.maximum.earlier_variance) is not None:
+            bound = min(STILL_GROWING * direction @ earlier @ direction, NO_INFORMATION * direction @ direction)
+            if direction @ self.model_variance @ direction > bound:
+                return NotEstimable.INFINITE
         return Estimate(float(contrast @ self.coef), abs(float(direction @ self.variance @ direction)) ** 0.5)
 
     def _confounded(self, direction: Floats) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
 
 import numpy as np
+from scipy.linalg.lapack import dposv
 
 from survreport.arrays import Flags, Floats
 
@@ -14,11 +15,12 @@ FOR_ESTIMATES = 1e-16
 FOR_LIKELIHOOD = 1e-6
 # The information matrix is the dear part, so it is reused while each step cuts the gain by this factor.
 STILL_CURRENT = 1e-3
-# Near a maximum the gain collapses. Towards infinity it only falls by a factor of e, and is followed this far.
-CREEPING, FLAT = 0.1, 1e-8
+# Near a maximum the gain collapses. Towards infinity it only falls by a factor of e, and is followed
+# to this share of the log likelihood: any further, and rounding error would reach the finite estimates.
+CREEPING, FLAT = 0.1, 1e-11
 # A column is aliased where earlier ones explain all but this share of its information.
 UNEXPLAINED = 1e-10
-MOST_STEPS, MOST_HALVINGS = 100, 40
+MOST_STEPS, MOST_HALVINGS, STEPS_BACK = 100, 40, 2
 
 
 class Point(Protocol):
@@ -47,7 +49,9 @@ class Maximum:
     curvature: Floats
     converged: bool
     # Where the estimate runs to infinity: the variance one step earlier. Whatever is infinite was still growing.
-    earlier_variance: Floats | None = None
+    earlier_variance: Floats | None
+    # Where a neighbouring fit may start: the estimate or, if that runs to infinity, a point a little way back.
+    restart: Floats
 
     @property
     def regular(self) -> bool:
@@ -80,7 +84,8 @@ def maximise(
         current = curvature is None
         information = here.information if curvature is None else curvature
         free, variance = free_and_variance(here, information)
-        estimate, last_gain, gain, earlier, converged, diverged = start, math.inf, 0.0, variance, False, False
+        estimate, step, earlier = start, start, variance
+        gain, last_gain, converged, diverged = 0.0, math.inf, False, False
         for _ in range(MOST_STEPS if math.isfinite(here.loglik) else 0):
             step = variance @ here.score
             gain = float(step @ here.score)
@@ -90,13 +95,14 @@ def maximise(
                 step = variance @ here.score
                 gain = float(step @ here.score)
             creeping = gain > CREEPING * last_gain
-            diverged = may_diverge and creeping and FOR_ESTIMATES < gain < FLAT
+            diverged = may_diverge and creeping and FOR_ESTIMATES < gain < FLAT * (1000 + abs(here.loglik))
             converged = diverged or gain < (FOR_ESTIMATES if creeping else tolerance)
             if converged or not (taken := _climb(objective, estimate, step, here.loglik)):
                 break
             estimate, point = taken
             here, last_gain, current = point, gain, False
-        maximum = Maximum(estimate, here.loglik + gain / 2, free, information, converged, earlier if diverged else None)
+        ending = (earlier, estimate - STEPS_BACK * step) if diverged else (None, estimate)
+        maximum = Maximum(estimate, here.loglik + gain / 2, free, information, converged, *ending)
         return Solved(maximum, point or objective(estimate))
 
 
@@ -113,18 +119,18 @@ def _climb(objective: Callable[[Floats], P], origin: Floats, step: Floats, logli
 
 def invert(information: Floats, free: Flags) -> Floats:
     """The inverse over the free parameters, with zeros for the rest."""
+    selector = np.diag(free.astype(float))
     if not free.all():
-        variance = np.zeros_like(information)
-        inner = np.ix_(free, free)
-        variance[inner] = invert(information[inner], free[free])
-        return variance
-    try:
-        np.linalg.cholesky(information)
-        return np.linalg.inv(information)
-    except np.linalg.LinAlgError:
-        # Far from the maximum, or with delayed entry, a likelihood may curve upwards. This still points uphill.
-        curvatures, axes = np.linalg.eigh(np.nan_to_num(information, posinf=0, neginf=0))
-        return (axes / np.maximum(np.abs(curvatures), 1e-14 * np.abs(curvatures).max(initial=1))) @ axes.T
+        information = np.where(np.outer(free, free), information, np.diag(~free))
+    if not free.any():
+        return selector
+    _, variance, indefinite = dposv(information, selector)
+    if not indefinite:
+        return np.asarray(variance)
+    # Far from the maximum, or with delayed entry, a likelihood may curve upwards. This still points uphill.
+    curvatures, axes = np.linalg.eigh(np.nan_to_num(information, posinf=0, neginf=0))
+    axes *= free[:, None]
+    return (axes / np.maximum(np.abs(curvatures), 1e-14 * np.abs(curvatures).max(initial=1))) @ axes.T
 
 
 def free_and_variance(at: Point, information: Floats) -> tuple[Flags, Floats]:

@@ -1,11 +1,12 @@
 """Accelerated failure time models of the final terms, compared with each other and with the observed curves."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from survreport.arrays import Flags, Floats
+from survreport.data.cohort import Cohort
 from survreport.results import Decision, Figure, Key, NotEstimable, Output, Panel, Series, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.design import without
@@ -17,7 +18,7 @@ from survreport.stats.curves import kaplan_meier, nelson_aalen
 from survreport.stats.fit import Fit
 from survreport.stats.generalised_gamma import GeneralisedGamma
 from survreport.stats.inference import ChiSquare, Estimate
-from survreport.stats.newton import FOR_LIKELIHOOD, maximise
+from survreport.stats.newton import FOR_LIKELIHOOD, Maximum, maximise
 from survreport.stats.parametric import ERRORS, without_zeros
 from survreport.stats.predicted import ParametricBaseline
 from survreport.study import Study
@@ -25,6 +26,20 @@ from survreport.study import Study
 # These models have no strata, so stratifying factors enter as terms, unless they have more levels than this.
 MOST_STRATUM_LEVELS = 30
 CURVE_POINTS, CURVE_ROWS = 60, 1000
+# The generalised gamma's shape in its two special cases.
+SHAPES = {"weibull": 1.0, "lognormal": 0.0}
+
+
+@dataclass(frozen=True, eq=False)
+class _Summary:
+    maximum: Maximum
+    aic: float
+    last: Estimate
+
+    @classmethod
+    def of(cls, model: Model) -> "_Summary":
+        fit = model.fit
+        return cls(fit.maximum, fit.aic, Estimate(fit.maximum.estimate[-1], abs(fit.variance[-1, -1]) ** 0.5))
 
 
 def parametric_models(analysis: Analysis) -> Iterator[Output]:
@@ -39,22 +54,39 @@ def parametric_models(analysis: Analysis) -> Iterator[Output]:
     notes = {"zero_times": zeros, "zero_time_as": without_zeros(cohort.time).min(), "strata_as_terms": bool(as_terms)}
     yield numbers(Key("parametric"), counts(cohort) | notes)
 
-    models = {name: final.modeller.variant(family=name, strata=()).model((*final.terms, *as_terms)) for name in ERRORS}
-    fitted = dict(models)
-    if study.settings.generalised_gamma:
-        fitted["generalised_gamma"] = _generalised_gamma(models)
-        yield from _shape_records(fitted["generalised_gamma"], models, study)
-    for name, model in fitted.items():
+    modellers = {name: final.modeller.variant(family=name, strata=()) for name in ERRORS}
+    terms, observed, clustered = (*final.terms, *as_terms), _Observed(study, cohort), cohort.cluster is not None
+    # Each fit holds copies of the data, so only a summary of it is kept.
+    fitted: dict[str, _Summary] = {}
+    panels = []
+    for name, modeller in modellers.items():
+        model = modeller.model(terms)
+        fitted[name] = _Summary.of(model)
         yield from _records(name, model, final, study)
-    yield numbers(Key("parametric_test", "exponential"), test_values(_constant_hazard(models), study.settings.alpha))
+        if model.usable:
+            panels.append(observed.beside(model))
+        del model
+    tests = {"exponential": _nested(fitted["weibull"], fitted["exponential"], 1.0, clustered)}
+    if study.settings.generalised_gamma:
+        nearest = max(SHAPES, key=lambda name: fitted[name].maximum.loglik)
+        model = _generalised_gamma(modellers[nearest].model(terms), SHAPES[nearest])
+        gamma = fitted["generalised_gamma"] = _Summary.of(model)
+        yield from _records("generalised_gamma", model, final, study)
+        if model.usable:
+            yield numbers(
+                Key("parametric", "generalised_gamma"), {"shape": gamma.last.value, "shape_se": gamma.last.se}
+            )
+        tests |= {name: _nested(gamma, fitted[name], shape, clustered) for name, shape in SHAPES.items()}
+    for name, test in tests.items():
+        yield numbers(Key("parametric_test", name), test_values(test, study.settings.alpha))
 
-    aic = {name: model.fit.aic for name, model in fitted.items() if model.usable}
+    aic = {name: summary.aic for name, summary in fitted.items() if summary.maximum.converged}
     if aic:
         best = min(aic, key=aic.__getitem__)
         for name in aic:
             yield numbers(Key("parametric", name), {"aic_above_best": aic[name] - aic[best], "best": name == best})
         yield Decision("best_parametric", "", best, Key("parametric", best))
-        yield _fitted_curves(study, final, {name: model for name, model in models.items() if model.usable})
+        yield Figure("parametric", tuple(panels))
 
 
 def _records(name: str, model: Model, final: Model, study: Study) -> Iterator[Output]:
@@ -86,66 +118,48 @@ def _records(name: str, model: Model, final: Model, study: Study) -> Iterator[Ou
             yield numbers(Key("parametric_hr", name, term, level), hazard)
 
 
-def _last_parameter(model: Model) -> Estimate:
-    return Estimate(float(model.fit.maximum.estimate[-1]), float(np.sqrt(abs(model.fit.variance[-1, -1]))))
-
-
-def _nested(whole: Model, fewer: Model, fixed_at: float) -> Test:
-    """Test the one parameter that `fewer` fixes: by likelihood ratio, or by robust Wald where rows are clustered."""
-    if whole.cohort.cluster is None or not whole.usable:
-        return likelihood_ratio(whole.fit.maximum, fewer.fit.maximum)
-    last = _last_parameter(whole)
+def _nested(whole: _Summary, fewer: _Summary, fixed_at: float, clustered: bool) -> Test:
+    """Test the last parameter, which `fewer` fixes: by likelihood ratio, or by robust Wald where rows are clustered."""
+    if not (clustered and whole.maximum.converged):
+        return likelihood_ratio(whole.maximum, fewer.maximum)
+    last = whole.last
     return ChiSquare(((last.value - fixed_at) / last.se) ** 2, 1) if last.se else NotEstimable.UNDEFINED
 
 
-def _constant_hazard(models: dict[str, Model]) -> Test:
-    return _nested(models["weibull"], models["exponential"], 1.0)
-
-
-def _generalised_gamma(models: dict[str, Model]) -> Model:
-    shape, nearest = max((1.0, models["weibull"]), (0.0, models["lognormal"]), key=lambda pair: pair[1].fit.loglik)
-    fit, family = nearest.fit, GeneralisedGamma(nearest.fit.point.family)
+def _generalised_gamma(special_case: Model, shape: float) -> Model:
+    fit, family = special_case.fit, GeneralisedGamma(special_case.fit.point.family)
     start = np.append(fit.maximum.estimate, shape)
     solved = maximise(family.objective(fit.columns.x), start, tolerance=FOR_LIKELIHOOD / 100, may_diverge=False)
     maximum = solved.maximum if fit.maximum.regular else replace(solved.maximum, converged=False)
-    return replace(nearest, fit=Fit(family, fit.columns, maximum, solved.point, fit.cluster))
+    return replace(special_case, fit=Fit(family, fit.columns, maximum, solved.point, fit.cluster))
 
 
-def _shape_records(gamma: Model, models: dict[str, Model], study: Study) -> Iterator[Output]:
-    if gamma.usable:
-        shape = _last_parameter(gamma)
-        yield numbers(Key("parametric", "generalised_gamma"), {"shape": shape.value, "shape_se": shape.se})
-    for name, fixed_at in (("weibull", 1.0), ("lognormal", 0.0)):
-        yield numbers(
-            Key("parametric_test", name), test_values(_nested(gamma, models[name], fixed_at), study.settings.alpha)
-        )
+class _Observed:
+    """Each group's curve. With competing or recurrent events it is the cumulative hazard, which claims no risk."""
 
+    def __init__(self, study: Study, cohort: Cohort) -> None:
+        self.term = study.focus if study.focus and cohort.variables[study.focus].is_factor else ""
+        self.hazards = cohort.has_competing or study.outcome.recurrent
+        groups = {"": np.ones(len(cohort), dtype=bool)}
+        if self.term:
+            groups = {code: cohort.values[self.term] == i for i, code in enumerate(cohort.variables[self.term].levels)}
+        self.groups = {level: rows for level, rows in groups.items() if rows.any()}
+        self.grids: dict[str, Floats] = {}
+        self.curves: list[Series] = []
+        for level, rows in self.groups.items():
+            time, entry = cohort.time[rows], None if cohort.entry is None else cohort.entry[rows]
+            curve = (nelson_aalen if self.hazards else kaplan_meier)(time, cohort.event[rows], entry)
+            grid = self.grids[level] = np.linspace(0 if entry is None else entry.min(), time.max(), CURVE_POINTS)
+            steps = np.unique([grid[0], *curve.time[spread_evenly(len(curve.time), 2 * CURVE_POINTS)], grid[-1]])
+            self.curves.append(series("step", steps, curve.at(steps), level=level, role="observed"))
 
-def _fitted_curves(study: Study, final: Model, models: dict[str, Model]) -> Figure:
-    """A panel for each model. With competing events it shows cumulative hazards, which claim no absolute risk."""
-    cohort, focus = final.cohort, study.focus or ""
-    groups = {"": np.ones(len(cohort), dtype=bool)}
-    if focus and cohort.variables[focus].is_factor:
-        groups = {code: cohort.values[focus] == i for i, code in enumerate(cohort.variables[focus].levels)}
-    hazards = cohort.has_competing or study.outcome.recurrent
-    observed: list[Series] = []
-    predicted: dict[str, list[Series]] = {name: [] for name in models}
-    for level, rows in groups.items():
-        if not rows.any():
-            continue
-        time, entry = cohort.time[rows], None if cohort.entry is None else cohort.entry[rows]
-        curve = (nelson_aalen if hazards else kaplan_meier)(time, cohort.event[rows], entry)
-        grid = np.linspace(0 if entry is None else entry.min(), time.max(), CURVE_POINTS)
-        steps = np.unique([grid[0], *curve.time[spread_evenly(len(curve.time), 2 * CURVE_POINTS)], grid[-1]])
-        observed.append(series("step", steps, curve.at(steps), level=level, role="observed"))
-        for name, model in models.items():
-            hazard = _mean_hazard(model, rows, grid)
-            predicted[name].append(
-                series("line", grid, hazard if hazards else np.exp(-hazard), level=level, role="fitted")
-            )
-    quantity, term = "cumulative_hazard" if hazards else "survival", "" if "" in groups else focus
-    panels = (Panel("time", quantity, (*observed, *lines), term=term, role=name) for name, lines in predicted.items())
-    return Figure("parametric", tuple(panels))
+    def beside(self, model: Model) -> Panel:
+        marks = list(self.curves)
+        for level, grid in self.grids.items():
+            hazard = _mean_hazard(model, self.groups[level], grid)
+            marks.append(series("line", grid, hazard if self.hazards else np.exp(-hazard), level=level, role="fitted"))
+        quantity = "cumulative_hazard" if self.hazards else "survival"
+        return Panel("time", quantity, tuple(marks), term=self.term, role=model.modeller.family_name)
 
 
 def _mean_hazard(model: Model, group: Flags, grid: Floats) -> Floats:
