@@ -19,7 +19,15 @@ kinds:
   km.q75: time
   cif.q25: time
   cif.q75: time
-  baseline.median: number
+  baseline.mean: measure
+  baseline.sd: measure
+  baseline.min: measure
+  baseline.q25: measure
+  baseline.median: measure
+  baseline.q75: measure
+  baseline.max: measure
+  quartile_group.from: measure
+  quartile_group.to: measure
   km_difference.difference: points
   known: count
   late_time: time

@@ -110,6 +110,7 @@ pango:
 
 faults:
   template: "report.templates: {where} cannot be rendered: {error}. Mend your template, or remove it."
+  stray: "report.templates: {found} would replace nothing. The folder may hold: {known}."
   outside_file: "report.templates: a template names a file or address ({error}). Embed it as a data: URL instead."
   logo: "report.logo: the file is not a PNG or JPEG image. Save it as one."
 

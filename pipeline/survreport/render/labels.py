@@ -41,12 +41,18 @@ class Labels:
         if bounds := self.lookup.get("quartile_group", "", term, code):
             return self.phrase("levels", "lowest" if code == "q1" else "higher", low=bounds["from"], high=bounds["to"])
         levels = self.variables[term].levels if term in self.variables else {}
-        return levels.get(code) or words()["levels"].get(code, code)
+        if code in levels:
+            return levels[code]
+        name = words()["levels"].get(code, code)
+        value = self._quartile(term, code)
+        return f"{name} ({value})" if value else name
 
     def contrast(self, term: str, code: str = "") -> str:
         """What a ratio compares: a level with the reference, or two values one step apart."""
         if term in self.variables and code in (levels := self.variables[term].levels):
-            return self.phrase("contrasts", "levels", level=levels[code], reference=next(iter(levels.values())))
+            return self.phrase("contrasts", "levels", level=levels[code], reference=levels[self._reference(term)])
+        if code in ("q25", "q75"):
+            return self.phrase("contrasts", "levels", level=self.level(term, code), reference=self.level(term, "q50"))
         return self.level(term, code) or self.step(term)
 
     def step(self, term: str) -> str:
@@ -65,9 +71,23 @@ class Labels:
             return words()["periods"][str(at)]
         name, equals, code = str(at).partition("=")
         if equals:
-            return f"{self.term(name)}: {self.level(name, code)}"
+            return f"{self.with_unit(name)}: {self.level(name, code)}"
         shown, unit = self.formatter.time(float(at)), self.description.shown_unit
         return f"{shown} {words()['units'][unit] if shown == '1' else unit}"
+
+    def _reference(self, term: str) -> str:
+        """The first level, unless missing values left it out of the models."""
+        fitted = (*self.lookup.find("cox", "reference", term=term), *self.lookup.find("aft", "reference", term=term))
+        return next(
+            (record.key.level for record in fitted if record["reference"]), next(iter(self.variables[term].levels))
+        )
+
+    def _quartile(self, term: str, code: str) -> str:
+        """The value of a variable at a quartile where the models evaluate it."""
+        held = [record[code] for record in self.lookup.find("shape", code, term=term)] if code.startswith("q") else []
+        held += [record["value"] for record in self.lookup.find("modifier", "value", at=f"{term}={code}")]
+        held += [record["value"] for record in self.lookup.find("standardised", "value", term=term, level=code)]
+        return str(held[0]) if held else ""
 
     def _sides(self, term: str, code: str) -> tuple[str, str]:
         """The two codes of an interaction's level, either of which may hold a colon itself."""

@@ -5,6 +5,7 @@ A statistic's kind, declared under `kinds` in templates/words, decides how it is
     count 1,204      flag yes/no       p 0.049, <0.001     ratio 1.06        proportion, change 12.6%
     index 0.712      statistic 3.84    coefficient 0.057   fit −1,204.6      number (three figures; the default)
     time (in the shown unit)           rate (per 100 of the shown unit)       points (of a percentage)
+    measure (a value of the key's variable)
 """
 
 import math
@@ -27,12 +28,16 @@ DECIMALS = {
 }
 PERCENTAGES = ("proportion", "change")
 # What a record's `threshold` is compared with: the first of these that it holds.
-JUDGED = ("change", "p", "z")
+JUDGED = (
+    *("change", "p", "z", "share", "outside_share", "largest_smd"),
+    *("dfbetas_max", "deviance_max", "distance", "events_per_parameter"),
+)
 MOST_DECIMALS = 12
 
 
 class Formatter:
     def __init__(self, results: Results) -> None:
+        self.numbers = results.by_key
         self.alpha = results.study.settings.alpha
         self.shown_per_unit = DAYS_IN[results.study.outcome.unit] / DAYS_IN[results.description.shown_unit]
 
@@ -42,6 +47,11 @@ class Formatter:
         if isinstance(value, NotEstimable):
             return words()["absent"].get(value, words()["absent"]["default"])
         kind = kind_of(key.analysis, statistic, record)
+        if kind == "measure":
+            return _signed(f"{value:z,.{self._measure_decimals(key.term)}f}")
+        if statistic == "threshold" and value != round(value, 6):
+            judged = next((record[name] for name in JUDGED if name in record), None)
+            return self.show(value, kind, judged if isinstance(judged, float) else None)
         if statistic == "threshold":
             return plain(100 * value) + "%" if kind in PERCENTAGES else plain(value)
         threshold = record.get("threshold")
@@ -59,6 +69,14 @@ class Formatter:
     def factor(self, kind: str) -> float:
         """What turns a quantity from the study's unit of time into the shown one."""
         return {"time": self.shown_per_unit, "rate": 100 / self.shown_per_unit, "points": 100}.get(kind, 1.0)
+
+    def _measure_decimals(self, term: str) -> int:
+        """The same for every value of one variable: three figures of its quartiles, and two of its spread."""
+        summary = self.numbers.get(Key("baseline", term=term), {})
+        low, high, sd = (
+            value if isinstance(value := summary.get(name), float) else 0.0 for name in ("q25", "q75", "sd")
+        )
+        return max(_decimals_for(max(abs(low), abs(high)), 3), _decimals_for(sd, 2))
 
     def time(self, time: float) -> str:
         """A chosen time, such as a report time, in the shown unit and without needless zeros."""
@@ -117,13 +135,16 @@ def _decimals(value: float, kind: str) -> int:
     if kind == "ratio":
         return 3 if size < 0.1 else 2 if size < 10 else 1 if size < 100 else 0
     if kind == "coefficient" and 0 < size < 0.01:
-        return _decimals(value, "number") - 1
+        return _decimals_for(size, 2)
     if kind in DECIMALS:
         return DECIMALS[kind]
-    if size < 10.0**-MOST_DECIMALS or (kind == "number" and value.is_integer()):
-        return 0
-    figures = max(0, 2 - math.floor(math.log10(size)))
-    return min(figures, 2 if kind == "time" else MOST_DECIMALS)
+    if kind == "time":
+        return min(_decimals_for(size, 3), 2)
+    return 0 if float(value).is_integer() else _decimals_for(size, 3)
+
+
+def _decimals_for(size: float, figures: int) -> int:
+    return max(0, figures - 1 - math.floor(math.log10(size))) if size > 10.0**-MOST_DECIMALS else 0
 
 
 def _side(value: float, boundary: float) -> int:

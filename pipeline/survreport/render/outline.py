@@ -17,7 +17,7 @@ def complete(page: HtmlElement) -> None:
     for table in page.find_class("table"):
         _explain_absences(table)
     for link in page.find_class("ref"):
-        name = link.get("href").removeprefix("#")
+        name = link.get("href", "").removeprefix("#")
         target = next((prefix + name for prefix in ("", "table-", "figure-") if prefix + name in names), name)
         link.text = names.get(target)
         link.set("href", f"#{target}")

@@ -27,6 +27,9 @@ def render_page(
     The frame and the failed checks never see the user's templates, so nothing in those can leave a check out.
     """
     packaged, own = environment(), environment(overrides)
+    replaceable = ["style.css", *packaged.list_templates(filter_func=lambda name: name.startswith("sections/"))]
+    if strays := sorted(set(overrides) - set(replaceable)):
+        raise InputError(words()["faults"]["stray"].format(found=", ".join(strays), known=", ".join(replaceable)))
     for jinja in (packaged, own):
         formatter = Formatter(results)
         jinja.globals.update(_vocabulary(results, formatter, place), run=run)

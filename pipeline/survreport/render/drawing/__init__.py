@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from survreport.render.drawing.balance import draw_balance
 from survreport.render.drawing.canvas import Canvas
 from survreport.render.drawing.curves import draw_curves
 from survreport.render.drawing.flow import draw_flow
@@ -10,6 +11,7 @@ from survreport.render.drawing.matrix import draw_matrix
 from survreport.render.drawing.panels import draw_panels
 
 DRAWINGS: dict[str, Callable[..., Canvas]] = {
+    "balance": draw_balance,
     "curves": draw_curves,
     "flow": draw_flow,
     "forest": draw_forest,

@@ -79,13 +79,16 @@ def draw_x_axis(canvas: Canvas, x: Scale, at: float, title: list[str]) -> float:
     return canvas.lines((x.start + x.end) / 2, at + 14, title, "center")
 
 
-def draw_y_axis(canvas: Canvas, x: Scale, y: Scale, title: list[str], title_at: float) -> None:
+def draw_y_axis(canvas: Canvas, x: Scale, y: Scale) -> None:
     places = y(list(y.ticks))
     canvas.segments(x.start, places, x.end, places, Pen(FAINT, 0.5))
     for place, label in zip(places, y.ticks.values(), strict=True):
         canvas.text(x.start - 4, place, label, "right", size=TICK_SIZE, colour=MUTED)
+
+
+def draw_y_title(canvas: Canvas, title: list[str], left: float, middle: float) -> None:
     for row, line in enumerate(title):
-        canvas.text(title_at + (row + 0.5) * LEADING, (y.start + y.end) / 2, line, "center", upright=True)
+        canvas.text(left + (row + 0.5) * LEADING, middle, line, "center", upright=True)
 
 
 def draw_legend(canvas: Canvas, entries: Iterable[tuple[str, Pen]], left: float, top: float, width: float) -> float:

@@ -1,14 +1,13 @@
 """Survival or incidence curves in the KMunicate style, with counts under the axis, aligned with its ticks."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
-from survreport.render.drawing.axes import TICK_SIZE, draw_key, draw_legend, draw_x_axis, draw_y_axis
+from survreport.render.drawing.axes import TICK_SIZE, draw_key, draw_legend, draw_x_axis, draw_y_axis, draw_y_title
 from survreport.render.drawing.canvas import LEADING, MUTED, WIDTH, Canvas, widest, wrap
 from survreport.render.drawing.plot import Plot
 from survreport.render.labels import Labels
 from survreport.render.lookup import Record
-from survreport.results import Panel, Series
+from survreport.results import Panel
 
 ROW = 9.0
 
@@ -18,23 +17,21 @@ def draw_curves(
     panel: Panel,
     counts: Sequence[Record],
     rows: Mapping[str, str],
-    upward: bool = False,
     height: float = 140.0,
 ) -> Canvas:
     """`counts` has a record for each level and tick, and `rows` names the statistics to show from them."""
-    if upward and panel.y == "survival":
-        panel = replace(panel, y="incidence", series=tuple(map(_complement, panel.series)))
     plot, canvas = Plot(labels, panel, wide=True), Canvas()
     room = widest([str(record[name]) for record in counts for name in rows], TICK_SIZE)
     left = max(widest(list(rows.values()), TICK_SIZE) + 24 + room / 2, 50)
     top = draw_legend(canvas, plot.legend, left, 2, WIDTH - left) + 6
     x, y = plot.x.between(left, WIDTH - max(room / 2, 6)), plot.y.between(top + height, top)
     y_title = wrap(plot.axis_title(panel.y), height)
-    draw_y_axis(canvas, x, y, y_title, max(left - 30 - LEADING * len(y_title), 0))
+    draw_y_axis(canvas, x, y)
+    draw_y_title(canvas, y_title, max(left - 30 - LEADING * len(y_title), 0), top + height / 2)
     plot.draw(canvas, x, y)
     top = draw_x_axis(canvas, x, y.start, [plot.axis_title(panel.x)])
     for level, series in {series.level: series for series in panel.series}.items():
-        if level:
+        if level and rows:
             draw_key(canvas, 0, top + LEADING / 2, plot.pen(series))
         if level and len(rows) > 1:
             name_width = (WIDTH / 2 - 40 if top < y.start + 25 else WIDTH - 20) / 1.06
@@ -49,8 +46,3 @@ def draw_curves(
         top += 2 * (len(rows) > 1)
     canvas.height = top + 3
     return canvas
-
-
-def _complement(series: Series) -> Series:
-    y, lower, upper = (tuple(1 - value for value in values) for values in (series.y, series.upper, series.lower))
-    return replace(series, y=y, lower=lower, upper=upper)

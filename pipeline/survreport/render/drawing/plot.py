@@ -32,6 +32,8 @@ class Plot:
         labels, panel = self.labels, self.panel
         grouped = any(series.level for series in panel.series)
         term = (labels.with_unit if grouped else labels.term)(panel.term) if panel.term else ""
+        if grouped and panel.role:
+            return labels.role(panel.role)
         level = labels.level(panel.term, panel.level) if panel.level else ""
         role = labels.role(panel.role)
         return ", ".join(
@@ -49,7 +51,7 @@ class Plot:
             level = series.level and self.labels.level(self.panel.term, series.level)
             role = self.labels.role(series.role)
             # Where levels take the colours, the caption explains any second kind of mark.
-            if name := level or (not self._levels and role):
+            if name := level or (not self._levels and len(self._roles) > 1 and role) or self._own_name(series):
                 entries.setdefault(name, self.pen(series))
         return list(entries.items())
 
@@ -89,6 +91,9 @@ class Plot:
             if series.mark in ("step", "line", "guide") and series.x:
                 canvas.line(*_trace(series, x(series.x), y(series.y)), self.pen(series))
 
+    def _own_name(self, series: Series) -> str:
+        return series.role if series.role not in words()["roles"] else ""
+
     @property
     def _levels(self) -> list[str]:
         """In their declared order, so that a level keeps its pen where others are absent."""
@@ -110,7 +115,7 @@ class Plot:
         if log:
             scale = log_scale(low / 1.05, high * 1.05, most)
         elif kind == "time":
-            return self._time_scale(min(values), max(values))
+            return self._time_scale(min(values), max(values), most)
         elif kind == "survival":
             scale = linear_scale(0, 1, 4, percent=True)
         elif kind in ("proportion", "rate", "count"):
@@ -121,9 +126,10 @@ class Plot:
         ticks = {tick / factor: label for tick, label in scale.ticks.items()}
         return replace(scale, low=scale.low / factor, high=scale.high / factor, ticks=ticks)
 
-    def _time_scale(self, low: float, high: float) -> Scale:
+    def _time_scale(self, low: float, high: float, most: int) -> Scale:
         ticks = self.labels.description.ticks
         low, high = min(low, ticks[0]), max(high, ticks[-1])
+        ticks = ticks[::2] if len(ticks) > most + 1 else ticks
         return Scale(low, high if high > low else low + 1, {tick: self.labels.formatter.time(tick) for tick in ticks})
 
 

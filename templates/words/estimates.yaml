@@ -1,0 +1,169 @@
+# Phrases and kinds for models, their checks and the further models.
+
+kinds:
+  aic_above_best: fit
+  best: flag
+  coarsened: flag
+  confounder: flag
+  deviance_max: statistic
+  dfbetas_max: statistic
+  distance: statistic
+  e_value_limit: ratio
+  effective_n: count
+  events_per_parameter: fit
+  failed: flag
+  forced: flag
+  holm: flag
+  importance: proportion
+  incomplete: count
+  kendall_tau: statistic
+  knot.value: measure
+  largest_smd: statistic
+  largest_weight: fit
+  lost: count
+  missing_information: proportion
+  modifier.value: measure
+  modifier_share: proportion
+  outside_share: proportion
+  reference: flag
+  same_share: proportion
+  shape.q25: measure
+  shape.q50: measure
+  shape.q75: measure
+  skipped: flag
+  stability.failed: count
+  standardised.difference: points
+  standardised.value: measure
+  strata_as_terms: flag
+  subsampled: flag
+  time_split.time: time
+  zero_time_as: time
+
+axis_kinds:
+  share_of_group: proportion
+
+axes:
+  cox_snell: Cox–Snell residual
+  deviance: Deviance residual
+  dfbetas: Change, in standard errors
+  hr: Hazard ratio
+  martingale: Martingale residual
+  modified_cox_snell: Modified Cox–Snell residual
+  propensity_score: Propensity score
+  residual_hazard: Cumulative hazard
+  risk_score: Risk score
+  row_number: Row number
+  schoenfeld: Log hazard ratio
+  share_of_group: Share of the group
+  smd: Absolute standardised difference
+  time_ratio: Time ratio
+
+roles:
+  before: Before adjustment
+  constant: Constant ratio
+  exponential: Exponential
+  fitted: Fitted
+  loglogistic: Log-logistic
+  lognormal: Log-normal
+  matching: Matching
+  observed: Observed
+  smooth: Smooth
+  stratification: Stratification
+  weibull: Weibull
+  weighting: Weighting
+  with: in the model
+  without: left out
+
+levels:
+  linear: linear part
+  quadratic: quadratic part
+  cubic: cubic part
+  spline1: spline part 1
+  spline2: spline part 2
+  spline3: spline part 3
+  spline4: spline part 4
+  spline5: spline part 5
+
+model_names:
+  final: Final
+  adjusted: Adjusted
+  crude: Crude
+  overall: Selected, without interactions
+  full: Fully adjusted
+  all_rows: Final, on all usable subjects
+  stratified: Stratified
+  unmediated: Without the mediators
+  mediated: With the mediators
+  imputed: Final, with missing values imputed
+
+forms:
+  quadratic: quadratic
+  cubic: cubic
+  log: logarithmic
+  untransformed: untransformed
+  spline: spline
+
+transforms:
+  km: Kaplan–Meier scale of time
+  identity: natural scale of time
+  log: logarithm of time
+  rank: ranks of time
+
+estimands:
+  stratification: Within fifths of the score
+  weighting: In the whole cohort
+  matching: In the matched exposed
+
+rules:
+  log_log: Parallel log(−log S) curves
+  subgroup: Same effect in each subgroup
+  one_at_a_time: Change in estimate, added alone
+  modifier: Interaction with the exposure
+  add_back: Change in estimate, added back
+  proportional_hazards: Proportional hazards
+  functional_form: Functional form
+  outliers: Outliers
+  influence: Influence
+  overall_fit: Overall fit
+  second_fit: Independent refit
+  best_parametric: Best parametric model
+  overlap: Overlap of propensity scores
+  balance: Balance by propensity score
+
+outcomes:
+  added: added
+  confounder: confounder
+  consistent: no clear difference
+  differs: differs
+  failed: failed
+  forced: forced in
+  left_out: left out
+  modifier: modifier
+  not_confounder: below the threshold
+  not_modifier: no clear interaction
+  passed: passed
+  untestable: could not be tested
+
+second_fit_skipped:
+  no_estimates: the model has no estimate to compare
+  infinite_estimate: an estimate runs to infinity
+  exponential: lifelines has no exponential regression
+  breslow_ties: lifelines does not offer Breslow’s rule for ties
+  many_strata: there are too many strata for lifelines
+  lifelines_failed: lifelines did not converge
+
+propensity_methods:
+  stratification: stratification by fifths
+  weighting: stabilised inverse-probability weighting with a robust variance
+  matching: one-to-one matching without replacement, within 0.2 standard deviations of the logit
+
+# How the decision log names the statistic that a rule judged.
+evidence:
+  z: drift, z =
+  deviance_max: largest residual
+  dfbetas_max: largest dfbetas
+  distance: distance
+  largest_difference: largest difference
+  largest_smd: largest SMD
+  outside_share: outside the shared range
+  aic: AIC
