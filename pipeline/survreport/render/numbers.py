@@ -5,7 +5,7 @@ A statistic's kind, declared under `kinds` in templates/words, decides how it is
     count 1,204      flag yes/no       p 0.049, <0.001     ratio 1.06        proportion, change 12.6%
     index 0.712      statistic 3.84    coefficient 0.057   fit −1,204.6      number (three figures; the default)
     time (in the shown unit)           rate (per 100 of the shown unit)       points (of a percentage)
-    measure (a value of the key's variable)
+    measure (a value of the key's variable)                            precise (six figures, for an equation)
 """
 
 import math
@@ -138,6 +138,8 @@ def _decimals(value: float, kind: str) -> int:
         return _decimals_for(size, 2)
     if kind in DECIMALS:
         return DECIMALS[kind]
+    if kind == "precise":
+        return _decimals_for(size, 6)
     if kind == "time":
         return min(_decimals_for(size, 3), 2)
     return 0 if float(value).is_integer() else _decimals_for(size, 3)

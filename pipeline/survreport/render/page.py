@@ -69,6 +69,7 @@ def _vocabulary(results: Results, formatter: Formatter, place: Callable[[Canvas]
         "decisions": results.decisions,
         "findings": results.findings,
         "figures": results.figures,
+        "saved_model": results.saved_model,
         "get": labels.lookup.get,
         "find": labels.lookup.find,
         "label": labels.term,

@@ -8,7 +8,9 @@ from survreport.render.drawing.curves import draw_curves
 from survreport.render.drawing.flow import draw_flow
 from survreport.render.drawing.forest import draw_forest
 from survreport.render.drawing.matrix import draw_matrix
+from survreport.render.drawing.nomogram import draw_nomogram
 from survreport.render.drawing.panels import draw_panels
+from survreport.render.drawing.states import draw_states
 
 DRAWINGS: dict[str, Callable[..., Canvas]] = {
     "balance": draw_balance,
@@ -16,5 +18,7 @@ DRAWINGS: dict[str, Callable[..., Canvas]] = {
     "flow": draw_flow,
     "forest": draw_forest,
     "matrix": draw_matrix,
+    "nomogram": draw_nomogram,
     "panels": draw_panels,
+    "states": draw_states,
 }

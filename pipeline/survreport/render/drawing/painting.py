@@ -43,7 +43,7 @@ def paint(canvas: Canvas, format: Literal["svg", "png"]) -> bytes:
             figure.add_artist(_patch(shape, transform))
         for text in canvas.texts:
             families = _families(text.text) if format == "png" else ("sans-serif",)
-            font = FontProperties(list(families), size=text.size, weight=600 if text.bold else 400)
+            font = FontProperties(family=list(families), size=text.size, weight=600 if text.bold else 400)
             artist = Text(text.x, text.y, text.text, color=text.colour, fontproperties=font, transform=transform)
             artist.set(ha=text.align, rotation=90 * text.upright, rotation_mode="anchor")
             figure.add_artist(artist)
