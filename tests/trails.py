@@ -48,7 +48,8 @@ class Trial:
         return Trial(shutil.copytree(self.folder, folder))
 
     def write_study(self, **keys):
-        self.study.write_text(yaml.safe_dump(STUDY | keys, sort_keys=False))
+        given = {key: value for key, value in (STUDY | keys).items() if value is not None}
+        self.study.write_text(yaml.safe_dump(given, sort_keys=False))
         return self
 
     def write_data(self, frame):
@@ -98,4 +99,4 @@ def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.02)
+        time.sleep(0.002)

@@ -48,7 +48,7 @@ flip_rules:
   external_slope: External calibration slope
   external_risk: External calibration of risk
   resamples_failed: Fits of the resamples
-  no_absolute_risk: Absolute risks estimable
+  no_predictions: Predictions possible
   no_external_subjects: Subjects for validation
 
 flip_outcomes:

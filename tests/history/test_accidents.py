@@ -12,7 +12,7 @@ import pytest
 
 import survreport
 from survreport import InputError
-from trails import COMMAND, Trial, command, trial_data
+from trails import COMMAND, Trial, command, trial_data, wait_until
 
 
 def test_a_kill_before_any_file_operation_leaves_a_folder_that_verifies(two_runs, tmp_path, monkeypatch):
@@ -93,15 +93,18 @@ def test_four_simultaneous_runs(trial, option, runs):
 
 @pytest.mark.slow
 def test_twenty_kills_at_random_moments(two_runs):
-    arguments = [*COMMAND, *two_runs.arguments("--format", "html")]
-    start = time.monotonic()
-    subprocess.run(arguments, check=True)
-    whole, moments = time.monotonic() - start, random.Random(1)
-    for _ in range(20):
-        with subprocess.Popen(arguments) as process:
-            time.sleep(whole * moments.uniform(0.3, 1.1))
+    moments = random.Random(1)
+    for kill in range(20):
+        with subprocess.Popen([*COMMAND, *two_runs.arguments("--format", "none" if kill % 4 else "html")]) as process:
+            # Writing takes a small part of a run, so every other kill waits for it to begin.
+            if kill % 2:
+                known = set(two_runs.out.glob(".staging/runs/*"))
+                wait_until(
+                    lambda known=known: set(two_runs.out.glob(".staging/runs/*")) - known or process.poll() is not None
+                )
+            time.sleep(moments.uniform(0, 0.1 if kill % 2 else 2.5))
             process.kill()
         assert not two_runs.faults
     two_runs.run()
     assert not two_runs.faults
-    assert len(two_runs.runs) == two_runs.kinds.count("run") >= 4
+    assert len(two_runs.runs) == two_runs.kinds.count("run") >= 3

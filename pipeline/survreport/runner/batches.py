@@ -21,6 +21,8 @@ from survreport.runner.run import execute, failure_logged
 from survreport.study.loading import read_study
 from survreport.study.matrix import expand
 
+SHARED_POOLS = 2
+
 
 def batch(
     studies: Iterable[str | Path],
@@ -80,18 +82,21 @@ def _named(studies: Iterable[str | Path]) -> dict[str, Path]:
 
 
 def _outcomes(requests: dict[str, Request], jobs: int | None, scheduler: str | None) -> Iterator[BatchRow]:
-    lost = []
-    with open_executor(jobs, scheduler) as executor:
-        names = {executor.submit(_run_one, name, request): name for name, request in requests.items()}
-        for future in as_completed(names):
-            if isinstance(future.exception(), BrokenExecutor):
-                lost.append(names[future])
-            else:
-                yield _row(names[future], future)
-    # A local worker that dies, say for want of memory, takes its pool with it. Alone, a study can harm only itself.
-    for name in lost:
+    """A local worker that dies, say for want of memory, takes its pool with it. The rest then get a new pool and,
+    if that breaks too, one each, where a study can harm only itself."""
+    waiting = dict(requests)
+    for _ in range(SHARED_POOLS):
+        with open_executor(jobs, scheduler) as executor:
+            names = {executor.submit(_run_one, name, request): name for name, request in waiting.items()}
+            for future in as_completed(names):
+                if not isinstance(future.exception(), BrokenExecutor):
+                    del waiting[names[future]]
+                    yield _row(names[future], future)
+        if not waiting:
+            return
+    for name, request in waiting.items():
         with open_executor(2) as executor:
-            yield _row(name, executor.submit(_run_one, name, requests[name]))
+            yield _row(name, executor.submit(_run_one, name, request))
 
 
 def _row(name: str, future: Future[BatchRow]) -> BatchRow:
