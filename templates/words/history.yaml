@@ -2,6 +2,8 @@
 
 estimates:
   hr: hazard ratio
+  cause_specific: cause-specific hazard ratio
+  rate_ratio: rate ratio
   time_ratio: time ratio
   concordance: Harrell's C
 

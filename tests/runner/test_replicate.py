@@ -68,7 +68,8 @@ def test_r_agrees(kind, tmp_path):
     assert done.returncode == 0, done.stdout + done.stderr
     assert ",final,,,,loglik" in done.stdout
     if kind != "weibull with entry":
-        assert all(f",final,{row.term},{row.level},,se" in done.stdout for row in run.estimates[1:].itertuples())
+        errors = run.results.query("analysis in ('cox', 'aft') and model == 'final' and statistic == 'se'").dropna()
+        assert all(f",final,{row.term},{row.level},,se" in done.stdout for row in errors.itertuples())
     assert ("fine_gray" in done.stdout) == (kind == "competing")
 
 

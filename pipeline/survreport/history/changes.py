@@ -9,7 +9,7 @@ from survreport.history.plan import study_edits
 from survreport.history.provenance import software_edits
 from survreport.history.runs import StoredRun
 from survreport.results import Results
-from survreport.results.run import RATIOS, Changes, Estimate, Flip, Move, Provenance, SubjectChanges, Summary
+from survreport.results.run import Changes, Estimate, Flip, Move, Provenance, SubjectChanges, Summary
 from survreport.study import Study
 
 # The outcome of each rule for each term, by the rule and the term.
@@ -98,7 +98,7 @@ def _interval_flips(moves: tuple[Move, ...]) -> Iterator[Flip]:
 
 def _side(estimate: Estimate) -> str | None:
     """Where a ratio's interval lies in relation to 1."""
-    if estimate.statistic not in RATIOS:
+    if not estimate.is_ratio:
         return None
     if not isinstance(estimate.lower, float) or not isinstance(estimate.upper, float):
         return "unknown"

@@ -79,12 +79,11 @@ def _plot(runs: list[Event], of: Estimate) -> Plot | None:
     if not found:
         return None
     drawn = [end for _, _, e, _ in found for end in (e.value, e.lower, e.upper) if isinstance(end, float)]
-    is_ratio = of.statistic != "concordance"
-    choices = RATIO_TICKS if is_ratio else tuple(tenths / 10 for tenths in range(11))
-    null = 1 if is_ratio else 0.5
+    choices = RATIO_TICKS if of.is_ratio else tuple(tenths / 10 for tenths in range(11))
+    null = 1 if of.is_ratio else 0.5
     low = max((tick for tick in choices if tick < min(null, *drawn)), default=choices[0])
     high = min((tick for tick in choices if tick > max(null, *drawn)), default=choices[-1])
-    scale = math.log if is_ratio else float
+    scale = math.log if of.is_ratio else float
 
     def height(value: object, otherwise: float = 0) -> float:
         within = min(max(value if isinstance(value, float | int) else otherwise, low), high)

@@ -5,11 +5,11 @@ Nothing that a user typed enters it as code: names are reduced to letters and di
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from survreport.render.environment import environment
 from survreport.render.tables import as_text
-from survreport.results import Key, ModelTerms, Results, VariableInfo
+from survreport.results import Key, ModelTerms, NotEstimable, Results, VariableInfo
 from survreport.results.records import at_time
 
 # The script's own columns and functions, and R's reserved words.
@@ -33,7 +33,9 @@ def replicate_script(results: Results, rows_file: str) -> str:
     jinja = environment().overlay(autoescape=False, trim_blocks=True, keep_trailing_newline=True)
     jinja.filters = jinja.filters | {"r": _r_string, "key": _r_key, "levels": _levels}
     final = _final(results)
-    fitted = [record for key, record in results.by_key.items() if key[:2] == ("cox", "final") and key.term]
+    fitted = [
+        record for key, record in results.by_key.items() if key[:2] == ("cox", "final") and key.term in final.terms
+    ]
 
     def known(*key: str) -> list[str]:
         return [name for name, value in results.by_key.get(Key(*key), {}).items() if isinstance(value, float)]
@@ -69,7 +71,12 @@ def r_names(results: Results) -> dict[str, str]:
 
 
 def _final(results: Results) -> ModelTerms:
-    return results.models.get("final", ModelTerms("final", (), (), ()))
+    """Without the terms that add nothing, such as a factor with one level left, which R would refuse."""
+    final = results.models.get("final", ModelTerms("final", (), (), ()))
+    idle = (None, NotEstimable.NO_ROWS, NotEstimable.ALIASED)
+    fitted = (("cox", "final"), ("aft", "final"))
+    working = {key.term for key, record in results.by_key.items() if key[:2] in fitted and record.get("se") not in idle}
+    return replace(final, terms=tuple(term for term in final.terms if term in working))
 
 
 def _in_formula(model: ModelTerms) -> list[str]:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from survreport.render.labels import Labels
 from survreport.render.numbers import Formatter
+from survreport.render.words import words
 from survreport.results import Key, NotEstimable, Results
-from survreport.results.run import RATIOS, Estimate, Summary
+from survreport.results.run import Estimate, Summary
 
 MOST_HONEST_FIRST = ("external", "corrected", "apparent")
 
@@ -24,11 +25,28 @@ def _concordance(results: Results) -> Iterator[Estimate]:
 
 
 def _ratios(results: Results) -> Iterator[Estimate]:
-    """The treatment's or exposure's, or else each of the final model's."""
+    """The treatment's or exposure's, or else those of the final model that can be read by themselves."""
     study, labels = results.study, Labels(results, Formatter(results))
-    source = ("effect", "overall") if study.exposure else ("cox" if study.model == "cox" else "aft", "final")
+    statistic, analysis = ("hr", "cox") if study.model == "cox" else ("time_ratio", "aft")
+    kind = (
+        "cause_specific" if len(results.description.causes) > 1 else "rate_ratio" if study.outcome.recurrent else "hr"
+    )
     for key, record in results.by_key.items():
-        statistic = next((name for name in RATIOS if name in record), None)
-        if statistic and (key.analysis, key.model) == source and study.focus in (None, key.term):
-            label = f"{labels.term(key.term)}, {labels.contrast(key.term, key.level)}"
-            yield Estimate(key, statistic, label, record[statistic], record["lower"], record["upper"])
+        variable = results.description.variables.get(key.term)
+        if variable is None or statistic not in record or study.focus not in (None, key.term):
+            continue
+        curved = bool(variable.spline or variable.degree)
+        if study.exposure:
+            wanted = key[:2] == ("effect", "overall")
+        else:
+            alone = study.focus or key.term not in study.interacting
+            wanted = key[:2] == ("shape" if curved else analysis, "final") and bool(alone)
+        if wanted:
+            contrast = labels.contrast(key.term, key.level)
+            if curved:
+                # Without the quartiles' values, which would make it another estimate in each cut of the data.
+                names = words()["levels"]
+                contrast = labels.phrase("contrasts", "levels", level=names[key.level], reference=names["q50"])
+            measure = kind if statistic == "hr" else statistic
+            ends = record["lower"], record["upper"]
+            yield Estimate(key, measure, f"{labels.term(key.term)}, {contrast}", record[statistic], *ends)

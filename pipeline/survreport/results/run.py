@@ -6,8 +6,6 @@ from typing import Literal
 
 from survreport.results.records import Key, Value
 
-RATIOS = ("hr", "time_ratio")
-
 
 @dataclass(frozen=True)
 class StoredInput:
@@ -63,19 +61,23 @@ class SubjectChanges:
 
 @dataclass(frozen=True)
 class Estimate:
-    """A main estimate with its interval. `label` names the comparison; `statistic` is as in results.csv."""
+    """A main estimate with its interval. `label` names the comparison, and `measure` the kind of ratio or index."""
 
     key: Key
-    statistic: str
+    measure: str
     label: str
     value: Value
     lower: Value
     upper: Value
 
     @property
+    def is_ratio(self) -> bool:
+        return self.measure != "concordance"
+
+    @property
     def identity(self) -> tuple[Key, str, str]:
         """The label belongs to it, for a new reference level or unit makes another estimate of the same key."""
-        return self.key, self.statistic, self.label
+        return self.key, self.measure, self.label
 
 
 @dataclass(frozen=True)

@@ -42,8 +42,8 @@ class Run:
     def estimates(self) -> pd.DataFrame:
         """The main estimates, with their intervals."""
         found = self._stored.manifest.summary.estimates
-        rows = [(e.label, e.key.term, e.key.level, e.statistic, e.value, e.lower, e.upper) for e in found]
-        frame = pd.DataFrame(rows, columns=["label", "term", "level", "statistic", "estimate", "lower", "upper"])
+        rows = [(e.label, e.key.term, e.key.level, e.measure, e.value, e.lower, e.upper) for e in found]
+        frame = pd.DataFrame(rows, columns=["label", "term", "level", "measure", "estimate", "lower", "upper"])
         numbers = {name: pd.to_numeric(frame[name], errors="coerce") for name in ("estimate", "lower", "upper")}
         return frame.assign(**numbers)
 

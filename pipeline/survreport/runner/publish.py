@@ -75,6 +75,8 @@ class Publication:
         (self.folder / "results.json").write_bytes(saved)
         (self.folder / "study.yaml").write_bytes(self.given.content)
         (self.folder / "replicate.R").write_bytes(replicate_script(results, f"../../{self.private}/rows.csv").encode())
+        if results.saved_model:
+            (self.folder / "model.json").write_bytes(results.saved_model.model_dump_json(indent=2).encode())
         write_results_csv(results, self.folder / "results.csv")
         return results
 
