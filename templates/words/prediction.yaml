@@ -5,10 +5,9 @@ kinds:
   calibration_slope: ratio
   equation.weight: precise
   equation_baseline.baseline: precise
-  events_per_parameter: fit
+  equation_knot.position: precise
   expected_risk: proportion
   integrated_brier: index
-  knot.position: precise
   last_seen: count
   left_out: count
   max_r_squared: index
@@ -20,6 +19,8 @@ kinds:
   oe_ratio: ratio
   parameters: count
   predictor.centre: precise
+  predictor.max: measure
+  predictor.min: measure
   probability: proportion
   r_squared: index
   resamples: count
@@ -30,6 +31,7 @@ kinds:
   riley.tolerated: points
   scaled_brier: proportion
   treat_all: index
+  useful: flag
   validation.failed: count
 
 axis_kinds:
@@ -59,7 +61,7 @@ roles:
   nobody: Act for nobody
 
 levels:
-  risk1: Group 1 (lowest risk)
+  risk1: Group 1
   risk2: Group 2
   risk3: Group 3
   risk4: Group 4

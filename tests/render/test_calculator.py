@@ -29,7 +29,9 @@ KINDS = {
 SUBJECTS = public_data("pbc").iloc[[0, 1, 2, 7]]
 
 
-@pytest.fixture(scope="module", params=KINDS)
+@pytest.fixture(
+    scope="module", params=["stratified", *(pytest.param(kind, marks=pytest.mark.slow) for kind in list(KINDS)[1:])]
+)
 def run(request, tmp_path_factory):
     folder, more = tmp_path_factory.mktemp("prediction"), KINDS[request.param]
     outcome = {"time": "time", "unit": "days", "status": "status", "event": [2], "censored": [0, 1]}

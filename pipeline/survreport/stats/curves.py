@@ -43,7 +43,7 @@ def product_limit(steps: Steps, event: Flags, last: float, cluster: Ints | None 
     if cluster is None:
         se = np.where(survival > 0, survival * np.sqrt(np.cumsum(hazard * per_survivor)), np.nan)
     else:
-        se = survival * np.sqrt(steps.robust_variance([Surprise(event, per_survivor)], cluster))
+        se = survival * np.sqrt(steps.robust_variance([Surprise([(event, per_survivor)])], cluster))
     return Curve(steps.time, survival, se, 1.0, last)
 
 
@@ -60,7 +60,7 @@ def summed_hazard(steps: Steps, event: Flags, last: float, cluster: Ints | None 
     if cluster is None:
         variance = np.cumsum(hazard * per_head)
     else:
-        variance = steps.robust_variance([Surprise(event, per_head)], cluster)
+        variance = steps.robust_variance([Surprise([(event, per_head)])], cluster)
     return Curve(steps.time, np.cumsum(hazard), np.sqrt(variance), 0.0, last)
 
 

@@ -42,9 +42,10 @@ class Incidence:
     def curve(self, last: float, cluster: Ints) -> Curve:
         """With the infinitesimal jackknife's standard error, as R gives for multi-state curves."""
         total = np.cumsum(self.increments)
-        parts = [Surprise(self.event, self._per_head)]
-        if self.ends.any():
-            parts += [Surprise(self.ends, total * self._per_survivor), Surprise(self.ends, self._per_survivor, -total)]
+        parts = [
+            Surprise([(self.event, self._per_head), (self.ends, total * self._per_survivor)]),
+            Surprise([(self.ends, self._per_survivor)], -total),
+        ]
         return Curve(self.steps.time, total, np.sqrt(self.steps.robust_variance(parts, cluster)), 0.0, last)
 
     def total(self, payoff: Floats) -> float:

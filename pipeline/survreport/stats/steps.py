@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
@@ -27,11 +27,11 @@ def running_total(increments: Floats) -> Floats:
 class Surprise(NamedTuple):
     """One part of a row's influence on a curve at step t.
 
-    It is `factor[t]` times the sum, over the steps up to t, of `scale` times the row's observed less expected `event`.
+    It is `factor[t]` times the sum, over the steps up to t, of the row's observed less expected events of each kind.
+    Each of the `kinds` says which rows have that event, and how it is scaled at each step.
     """
 
-    event: Flags
-    scale: Floats
+    kinds: Sequence[tuple[Flags, Floats]]
     factor: Floats | float = 1.0
 
 
@@ -120,8 +120,9 @@ class Steps:
             return totals[:-1] - earlier_clusters, totals[1:] - earlier_clusters
 
         terms, while_at_risk = [], np.zeros(len(self))
-        for event, scale, factor in parts:
-            observed, expected = self._observed_and_expected(event, scale)
+        for kinds, factor in parts:
+            each = [self._observed_and_expected(event, scale) for event, scale in kinds]
+            observed, expected = (reduce(np.add, values) for values in zip(*each, strict=True))
             terms.append((factor, *coefficient(expected[start], observed[rows] - expected[stop])))
             while_at_risk -= factor * expected[1:]
         terms.append((while_at_risk, *coefficient(np.ones(len(rows)), -np.ones(len(rows)))))

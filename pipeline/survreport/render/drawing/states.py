@@ -16,10 +16,8 @@ BOX_WIDTH = 96.0
 def draw_states(
     labels: Labels, states: Sequence[Sequence[str]], moves: Sequence[tuple[int, int]], counts: Sequence[str]
 ) -> Canvas:
-    """Each state is given as its name and a line about it; each move has a count."""
-    texts = [
-        (wrap(name, (BOX_WIDTH - 2 * PADDING) / 1.06), wrap(about, BOX_WIDTH - 2 * PADDING)) for name, about in states
-    ]
+    """Each state is given as its name and some short lines about it; each move has a count."""
+    texts = [(wrap(name, (BOX_WIDTH - 2 * PADDING) / 1.06), about) for name, *about in states]
     half = np.array([BOX_WIDTH / 2, PADDING + LEADING * max(len(name) + len(about) for name, about in texts) / 2])
     angles = np.pi * (1 + (2 * np.arange(len(states)) - (len(states) == 3) / 2) / len(states))
     reach = np.array([min(WIDTH / 2 - half[0] - 1, 50 * len(states)), (half[1] + 2) * len(states)])

@@ -100,7 +100,7 @@ def _equation_numbers(saved: SavedModel) -> Iterator[Output]:
             centre = {"centre": predictor.centre} if (predictor.variable.degree or 1) > 1 else {}
             yield numbers(Key("predictor", term=name), {"min": predictor.range[0], "max": predictor.range[1], **centre})
         for number, knot in enumerate(predictor.knots, 1):
-            yield numbers(Key("knot", "", name, str(number)), {"position": knot})
+            yield numbers(Key("equation_knot", "", name, str(number)), {"position": knot})
     for number, baseline in enumerate(saved.baselines if len(saved.baselines) <= MOST_STRATA_PRINTED else (), 1):
         values = np.array(baseline.values, dtype=float)
         for time, value, risk in zip(saved.times, values, risk_of(saved.link, values), strict=True):

@@ -74,7 +74,7 @@ def _rulers_by_variable(saved: SavedModel) -> list[list[Ruler]]:
 
 
 def _marks(predictor: Predictor) -> Floats:
-    """A factor's levels by position, or round values that span a continuous variable's range."""
+    """A factor's levels by position, or the ends of a continuous variable's range and round values between."""
     if predictor.range is None:
         levels = predictor.variable.levels
         return np.array(
@@ -84,8 +84,9 @@ def _marks(predictor: Predictor) -> Floats:
     if predictor.variable.log and high > 10 * low:
         decades = 10.0 ** np.arange(np.floor(np.log10(low)), np.ceil(np.log10(high)) + 1)
         marks = np.outer(decades, [1, 2, 5]).ravel()
-        return marks[np.searchsorted(marks, low, side="right") - 1 : np.searchsorted(marks, high) + 1]
-    least = (high - low) / 10 or 1.0
-    step = min(step for step in 10 ** np.floor(np.log10(least)) * np.array([1, 2, 5, 10]) if step >= least)
-    marks = step * np.arange(np.floor(low / step), np.ceil(high / step) + 1)
-    return marks[marks > 0] if predictor.variable.log else marks
+    else:
+        least = (high - low) / 10 or 1.0
+        step = min(step for step in 10 ** np.floor(np.log10(least)) * np.array([1, 2, 5, 10]) if step >= least)
+        marks = step * np.arange(np.floor(low / step), np.ceil(high / step) + 1)
+    low, high = (float(f"{end:.4g}" if abs(end) >= 100 else f"{end:.3g}") for end in (low, high))
+    return np.unique(np.clip(marks, low, high))

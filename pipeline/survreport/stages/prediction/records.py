@@ -19,6 +19,8 @@ OVERALL = ("concordance", "calibration_slope", "mean_auc", "integrated_brier")
 AT_EACH_TIME = ("auc", "uno", "brier", "scaled_brier", "oe_ratio")
 # An external slope or ratio fails if it is this far from one, and its interval excludes one.
 TOLERATED_MISCALIBRATION = 0.1
+# A gain in net benefit counts if it is worth this share of the events.
+LEAST_GAIN = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,6 +110,9 @@ def _at_time(performance: Performance, key: Key, i: int, observed: Floats) -> It
     for threshold, benefit in zip(thresholds, performance.curve(i, "net_benefit"), strict=True):
         found = {"risk_threshold": threshold, "net_benefit": benefit, "treat_all": treat_all(observed[0], threshold)}
         yield numbers(key._replace(analysis="net_benefit", level=f"{threshold:g}"), found, NotEstimable.PAST_FOLLOW_UP)
+    yield _useful_range(
+        key._replace(analysis="net_benefit"), thresholds, performance.curve(i, "net_benefit"), observed[0]
+    )
     predicted = performance.curve(i, "predicted")
     for group, (expected, error) in enumerate(
         zip(predicted, performance.curve(i, "calibration_error"), strict=True), 1
@@ -115,6 +120,16 @@ def _at_time(performance: Performance, key: Key, i: int, observed: Floats) -> It
         if not np.isnan(expected):
             found = {"expected_risk": expected, "observed_risk": np.clip(expected + error, 0, 1)}
             yield numbers(key._replace(analysis="calibration", level=str(group)), found, NotEstimable.PAST_FOLLOW_UP)
+
+
+def _useful_range(key: Key, thresholds: Floats, benefit: Floats, risk: float) -> Output:
+    """The longest run of thresholds at which the model does better than acting for everyone, and for nobody."""
+    better = benefit > np.maximum(treat_all(risk, thresholds), 0) + LEAST_GAIN * risk
+    runs = np.flatnonzero(np.diff(better, prepend=False, append=False)).reshape(-1, 2)
+    if not len(runs):
+        return numbers(key, {"useful": False})
+    start, stop = runs[np.argmax(np.diff(runs))]
+    return numbers(key, {"useful": True, "risk_from": thresholds[start], "risk_to": thresholds[stop - 1]})
 
 
 def treat_all(risk: float, threshold: Floats) -> Floats:

@@ -51,7 +51,7 @@ def risk_groups(performances: list[Performance], analysis: Analysis) -> Iterator
                     "expected_risk": expected[i][number],
                 }
                 yield numbers(key._replace(at=at_time(time)), found, NotEstimable.PAST_FOLLOW_UP)
-            curve = step_series(group, group.curve, 2 * STEPS_IN_SMALL, band=True, upward=group.kind == "km")
+            curve = step_series(group, group.curve, 2 * STEPS_IN_SMALL, upward=group.kind == "km")
             predicted = np.array([(time, expected[i][number]) for i, time in performance.times.items()]).reshape(-1, 2)
             marks += [replace(curve, level=key.level), series("points", *predicted.T, level=key.level)]
         role = "external" if performance.kind == "external" else "development"
