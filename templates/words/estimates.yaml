@@ -18,6 +18,7 @@ kinds:
   incomplete: count
   kendall_tau: statistic
   knot.value: measure
+  largest_difference: discrepancy
   largest_smd: statistic
   largest_weight: fit
   lost: count
@@ -117,9 +118,9 @@ estimands:
 rules:
   log_log: Parallel log(−log S) curves
   subgroup: Same effect in each subgroup
-  one_at_a_time: Change in estimate, added alone
+  one_at_a_time: Change, added alone
   modifier: Interaction with the exposure
-  add_back: Change in estimate, added back
+  add_back: Change, added back
   proportional_hazards: Proportional hazards
   functional_form: Functional form
   outliers: Outliers

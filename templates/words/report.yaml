@@ -30,9 +30,13 @@ periods:
   early: Early
   late: Late
 
-levels:
+quartile_groups:
   lowest: ≤ {high}
-  higher: "> {low} to {high}"
+  between: "> {low} to {high}"
+  next: to {high}
+  highest: "> {low}"
+
+levels:
   q25: lower quartile
   q50: median
   q75: upper quartile
@@ -116,7 +120,7 @@ faults:
 
 data_notes:
   unmatched_join: "Rows with no match in {about}: {rows}."
-  missing_in_keep: "Rows excluded because {about} was missing: {rows}."
+  missing_in_keep: "The exclusions include rows with no value of {about} ({rows})."
   censored_at_cutoff: "Rows censored at the cut-off: {rows}."
   unused_updates: "Rows of {about} that were not used: {rows}."
   rows_added: "Rows added by splitting follow-up where a value changes: {rows}."

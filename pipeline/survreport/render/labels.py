@@ -33,13 +33,15 @@ class Labels:
         unit = self.variables[term].unit if term in self.variables else None
         return f"{self.term(term)} ({unit})" if unit and not self.variables[term].is_factor else self.term(term)
 
-    def level(self, term: str, code: str) -> str:
+    def level(self, term: str, code: str, brief: bool = False) -> str:
         """A level's label, or the words for a quartile group or a column of a curved term."""
         if ":" in term:
             sides = zip(term.split(":"), self._sides(term, code), strict=True)
             return " × ".join(self.level(name, side) or self.step(name) for name, side in sides)
         if bounds := self.lookup.get("quartile_group", "", term, code):
-            return self.phrase("levels", "lowest" if code == "q1" else "higher", low=bounds["from"], high=bounds["to"])
+            is_last = bounds.key == self.lookup.find("quartile_group", term=term)[-1].key
+            place = "lowest" if code == "q1" else "highest" if is_last else "next" if brief else "between"
+            return self.phrase("quartile_groups", place, low=bounds["from"], high=bounds["to"])
         levels = self.variables[term].levels if term in self.variables else {}
         if code in levels:
             return levels[code]

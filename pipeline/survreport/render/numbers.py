@@ -6,6 +6,7 @@ A statistic's kind, declared under `kinds` in templates/words, decides how it is
     index 0.712      statistic 3.84    coefficient 0.057   fit −1,204.6      number (three figures; the default)
     time (in the shown unit)           rate (per 100 of the shown unit)       points (of a percentage)
     measure (a value of the key's variable)                            precise (six figures, for an equation)
+    discrepancy 0.00412, <0.001
 """
 
 import math
@@ -89,6 +90,8 @@ def rounded(value: float, kind: str, boundary: float | None = None) -> str:
         return words()["flags"]["true" if value else "false"]
     if kind == "p" and not 0.001 <= value <= 0.99 and (boundary is None or 0.001 <= boundary <= 0.99):
         return "<0.001" if value < 0.001 else ">0.99"
+    if kind == "discrepancy" and value < 0.001:
+        return "<0.001"
     if kind == "ratio" and not 0.001 <= value <= 1000:
         return "<0.001" if value < 1 else ">1,000"
     scale, sign = (100.0, "%") if kind in PERCENTAGES else (1.0, "")

@@ -40,17 +40,20 @@ def _number_sections(page: HtmlElement) -> Iterator[tuple[str, str]]:
         kind = "appendix" if "appendix" in section.classes else "section"
         number = next(letters if kind == "appendix" else numbers)
         _prefix(section.find("h2"), number)
-        yield _id(section, number), f"{words()['outline'][kind]} {number}"
+        yield _id(section, number), f"{words()['outline'][kind]}\N{NO-BREAK SPACE}{number}"
         for position, heading in enumerate(section.iter("h3"), 1):
             _prefix(heading, f"{number}.{position}")
-            yield _id(heading, f"{number}.{position}"), f"{words()['outline'][kind]} {number}.{position}"
+            yield (
+                _id(heading, f"{number}.{position}"),
+                f"{words()['outline'][kind]}\N{NO-BREAK SPACE}{number}.{position}",
+            )
 
 
 def _number_captions(page: HtmlElement) -> Iterator[tuple[str, str]]:
     for kind, tag in (("table", "caption"), ("figure", "figcaption")):
         for number, caption in enumerate(page.iter(tag), 1):
-            name = f"{words()['outline'][kind]} {number}"
-            _prefix(caption, f"{name}.")
+            name = f"{words()['outline'][kind]}\N{NO-BREAK SPACE}{number}"
+            _prefix(caption, f"{words()['outline'][kind]} {number}.")
             caption.getparent().set("data-number", str(number))
             yield _id(caption.getparent(), f"{kind}-{number}"), name
 
@@ -61,12 +64,12 @@ def _list_contents(page: HtmlElement) -> None:
         title = text_of(heading).removeprefix(number.strip())
         return LI(A(SPAN(CLASS("number"), number), title, href=f"#{target.get('id')}"))
 
-    contents = page.get_element_by_id("contents").find("ol")
+    sections, appendices = page.get_element_by_id("contents").findall("ol")
     for section in page.xpath("//main/section[h2]"):
         item = entry(section, section.find("h2"))
         if parts := [entry(heading, heading) for heading in section.iter("h3")]:
             item.append(OL(*parts))
-        contents.append(item)
+        (appendices if "appendix" in section.classes else sections).append(item)
 
 
 def _explain_absences(table: HtmlElement) -> None:

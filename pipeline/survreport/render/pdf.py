@@ -4,16 +4,20 @@ import contextlib
 import copy
 import io
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from lxml import html
-from lxml.html.builder import STYLE
+from lxml.html.builder import IMG, STYLE
 
 from survreport.errors import InputError
 from survreport.render import fonts
 from survreport.render.words import words
+
+OPTIONS = {"pdf_variant": "pdf/a-3b"}
+# The classes in print.css that tighten the first page until it is one page.
+FITTING_STEPS = 4
 
 
 def unavailable() -> str | None:
@@ -28,11 +32,14 @@ def unavailable() -> str | None:
     return None
 
 
-def write_pdf(page: html.HtmlElement, pictures: Mapping[str, bytes], path: Path) -> None:
-    """`pictures` holds the SVG for each `src` in the page. Nothing else is fetched, from the disk or the network."""
+def write_pdf(page: html.HtmlElement, strips: Mapping[str, Sequence[bytes]], path: Path) -> None:
+    """`strips` holds the SVG parts of each `src` in the page. Nothing else is fetched, from disk or network."""
     from weasyprint import HTML
+    from weasyprint.text.fonts import FontConfiguration
     from weasyprint.urls import FatalURLFetchingError, URLFetcher, URLFetcherResponse
 
+    page = _for_print(page, strips)
+    pictures = {f"{address}-{i}": svg for address, parts in strips.items() for i, svg in enumerate(parts)}
     held = {**pictures, **{f"font:{weight}": file.read_bytes() for weight, file in fonts.FILES.items()}}
 
     class Fetcher(URLFetcher):
@@ -41,6 +48,25 @@ def write_pdf(page: html.HtmlElement, pictures: Mapping[str, bytes], path: Path)
                 return super().fetch(url, headers)
             return URLFetcherResponse(url, held[url], {"Content-Type": "image/svg+xml"} if url in pictures else {})
 
+    fetcher, font_config = Fetcher(allowed_protocols={"data"}, fail_on_errors=True), FontConfiguration()
+
+    def lay_out(*parts: html.HtmlElement) -> Any:
+        source = "".join(html.tostring(part, encoding="unicode") for part in parts)
+        return HTML(string=f"<!DOCTYPE html>{source}", url_fetcher=fetcher).render(font_config, **OPTIONS)
+
+    try:
+        answer = page.get_element_by_id("answer")
+        for step in range(1, FITTING_STEPS + 1):
+            if len(lay_out(page.head, answer).pages) == 1:
+                break
+            answer.classes.add(f"fit-{step}")
+        lay_out(page).write_pdf(path, **OPTIONS)
+    except FatalURLFetchingError as error:
+        raise InputError(words()["faults"]["outside_file"].format(error=error)) from None
+
+
+def _for_print(page: html.HtmlElement, strips: Mapping[str, Sequence[bytes]]) -> html.HtmlElement:
+    """A copy without what only a screen shows, whose tall figures can continue on the next page."""
     page = copy.deepcopy(page)
     for element in page.xpath("//script | //style[@id='screen']") + page.find_class("screen"):
         element.drop_tree()
@@ -48,9 +74,10 @@ def write_pdf(page: html.HtmlElement, pictures: Mapping[str, bytes], path: Path)
         f"@font-face {{ font-family: '{fonts.FAMILY}'; font-weight: {w}; src: url(font:{w}) }}" for w in fonts.FILES
     )
     page.head.append(STYLE("\n".join(faces)))
-    source = html.tostring(page, encoding="unicode", doctype="<!DOCTYPE html>")
-    fetcher = Fetcher(allowed_protocols={"data"}, fail_on_errors=True)
-    try:
-        HTML(string=source, url_fetcher=fetcher).write_pdf(path, pdf_variant="pdf/a-3b")
-    except FatalURLFetchingError as error:
-        raise InputError(words()["faults"]["outside_file"].format(error=error)) from None
+    for image in page.xpath("//figure//img"):
+        if parts := strips.get(address := image.get("src")):
+            image.set("src", f"{address}-0")
+            for i in range(len(parts) - 1, 0, -1):
+                image.addnext(IMG(src=f"{address}-{i}", alt=""))
+                next(image.iterancestors("figure")).classes.add("strips")
+    return page

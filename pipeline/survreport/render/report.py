@@ -37,11 +37,18 @@ def write_report(
     logo = _as_png(files.pop("logo")) if "logo" in files else b""
     overrides = {name: content.decode("utf-8-sig", "replace") for name, content in files.items()}
     svgs: dict[str, Future[bytes]] = {}
+    strips: dict[str, list[Future[bytes]]] = {}
     pngs: dict[str, Future[bytes]] = {}
 
     def place(canvas: Canvas) -> str:
         address = f"figure:{len(svgs)}"
         svgs[address] = executor.submit(_paint, canvas, "svg")
+        if "pdf" in formats:
+            strips[address] = (
+                [executor.submit(_paint, strip, "svg") for strip in canvas.strips()]
+                if canvas.breaks
+                else [svgs[address]]
+            )
         if "docx" in formats:
             pngs[address] = executor.submit(_paint, canvas, "png")
         return address
@@ -51,7 +58,9 @@ def write_report(
     pictures = {address: svg.result() for address, svg in svgs.items()}
     _write_figures(page, pictures, folder / "figures")
     if "pdf" in formats:
-        write_pdf(page, pictures, folder / "report.pdf")
+        write_pdf(
+            page, {address: [svg.result() for svg in parts] for address, parts in strips.items()}, folder / "report.pdf"
+        )
     if "docx" in formats:
         from survreport.render.word import write_word
 

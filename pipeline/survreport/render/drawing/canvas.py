@@ -5,7 +5,8 @@ Every figure is laid out from measured text. That keeps labels apart, and costs 
 
 import math
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -65,6 +66,24 @@ class Canvas:
     width: float = WIDTH
     shapes: list[Shape] = field(default_factory=list)
     texts: list[Text] = field(default_factory=list)
+    # Heights at which nothing is drawn, so that a page may end there.
+    breaks: list[float] = field(default_factory=list)
+
+    def strips(self) -> list["Canvas"]:
+        """The parts between the breaks."""
+        return [
+            Canvas(
+                bottom - top,
+                self.width,
+                [
+                    replace(s, points=s.points - (0, top))
+                    for s in self.shapes
+                    if len(s.points) and top <= s.points[0, 1] < bottom
+                ],
+                [replace(text, y=text.y - top) for text in self.texts if top <= text.y < bottom],
+            )
+            for top, bottom in pairwise([0, *self.breaks, self.height])
+        ]
 
     def text(
         self,

@@ -8,12 +8,14 @@ from survreport.render.drawing.plot import Plot
 from survreport.render.labels import Labels
 from survreport.results import Panel
 
+# Quantities whose axes do not say which term they belong to.
+NAMED_ALONE = ("schoenfeld", "dfbetas")
 GAP = 9.0
-PLOT_HEIGHT = {1: 140.0, 2: 112.0, 3: 88.0, 4: 72.0}
+PLOT_HEIGHT = {1: 115.0, 2: 98.0, 3: 84.0, 4: 70.0}
 
 
 def draw_panels(labels: Labels, panels: Sequence[Panel], columns: int = 0, height: float = 0.0) -> Canvas:
-    columns = columns or {1: 1, 2: 2, 3: 3, 4: 2, 5: 3, 6: 3, 9: 3}.get(len(panels), 4)
+    columns = columns or {1: 1, 2: 2, 3: 3, 4: 4, 5: 3, 6: 3, 9: 3}.get(len(panels), 4)
     height = height or PLOT_HEIGHT[columns]
     plots = [Plot(labels, panel, wide=columns == 1) for panel in panels]
     # One title serves a row of like panels.
@@ -25,10 +27,12 @@ def draw_panels(labels: Labels, panels: Sequence[Panel], columns: int = 0, heigh
     shared = len(plots) > 1 and all(plot.legend == plots[0].legend for plot in plots)
     if shared and plots[0].legend:
         top = draw_legend(canvas, plots[0].legend, 0, top, WIDTH) + 5
-    titled = len({plot.title for plot in plots}) > 1 or any(panel.at or panel.level for panel in panels)
+    titled = len({plot.title for plot in plots}) > 1 or any(panel.at or panel.y in NAMED_ALONE for panel in panels)
     for first in range(0, len(plots), columns):
         row = {start + column * (width + GAP): plot for column, plot in enumerate(plots[first : first + columns])}
         heads = []
+        if first:
+            canvas.breaks.append(round(top - 2))
         for left, plot in row.items():
             end = canvas.lines(left, top, wrap(plot.title, width / 1.06), bold=True) if titled else top
             heads.append(end if shared else draw_legend(canvas, plot.legend, left, end, width))

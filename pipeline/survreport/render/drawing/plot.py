@@ -48,7 +48,7 @@ class Plot:
     def legend(self) -> Legend:
         entries: dict[str, Pen] = {}
         for series in self.panel.series:
-            level = series.level and self.labels.level(self.panel.term, series.level)
+            level = series.level and self.labels.level(self.panel.term, series.level, brief=True)
             role = self.labels.role(series.role)
             # Where levels take the colours, the caption explains any second kind of mark.
             if name := level or (not self._levels and len(self._roles) > 1 and role) or self._own_name(series):
@@ -67,7 +67,7 @@ class Plot:
             pen = Pen(COLOURS[0], 1.25) if series.mark != "points" or not over_points else Pen(MUTED)
         if series.mark == "points":
             few = len(series.x) <= 30
-            return Pen(pen.colour, 3.6 if few else 2.1, opacity=1.0 if few else 0.5)
+            return Pen(pen.colour, 3.6 if few else 2.3, opacity=1.0 if few else 0.6)
         if series.level and series.mark == "line" and any(other.mark == "step" for other in self.panel.series):
             return replace(pen, width=0.7)
         return pen
