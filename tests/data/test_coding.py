@@ -44,7 +44,8 @@ def test_each_exclusion_is_counted_in_order(tmp_path):
 
 
 def test_keep_drops_a_missing_value_and_says_so(tmp_path):
-    found = cohort(tmp_path, data={"keep": [{"column": "age", "min": 18}]})
+    keys = {"data": {"keep": [{"column": "age", "min": 18}]}, "variables": {"age": {"missing": [999]}}}
+    found = cohort(tmp_path, ROWS.replace(",,", ",999,"), **keys)
     assert (steps(found), notes(found)) == ([("keep", 1)], [("missing_in_keep", 1)])
 
 

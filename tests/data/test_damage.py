@@ -12,7 +12,14 @@ from support import EXAMPLES, analyse, prepare, public_data
 from survreport.errors import InputError
 
 STUDIES = sorted(path.name for path in EXAMPLES.glob("*.yaml"))
-QUICK_STUDIES = ["trial.yaml", "trial-small.yaml", "exposure.yaml", "recurrent.yaml", "frailty.yaml", "landmark.yaml"]
+QUICK_STUDIES = [
+    "trial.yaml",
+    "trial-small.yaml",
+    "delayed-entry.yaml",
+    "recurrent.yaml",
+    "frailty.yaml",
+    "landmark.yaml",
+]
 WORDS = [
     "",
     " ",

@@ -1,5 +1,6 @@
 """Between Arrow and NumPy through their buffers. PyArrow's own conversions import pandas, which takes 0.4 s."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,12 @@ def to_numpy(array: pa.Array, dtype: type, null: float = 0) -> NDArray[Any]:
 
 def flags(array: pa.Array) -> Flags:
     return to_numpy(array, np.uint8).view(bool)
+
+
+def from_texts(texts: Iterable[str]) -> pa.Array:
+    encoded = [text.encode() for text in texts]
+    ends = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+    return pa.Array.from_buffers(pa.string(), len(encoded), [None, pa.py_buffer(ends), pa.py_buffer(b"".join(encoded))])
 
 
 def take(array: pa.Array, positions: Ints) -> pa.Array:

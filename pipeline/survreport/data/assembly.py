@@ -90,16 +90,16 @@ def _joined(reading: Reading, table: Table, other: Table, join: Join) -> Table:
     return replace(table, columns=added | table.columns, header=tuple(dict.fromkeys(table.header + other.header)))
 
 
-def apply_keep(reading: Reading, table: Table, rule: Keep, counted_as: ExclusionRule = "keep") -> Table:
+def apply_keep(reading: Reading, table: Table, rule: Keep, missing: Codes, counted_as: ExclusionRule = "keep") -> Table:
     column = table[rule.column]
     passes, known = np.ones(len(table), bool), np.ones(len(table), bool)
     if rule.among is not None:
-        passes, known = _is_listed(reading, column, rule.among, "keep" if counted_as == "keep" else "paramcd")
+        passes, known = _is_listed(reading, column, rule.among, missing, "keep" if counted_as == "keep" else "paramcd")
     if rule.bounds:
         if rule.is_dated:
-            values = np.floor(read_dates([column], reading.date_format, reading.missing(), reading.faults)[0])
+            values = np.floor(read_dates([column], reading.date_format, missing, reading.faults)[0])
         else:
-            values = read_numbers(column, reading.missing(), reading.faults)
+            values = read_numbers(column, missing, reading.faults)
         parse = plain_day if rule.is_dated else as_number
         known &= ~np.isnan(values)
         passes &= values >= (-np.inf if rule.min is None else parse(rule.min))
@@ -112,9 +112,11 @@ def apply_keep(reading: Reading, table: Table, rule: Keep, counted_as: Exclusion
     return table.where(passes)
 
 
-def _is_listed(reading: Reading, column: Column, codes: tuple[str, ...], key: str) -> tuple[Flags, Flags]:
+def _is_listed(
+    reading: Reading, column: Column, codes: tuple[str, ...], missing: Codes, key: str
+) -> tuple[Flags, Flags]:
     positions = column.positions(Codes(codes))
-    passes, known = positions >= 0, ~column.among(reading.missing())
+    passes, known = positions >= 0, ~column.among(missing)
     seen = np.bincount(positions + 1, minlength=len(codes) + 1)[1:]
     # A code that matches nothing, while other values are dropped, is likely a slip for one of them.
     if not seen.all() and (known & ~passes).any():

@@ -58,7 +58,7 @@ def _keys(column: Column, missing: Codes, exact: bool) -> pa.Array:
     texts = column.distinct[0]
     if pa.types.is_floating(column.cells.type):
         # Arrow writes long whole numbers with an exponent.
-        texts = pa.array([f"{float(text):.17g}" if "e+" in text else text for text in column.texts], pa.string())
+        texts = arrow.from_texts(f"{float(text):.17g}" if "e+" in text else text for text in column.texts)
     folded = pc.utf8_lower(texts)
     lengths = arrow.to_numpy(pc.utf8_length(folded), np.intp)
     absent = np.zeros(len(texts), bool)

@@ -21,6 +21,7 @@ from survreport.data.variables import describe
 from survreport.errors import InputError
 from survreport.results.description import DataNote, ExclusionRule, VariableInfo
 from survreport.study import Study
+from survreport.study.codes import loose
 from survreport.study.sources import Keep, Source
 
 
@@ -64,9 +65,10 @@ def _load(
     rows_read = len(table)
     if outcome.paramcd:
         endpoint = Keep.model_validate({"column": "PARAMCD", "in": [outcome.paramcd]})
-        table = apply_keep(reading, table, endpoint, "other_endpoint")
+        table = apply_keep(reading, table, endpoint, reading.missing(), "other_endpoint")
     for rule in source.keep:
-        table = apply_keep(reading, table, rule)
+        alike = [each for name, each in study.variables.items() if loose(study.column(name)) == loose(rule.column)]
+        table = apply_keep(reading, table, rule, reading.missing(*(code for each in alike for code in each.missing)))
 
     ids = table[id_name] if id_name else None
     check_adam(reading, table, outcome)

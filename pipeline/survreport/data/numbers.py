@@ -46,7 +46,7 @@ def _shown_mark(samples: list[pa.Array]) -> Mark | None:
 
 def read_numbers(column: Column, missing: Codes, faults: list[str]) -> Floats:
     """NaN where a value is missing or at fault."""
-    values = _plain_numbers(column)
+    values = _plain_numbers(column, missing)
     if values is None:
         values = _spelt_numbers(column, missing, faults)
     for number in map(as_number, missing.codes):
@@ -64,13 +64,19 @@ def read_numbers(column: Column, missing: Codes, faults: list[str]) -> Floats:
     return values
 
 
-def _plain_numbers(column: Column) -> Floats | None:
-    if column.is_text and column.origin.marks.get(".") != "point":
-        return None
+def _plain_numbers(column: Column, missing: Codes) -> Floats | None:
+    """The quick way, for a column of numbers as programs write them."""
+    cells = column.cells
+    if column.is_text:
+        if column.origin.marks.get(".") != "point":
+            return None
+        words = arrow.from_texts(missing.codes)
+        if pc.is_in(cells[:_SAMPLE_ROWS], words).true_count:
+            cells = pc.if_else(pc.is_in(cells, words), pa.nulls(1, pa.string())[0], cells)
     try:
         # A failing cast is slow, so a few rows go first.
-        column.cells[:_SAMPLE_ROWS].cast(pa.float64(), safe=False)
-        return arrow.to_numpy(column.cells, np.float64, np.nan)
+        cells[:_SAMPLE_ROWS].cast(pa.float64(), safe=False)
+        return arrow.to_numpy(cells, np.float64, np.nan)
     except pa.ArrowInvalid:
         return None
 

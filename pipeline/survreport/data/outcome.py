@@ -116,7 +116,7 @@ def read_status(reading: Reading, column: Column, study: Study) -> Status:
     codes = tuple(dict.fromkeys((*states, *outcome.event, *outcome.competing, *outcome.censored)))
     positions = column.positions(Codes(codes))
     reading.faults += column.fault(
-        (positions < 0) & ~column.among(reading.missing()),
+        column.unexplained(positions, reading.missing()),
         f"this status has no role; the study has {listing(codes)}. "
         "List it under `event`, `censored` or `competing` in `outcome`, or under `data.missing`.",
     )

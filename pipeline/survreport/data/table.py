@@ -52,8 +52,7 @@ class Column:
         """The different texts, trimmed, and each row's position among them. A null is the empty text."""
         encoded = self.cells.dictionary_encode(null_encoding="encode")
         texts = pc.utf8_trim_whitespace(encoded.dictionary.cast(pa.string()))
-        empty = pa.Array.from_buffers(pa.string(), 1, [None, pa.py_buffer(bytes(8)), pa.py_buffer(b"")])[0]
-        return pc.coalesce(texts, empty), arrow.to_numpy(encoded.indices, np.intp)
+        return pc.coalesce(texts, arrow.from_texts([""])[0]), arrow.to_numpy(encoded.indices, np.intp)
 
     @cached_property
     def texts(self) -> list[str]:
@@ -75,6 +74,11 @@ class Column:
 
     def among(self, codes: Codes) -> Flags:
         return self.spread([text in codes for text in self.texts], bool)
+
+    def unexplained(self, positions: Ints, missing: Codes) -> Flags:
+        """The rows whose value is neither among the codes that gave these positions nor missing."""
+        unmatched = positions < 0
+        return unmatched & ~self.among(missing) if unmatched.any() else unmatched
 
     def take(self, rows: Ints) -> "Column":
         return replace(self, cells=arrow.take(self.cells, rows), lines=self.lines[rows])

@@ -36,7 +36,7 @@ def read_values(column: Column, info: VariableInfo, missing: Codes, faults: list
     if info.is_factor and not info.cut:
         positions = column.positions(Codes(info.levels))
         faults += column.fault(
-            (positions < 0) & ~column.among(missing),
+            column.unexplained(positions, missing),
             f"this is not a level of {quoted(info.name)}, which has {listing(info.levels)}. "
             "Correct it, add it to `levels`, list it under `missing`, or leave its rows out with `keep`.",
         )
@@ -90,18 +90,15 @@ def looks_like_identifier(levels: int, rows: int) -> bool:
 
 
 def _found_levels(study: Study, name: str, columns: Sequence[Column], missing: Codes, faults: list[str]) -> list[str]:
-    column = columns[0]
-    # The levels of such a variable can be replaced by numbers, since no result is looked up by them.
-    only_stratifies = name in study.strata and not (
-        name in study.modelled or study.patterns or study.type == "prediction"
-    )
-    most = limits.STRATA if only_stratifies else limits.LEVELS
+    column, most = columns[0], study.most_levels(name)
+    # Strata can go by numbers in place of their identifiers, unless a prediction has to look one up.
+    can_be_numbered = most == limits.STRATA and not study.patterns and study.type != "prediction"
     # Counted before the texts are looked at, so that a million identifiers are refused at once.
     count = max(len(each.distinct[0]) for each in columns)
     texts = {text for each in columns for text in each.texts if text not in missing} if count <= 2 * most else set()
     levels = sorted_codes(texts)
     count = len(levels) or (count if count > 2 * most else 0)
-    if count > most or (not only_stratifies and is_identifier(study, name, count, len(column))):
+    if count > most or (not can_be_numbered and is_identifier(study, name, count, len(column))):
         excess = f"the limit is {most:,} levels" if count > most else "a report would show each"
         raise InputError(
             *faults,

@@ -281,5 +281,8 @@ class Study(Section):
     def id_column(self) -> str | None:
         return self.data.id or ("USUBJID" if self.outcome.paramcd else None)
 
+    def most_levels(self, variable: str) -> int:
+        return limits.STRATA if variable in self.strata and variable not in self.modelled else limits.LEVELS
+
     def column(self, variable: str) -> str:
         return self.variables[variable].column or variable

@@ -2,10 +2,9 @@
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 
-from survreport.study import limits
 from survreport.study.codes import Codes, as_number, listing, loose, quoted, suggestion
 from survreport.study.combinations import unsound_combinations
 from survreport.study.days import DAY_ZERO, plain_day
@@ -125,8 +124,9 @@ def _status_codes(study: Study) -> Iterator[Fault]:
     outcome = study.outcome
     roles = {"event": outcome.event, "censored": outcome.censored, "competing": outcome.competing}
     for first, second in itertools.combinations(roles, 2):
+        taken = set(map(_identity, roles[first]))
         for code in roles[second]:
-            if any(_is_same(code, other) for other in roles[first]):
+            if _identity(code) in taken:
                 yield ("outcome", second), f"{quoted(code)} is also under `{first}`. Give each code one role."
     for code in outcome.labels:
         if not (outcome.paramcd or outcome.censoring_reason or code in Codes((*outcome.censored, *outcome.competing))):
@@ -135,9 +135,10 @@ def _status_codes(study: Study) -> Iterator[Fault]:
         yield from _unused(outcome, ("outcome",), ("date_format",), "no dates are read without `start` and `end`")
 
 
-def _is_same(code: str, other: str) -> bool:
+def _identity(code: str) -> str | float:
     """Codes that differ in letter case can be told apart; 1 and 1.0 cannot."""
-    return code.strip() == other.strip() or (as_number(code) is not None and as_number(code) == as_number(other))
+    number = as_number(code)
+    return code.strip() if number is None else number
 
 
 def _variable(study: Study, name: str, variable: Variable) -> Iterator[Fault]:
@@ -162,20 +163,23 @@ def _variable(study: Study, name: str, variable: Variable) -> Iterator[Fault]:
         if variable.degree and variable.spline:
             yield (*place, "spline"), "`degree` is given too. Choose one shape."
     if variable.levels is not None:
-        yield from _levels(variable.levels, (*place, "levels"))
+        yield from _levels(variable.levels, (*place, "levels"), study.most_levels(name))
 
 
-def _levels(levels: dict[str, str], place: Place) -> Iterator[Fault]:
-    if not levels:
-        yield place, "there are none. List the codes, or remove the key."
-    if len(levels) > limits.LEVELS:
-        yield place, f"there are {len(levels):,}, and the limit is {limits.LEVELS}. Merge some."
-        return
-    for (code, label), (other, other_label) in itertools.combinations(levels.items(), 2):
-        if _is_same(code, other):
-            yield place, f"{quoted(code)} and {quoted(other)} are one code. List it once."
-        elif label == other_label:
-            yield place, f"{quoted(code)} and {quoted(other)} share a label. Levels are not merged: give each its own."
+def _levels(levels: dict[str, str], place: Place, most: int) -> Iterator[Fault]:
+    if not 0 < len(levels) <= most:
+        yield place, f"there are {len(levels):,}, and the limit is 1 to {most:,}. Correct the list."
+    for first, second in _equal(levels, _identity):
+        yield place, f"{quoted(first)} and {quoted(second)} are one code. List it once."
+    for first, second in _equal(levels, levels.__getitem__):
+        yield place, f"{quoted(first)} and {quoted(second)} share a label. Levels are not merged: give each its own."
+
+
+def _equal(codes: Iterable[str], key: Callable[[str], object]) -> Iterator[tuple[str, str]]:
+    seen: dict[object, str] = {}
+    for code in codes:
+        if (first := seen.setdefault(key(code), code)) != code:
+            yield first, code
 
 
 def _multistate(multistate: Multistate, outcome: Outcome) -> Iterator[Fault]:

@@ -68,8 +68,9 @@ def _find_layout(source: Input, wanted: Collection[str] | None, encoding: str | 
             best, separator, header, header_end = score, candidate, cells, number + reader.line_num
     if not best[2] or "\0" in "".join(header):
         raise InputError(f"{source.name}: no line names the columns. Is it empty, not data, or in another `encoding`?")
-    body = text[ends[header_end - 1] :].rstrip("\r\n\x1a")
-    return _Layout(separator, header, header_end + 1, body.encode())
+    tail = text[-_BLOCK_BYTES:]
+    end = len(text) - len(tail) + len(tail.rstrip("\r\n\x1a"))
+    return _Layout(separator, header, header_end + 1, text[ends[header_end - 1] : end].encode())
 
 
 def _read_rows(layout: _Layout, origin: Origin, positions: list[int]) -> tuple[dict[int, pa.Array], Ints]:
@@ -90,7 +91,7 @@ def _read_rows(layout: _Layout, origin: Origin, positions: list[int]) -> tuple[d
 
 
 def _has_space_before_quote(layout: _Layout) -> bool:
-    return b'"' in layout.body and f'{layout.separator} "'.encode() in layout.body
+    return b'"' in layout.body and b" " in layout.body and f'{layout.separator} "'.encode() in layout.body
 
 
 def _parse(layout: _Layout, positions: Iterable[int]) -> dict[int, pa.Array]:
@@ -98,7 +99,9 @@ def _parse(layout: _Layout, positions: Iterable[int]) -> dict[int, pa.Array]:
     table = pyarrow.csv.read_csv(
         pa.BufferReader(layout.body),
         pyarrow.csv.ReadOptions(column_names=[str(n) for n in range(len(layout.header))], block_size=_BLOCK_BYTES),
-        pyarrow.csv.ParseOptions(delimiter=layout.separator, newlines_in_values=True, ignore_empty_lines=False),
+        pyarrow.csv.ParseOptions(
+            delimiter=layout.separator, newlines_in_values=b'"' in layout.body, ignore_empty_lines=False
+        ),
         pyarrow.csv.ConvertOptions(
             include_columns=names,
             column_types=dict.fromkeys(names, pa.string()),
@@ -123,7 +126,7 @@ def _read_irregular(layout: _Layout, origin: Origin, positions: list[int]) -> tu
     text = io.StringIO(layout.body.decode(), newline="")
     reader = csv.reader(text, delimiter=layout.separator, skipinitialspace=True, strict=True)
     named = max(position for position, name in enumerate(layout.header) if name.strip()) + 1
-    columns: dict[int, list[str | None]] = {position: [] for position in positions}
+    columns: dict[int, list[str]] = {position: [] for position in positions}
     lines, ragged, line, width = [], [], layout.first_line, None
     try:
         for cells in reader:
@@ -134,7 +137,7 @@ def _read_irregular(layout: _Layout, origin: Origin, positions: list[int]) -> tu
                 if len(cells) == width:
                     lines.append(line)
                     for position, column in columns.items():
-                        column.append(cells[position] or None)
+                        column.append(cells[position])
                 else:
                     ragged.append((line, len(cells)))
             line = layout.first_line + reader.line_num
@@ -149,4 +152,4 @@ def _read_irregular(layout: _Layout, origin: Origin, positions: list[int]) -> tu
             f"{width or len(layout.header)}. If the file was cut off, export it again. "
             "Otherwise put quotes around values that hold the separator, and remove lines that are not data."
         )
-    return {position: pa.array(column, pa.string()) for position, column in columns.items()}, np.array(lines, np.intp)
+    return {position: arrow.from_texts(column) for position, column in columns.items()}, np.array(lines, np.intp)

@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported, SheetTypeEnum
 
+from survreport.data import arrow
 from survreport.data.inputs import Input
 from survreport.data.readers.header import header_score, locate
 from survreport.data.table import Column, Origin, Table
@@ -31,11 +32,11 @@ def read_excel(source: Input, wanted: Collection[str] | None, sheet: str | None)
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError) as error:
         raise InputError(f"{source.name}: cannot be read as a workbook ({error}). Save it again.") from None
     origin = Origin(f"{source.name}, sheet {quoted(name)}")
-    header = [_text(cell) or "" for cell in rows[header_row]]
+    header = [_text(cell) for cell in rows[header_row]]
     numbers = [number for number in range(header_row + 1, len(rows)) if any(map(_text, rows[number]))]
-    lines = np.array(numbers, np.intp) + 1
+    lines, filled = np.array(numbers, np.intp) + 1, [rows[number] for number in numbers]
     columns = {
-        wanted_name: Column(header[position], _cells([rows[number][position] for number in numbers]), lines, origin)
+        wanted_name: Column(header[position], _cells([row[position] for row in filled]), lines, origin)
         for wanted_name, position in locate(origin.file, header, wanted).items()
     }
     return Table(columns, lines, origin, tuple(header))
@@ -76,7 +77,7 @@ def _choose_sheet(
     for name in names:
         cells = book.get_sheet_by_name(name, load_merged_cells=True)
         top = cells.to_python(skip_empty_area=False, nrows=limits.HEADER_LINES)
-        scores = [header_score([_text(cell) or "" for cell in row], wanted) for row in top]
+        scores = [header_score([_text(cell) for cell in row], wanted) for row in top]
         if scores and max(scores)[2]:
             found.append((max(scores)[0], name, scores.index(max(scores)), cells))
     if not found:
@@ -98,11 +99,11 @@ def _choose_sheet(
 def _cells(values: list[Any]) -> pa.Array:
     if all(type(value) is float or value == "" for value in values):
         return pa.array([None if value == "" else value for value in values], pa.float64())
-    return pa.array(map(_text, values), pa.string())
+    return arrow.from_texts(map(_text, values))
 
 
-def _text(value: Any) -> str | None:
+def _text(value: Any) -> str:
     if isinstance(value, float):
         # A number cell of 1.234 must not be taken for a typed 1.234, whose point may group thousands.
         return re.sub(r"^(-?\d{1,3}\.\d{3})$", r"\g<1>0", repr(value).removesuffix(".0"))
-    return str(value).strip() or None
+    return str(value).strip()
