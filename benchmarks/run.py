@@ -1,0 +1,48 @@
+"""Run survreport and its peers side by side, check that they agree, and print the tables of docs/speed.md."""
+
+import argparse
+import shutil
+import tempfile
+from pathlib import Path
+
+import further_models
+import one_fit
+import shapes
+import studies
+from measuring import HEADER, HERE, Setup
+
+GROUPS = {
+    "fit": one_fit.rows,
+    "studies": studies.beside_r,
+    "reports": studies.reports,
+    "million": studies.at_a_million,
+    "further": further_models.beside_r,
+    "further-million": further_models.at_a_million,
+    "shapes": shapes.odd_shapes,
+    "formats": shapes.formats,
+    "commands": shapes.commands,
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of {', '.join(GROUPS)}; by default all")
+    parser.add_argument("--material", type=Path, default=HERE.parents[1] / "shared", help="holds bench/ and cases/")
+    parser.add_argument("--rscript", default=shutil.which("Rscript") or "Rscript")
+    parser.add_argument("--repeats", type=int, default=3, help="of each short measurement; the median counts")
+    options = parser.parse_args()
+    if unknown := set(options.groups) - set(GROUPS):
+        parser.error(f"no such group: {', '.join(unknown)}")
+    disagreed = False
+    with tempfile.TemporaryDirectory() as scratch:
+        setup = Setup(options.material.resolve(), Path(scratch), options.rscript, options.repeats)
+        for name in options.groups or GROUPS:
+            print(f"\n{name}\n\n{HEADER}", flush=True)
+            for row in GROUPS[name](setup):
+                print(row, flush=True)
+                disagreed |= row.agrees is False
+    return int(disagreed)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
