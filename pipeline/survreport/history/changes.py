@@ -8,6 +8,7 @@ from survreport.errors import InputError
 from survreport.history.plan import study_edits
 from survreport.history.provenance import software_edits
 from survreport.history.runs import StoredRun
+from survreport.history.subjects import compare_subjects
 from survreport.results import Results
 from survreport.results.run import Changes, Estimate, Flip, Move, Provenance, SubjectChanges, Summary
 from survreport.study import Study
@@ -53,8 +54,6 @@ def stored_dataset(run: StoredRun, *studies: Study) -> Dataset | None:
 
 
 def _subjects(earlier: StoredRun, study: Study, provenance: Provenance, after: Dataset | None) -> SubjectChanges | None:
-    from survreport.history.subjects import compare_subjects  # needs pandas
-
     # The later study reads both cuts where it can, so that a change of plan is not taken for a change in the data.
     same_roles = earlier.manifest.provenance.inputs.keys() == provenance.inputs.keys()
     studies = (study, earlier.results.study) if same_roles else (earlier.results.study,)

@@ -1,63 +1,94 @@
-"""How the analysed subjects differ between two cuts of the data. The order of rows never counts."""
+"""How the analysed subjects differ between two cuts of the data. The order of rows never counts.
+
+Each field of each row is hashed. A sum of hashes then stands for a subject's rows, in any order.
+"""
+
+from functools import reduce
 
 import numpy as np
-import pandas as pd
-from pandas.util import hash_pandas_object
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
+from survreport.arrays import Floats, Ints
+from survreport.data import arrow
 from survreport.data.cohort import Cohort
 from survreport.data.loading import Dataset
+from survreport.history import hashes
 from survreport.results.run import SubjectChanges
 
+Hashes = NDArray[np.uint64]
 FOLLOW_UP = ""
-# No variable can have these names.
-WHOLE, EVENTS, ROWS = " whole", " events", " rows"
 
 
 def compare_subjects(before: Dataset, after: Dataset) -> SubjectChanges:
-    names = [name for name in after.cohort.variables if name in before.cohort.variables]
-    old, new = _hashed_rows(before.cohort, names), _hashed_rows(after.cohort, names)
+    old, new = before.cohort, after.cohort
+    labels = {name: variable.label for name, variable in new.variables.items() if name in old.variables}
+    fields = {FOLLOW_UP: FOLLOW_UP, **labels}
+    net_events = int(new.event.sum() - old.event.sum())
     if before.identifiers is None or after.identifiers is None:
-        surplus = new[WHOLE].value_counts(sort=False).sub(old[WHOLE].value_counts(sort=False), fill_value=0)
-        events = int(new[EVENTS].sum() - old[EVENTS].sum())
-        added, removed = int(surplus.clip(lower=0).sum()), -int(surplus.clip(upper=0).sum())
-        return SubjectChanges(False, added, removed, 0, max(events, 0), max(-events, 0))
+        _, row = np.unique(np.concatenate([_whole(old, fields), _whole(new, fields)]), return_inverse=True)
+        surplus = np.bincount(row, np.repeat([-1, 1], [len(old), len(new)]))
+        added, removed = int(surplus.clip(min=0).sum()), -int(surplus.clip(max=0).sum())
+        return SubjectChanges(False, added, removed, 0, max(net_events, 0), max(-net_events, 0))
 
-    old, new = old.groupby(before.cohort.subject).sum(), new.groupby(after.cohort.subject).sum()
-    old_ids = pd.Index(np.array(before.identifiers, object)[old.index])
-    place = old_ids.get_indexer(np.array(after.identifiers, object)[new.index])
-    staying, joining = new[place >= 0], new[place < 0]
-    were = old.iloc[place[place >= 0]].set_axis(staying.index)
-    differs = staying != were
+    earlier = arrow.to_numpy(
+        pc.index_in(arrow.from_texts(after.identifiers), arrow.from_texts(before.identifiers)), np.intp, null=-1
+    )
+    staying = earlier >= 0
+
+    def differs(of_old: NDArray[np.integer], of_new: NDArray[np.integer]) -> NDArray[np.bool_]:
+        """Whether each subject who stayed has another sum."""
+        return _sums(old, of_old)[earlier[staying]] != _sums(new, of_new)[staying]
+
     # With a row more or less, every sum over a subject's rows differs, though only the follow-up has changed.
-    differs.loc[differs[ROWS], names] = False
-    gained = int((staying[EVENTS] - were[EVENTS]).clip(lower=0).sum() + joining[EVENTS].sum())
-    labels = {FOLLOW_UP: FOLLOW_UP} | {name: after.cohort.variables[name].label for name in names}
+    same_rows = ~differs(np.ones(len(old), int), np.ones(len(new), int))
+    altered_in = {
+        label: int((differs(_field(old, name), _field(new, name)) & (same_rows | (name == FOLLOW_UP))).sum())
+        for name, label in fields.items()
+    }
+    events_before = np.where(staying, _sums(old, old.event.astype(int))[earlier], 0)
+    new_events = int((_sums(new, new.event.astype(int)) - events_before).clip(min=0).sum())
     return SubjectChanges(
         identified=True,
-        added=len(joining),
-        removed=len(old) - len(staying),
-        altered=int(differs[WHOLE].sum()),
-        new_events=gained,
-        withdrawn_events=gained - int(new[EVENTS].sum() - old[EVENTS].sum()),
-        altered_in={label: count for name, label in labels.items() if (count := int(differs[name].sum()))},
+        added=int((~staying).sum()),
+        removed=old.subjects - int(staying.sum()),
+        altered=int(differs(_whole(old, fields), _whole(new, fields)).sum()),
+        new_events=new_events,
+        withdrawn_events=new_events - net_events,
+        altered_in={label: count for label, count in altered_in.items() if count},
     )
 
 
-def _hashed_rows(cohort: Cohort, names: list[str]) -> pd.DataFrame:
-    """A hash of each field of each row. Sums of hashes then stand for a subject's rows, in any order."""
-    timing = {"time": cohort.time, "entry": cohort.entry, "cause": cohort.cause, "state": cohort.state_after}
-    follow_up = pd.DataFrame({name: values for name, values in timing.items() if values is not None})
-    fields = {FOLLOW_UP: follow_up} | {name: _decoded(cohort, name) for name in names}
-    rows = pd.DataFrame({name: hash_pandas_object(values, index=False) for name, values in fields.items()})
-    rows[WHOLE] = hash_pandas_object(rows, index=False)
-    rows[EVENTS], rows[ROWS] = cohort.event.astype(int), 1
-    return rows
+def _sums(cohort: Cohort, values: NDArray[np.integer]) -> NDArray[np.integer]:
+    sums = np.zeros(cohort.subject.max() + 1, values.dtype)
+    np.add.at(sums, cohort.subject, values)
+    return sums
 
 
-def _decoded(cohort: Cohort, name: str) -> pd.DataFrame:
-    """A factor by its codes, for a new level shifts the positions of the others."""
+def _whole(cohort: Cohort, fields: dict[str, str]) -> Hashes:
+    return reduce(lambda so_far, name: _mixed(so_far + _field(cohort, name)), fields, np.zeros(len(cohort), np.uint64))
+
+
+def _field(cohort: Cohort, name: str) -> Hashes:
+    if name == FOLLOW_UP:
+        timing = (cohort.entry, cohort.cause, cohort.state_after)
+        parts = (_numbers(values) for values in timing if values is not None)
+        return reduce(lambda so_far, part: _mixed(so_far) + part, parts, _numbers(cohort.time))
     values, variable = cohort.values[name], cohort.variables[name]
     if not variable.is_factor:
-        return pd.DataFrame({name: np.where(np.isnan(values), np.nan, values)})
-    positions = np.nan_to_num(values, nan=-1).astype(int)
-    return pd.DataFrame({name: pd.Categorical.from_codes(positions, pd.Index(list(variable.levels)))})
+        return _numbers(values)
+    # By code, for a new level shifts the positions of the others.
+    codes = np.array([*(int(hashes.of_json(code)[:16], 16) for code in variable.levels), 0], np.uint64)
+    return codes[np.where(np.isnan(values), -1, values).astype(np.intp)]
+
+
+def _numbers(values: Floats | Ints) -> Hashes:
+    """Every NaN is one value, and so are both zeros."""
+    return _mixed(np.where(np.isnan(values), np.nan, values + 0.0).view(np.uint64))
+
+
+def _mixed(bits: Hashes) -> Hashes:
+    """The finaliser of SplitMix64, after which each bit depends on all."""
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))

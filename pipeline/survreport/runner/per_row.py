@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
+from survreport.data import arrow
 from survreport.data.cohort import Cohort
 from survreport.data.loading import Dataset
 from survreport.results import PerRow
@@ -16,7 +17,7 @@ def write_per_row(values: PerRow, dataset: Dataset, path: Path) -> None:
     cohort = dataset.cohort
     columns = {"line": _column(cohort.line)}
     if dataset.identifiers is not None:
-        columns["id"] = _texts(dataset.identifiers).take(_column(cohort.subject))
+        columns["id"] = arrow.from_texts(dataset.identifiers).take(_column(cohort.subject))
     table = pa.table(columns | {name: _column(column) for name, column in values.columns.items()})
     with pa.ipc.new_file(str(path), table.schema.with_metadata({"format": "1"})) as file:
         file.write_table(table)
@@ -34,11 +35,3 @@ def _column(values: np.ndarray) -> pa.Array:
     """`pa.array` would do, but that it imports pandas."""
     buffers = [None, pa.py_buffer(np.ascontiguousarray(values))]
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
-
-
-def _texts(texts: list[str]) -> pa.Array:
-    encoded = [text.encode() for text in texts]
-    ends = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
-    return pa.Array.from_buffers(
-        pa.large_string(), len(texts), [None, pa.py_buffer(ends), pa.py_buffer(b"".join(encoded))]
-    )
