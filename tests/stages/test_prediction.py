@@ -113,6 +113,23 @@ def test_a_time_past_follow_up_is_not_estimable():
     assert results.saved_model.baselines[0].values[1] is None
 
 
+def test_follow_up_that_is_cut_at_the_report_time_loses_nothing():
+    frame, variables = simulated(1, 200, 2, effect=1)
+    cut = [
+        frame.assign(time=frame.time.clip(upper=end), status=frame.status * (frame.time <= 1)) for end in (1, 1 + 1e-6)
+    ]
+    at_the_time, just_after = (values(build(rows, variables, [1]), "performance", "apparent", at="1") for rows in cut)
+    assert at_the_time == pytest.approx(just_after)
+
+
+def test_a_model_that_fails_elsewhere_says_so_on_page_one(tmp_path):
+    elsewhere, _ = simulated(2, 1000, 1, effect=0.3)
+    elsewhere.assign(time=elsewhere.time / 2).to_csv(tmp_path / "elsewhere.csv", index=False)
+    validation = {"bootstrap": 0, "data": {"path": str(tmp_path / "elsewhere.csv")}}
+    results = build(*simulated(1, 1000, 1, effect=1), [0.5], validation=validation)
+    assert {finding.check for finding in results.findings if finding.failed} == {"external_slope", "external_risk"}
+
+
 def test_row_order_and_a_predictors_scale_change_nothing():
     frame, variables = simulated(1, 150, 2, effect=0.7)
     changed = frame[::-1].assign(x1=lambda d: 1000 * d.x1 + 50)

@@ -149,3 +149,24 @@ def test_baseline_table_agrees_with_pandas():
     smd = abs(by_sex.mean().diff()[2]) / np.sqrt(by_sex.var().mean())
     assert values(results, "baseline", term="loss")["smd"] == pytest.approx(smd)
     assert values(results, "missing", term="loss")["missing"] == frame.loss.isna().sum()
+
+
+def test_candidates_get_quartile_groups_and_correlations():
+    frame = public_data("veteran").assign(twin=lambda d: -d.karno - d.age / 10, same=1)
+    variables = dict.fromkeys(("karno", "twin", "same"), CONTINUOUS)
+    study = {"type": "association", "outcome": outcome(), "variables": variables, "candidates": list(variables)}
+    results = investigate(study, frame)
+    assert values(results, "quartile_group", term="karno", level="q2") == {"from": 40, "to": 60}
+    assert values(results, "summary", term="karno", level="q2")["n"] == frame.karno.between(40, 60, "right").sum()
+    assert values(results, "correlation", term="karno:twin")["strength"] == pytest.approx(frame.karno.corr(frame.twin))
+    found = {finding.check: finding.terms for finding in results.findings}
+    assert found == {"constant_variable": ("same",), "correlated_candidates": ("karno", "twin")}
+
+
+def test_figures_do_not_grow_with_the_data():
+    rng = np.random.default_rng(1)
+    results = investigate(trial(), two_arms(rng.exponential(size=20_000), rng.exponential(size=20_000)))
+    drawn = [series for figure in results.figures.values() for panel in figure.panels for series in panel.series]
+    assert max(len(series.x) for series in drawn) <= 400
+    curve = results.figures["curves"].panels[0].series[0]
+    assert curve.y == pytest.approx(np.exp(-np.array(curve.x)), abs=0.01)

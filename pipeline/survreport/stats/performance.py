@@ -45,7 +45,12 @@ class Outcomes:
 
     def at(self, time: float) -> "Horizon":
         ended = int(np.searchsorted(self.time, time, side="right"))
-        waiting = slice(ended, None) if self.entry is None else ended + np.flatnonzero(self.entry[ended:] <= time)
+        waiting: slice | Ints = slice(ended, None)
+        if ended == len(self.time):
+            # Follow-up is often cut at the very time of interest, and those censored then are known to be event-free.
+            waiting = np.flatnonzero((self.time == time) & (self.cause == 0))
+        elif self.entry is not None:
+            waiting = ended + np.flatnonzero(self.entry[ended:] <= time)
         done = int(np.searchsorted(self.steps.time, time, side="right"))
         weight = self.free[done] / max(len(self.time[waiting]), 1)
         return Horizon(self, ended, done, self.cases.before(ended), self.competing.before(ended), waiting, weight)
@@ -114,8 +119,8 @@ class Horizon:
 
     @property
     def followed(self) -> bool:
-        """Whether the risk can be known this late: someone is still observed, or nobody is left to be."""
-        return self.ended < len(self.outcomes.time) or self.outcomes.free[self.done] == 0
+        """Whether the risk can be known this late: someone is still observed, or nobody is left to have the event."""
+        return len(self.outcomes.time[self.waiting]) > 0 or self.outcomes.free[self.done] == 0
 
     @cached_property
     def population(self) -> Floats:

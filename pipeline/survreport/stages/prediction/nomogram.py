@@ -13,7 +13,8 @@ from survreport.stages.plotting import series
 from survreport.stages.prediction.equation import relative_risk, risk_of
 from survreport.stages.prediction.scoring import score_of
 
-MOST_RULERS = 20
+# What one page holds. A factor's levels may need a line each, and three such lines are as tall as a ruler.
+MOST_RULERS, LEVELS_PER_RULER = 22, 3
 RISKS = np.array([0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99])
 # One ruler before its scores become points.
 Ruler = tuple[Panel, Floats, Floats]
@@ -22,7 +23,10 @@ Ruler = tuple[Panel, Floats, Floats]
 def nomogram(saved: SavedModel, scores: Floats) -> Iterator[Output]:
     """Yields nothing for a model that rulers on one page cannot show. `scores` are those of the development rows."""
     sets = _rulers_by_variable(saved)
-    if not sets or sum(map(len, sets)) + len(saved.baselines) * len(saved.times) > MOST_RULERS + 2:
+    heights = [
+        len(saved.predictors[panel.term].variable.levels) / LEVELS_PER_RULER for rulers in sets for panel, *_ in rulers
+    ]
+    if not sets or np.maximum(heights, 1).sum() + len(saved.baselines) * len(saved.times) > MOST_RULERS:
         return
     floors = [min(score.min() for _, score, _ in rulers) for rulers in sets]
     widest = max(score.max() - floor for rulers, floor in zip(sets, floors, strict=True) for _, score, _ in rulers)

@@ -93,7 +93,7 @@ def restricted_means(groups: list[Group], analysis: Analysis) -> Iterator[Output
     if not groups or groups[0].kind == "mean_count":
         return
     origin = origin_of(analysis.cohort)
-    horizon = analysis.study.settings.rmst_time or min(group.last for group in groups)
+    horizon = max(analysis.study.settings.rmst_time or min(group.last for group in groups), origin)
     name, sign, offset = ("rmst", -1, horizon - origin) if groups[0].kind == "km" else ("rmtl", 1, 0)
     means = [_Mean.of(group, sign * np.maximum(horizon - group.steps.time, 0)) for group in groups]
     for group, mean in zip(groups, means, strict=True):
