@@ -46,7 +46,7 @@ axis_kinds:
 axes:
   cox_snell: Cox–Snell residual
   deviance: Deviance residual
-  dfbetas: Change, in standard errors
+  dfbetas: Standard errors
   hr: Hazard ratio
   martingale: Martingale residual
   modified_cox_snell: Modified Cox–Snell residual

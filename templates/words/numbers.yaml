@@ -19,8 +19,6 @@ kinds:
   km.q75: time
   cif.q25: time
   cif.q75: time
-  baseline.mean: measure
-  baseline.sd: measure
   baseline.min: measure
   baseline.q25: measure
   baseline.median: measure

@@ -1,7 +1,6 @@
 """The Jinja environment: sandboxed, strict and escaping."""
 
-import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 from jinja2 import (
     BaseLoader,
@@ -41,7 +40,7 @@ def environment(overrides: Mapping[str, str] | None = None) -> Sandbox:
         lstrip_blocks=True,
     )
     jinja.globals["words"] = words()
-    jinja.filters.update(plain=plain, show=rounded, listing=_listing, sentence=_sentence, pages=_pages)
+    jinja.filters.update(plain=plain, show=rounded, listing=_listing, sentence=_sentence)
     return jinja
 
 
@@ -54,9 +53,3 @@ def _listing(context: EvalContext, items: Iterable[object], last: str = " and ")
 def _sentence(text: str) -> str:
     """With a capital first letter, and the rest as it is."""
     return text[:1].upper() + text[1:]
-
-
-def _pages(items: Sequence[object], most: int) -> list[Sequence[object]]:
-    """In as few parts as hold at most `most` each, all of about one size."""
-    size = math.ceil(len(items) / math.ceil(len(items) / most)) if items else 1
-    return [items[first : first + size] for first in range(0, len(items), size)]

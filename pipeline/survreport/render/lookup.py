@@ -89,3 +89,9 @@ class Lookup:
             if all(getattr(key, name) == part for name, part in parts.items())
             and (not having or having in self._numbers[key])
         ]
+
+
+def by_level(records: list[Record]) -> list[Record]:
+    """With each level's records together, and the levels in their own order."""
+    levels = list(dict.fromkeys(record.key.level for record in records))
+    return sorted(records, key=lambda record: levels.index(record.key.level))

@@ -49,7 +49,7 @@ class Formatter:
             return words()["absent"].get(value, words()["absent"]["default"])
         kind = kind_of(key.analysis, statistic, record)
         if kind == "measure":
-            return _signed(f"{value:z,.{self._measure_decimals(key.term)}f}")
+            return self._measure(value, key.term)
         if statistic == "threshold" and value != round(value, 6):
             judged = next((record[name] for name in JUDGED if name in record), None)
             return self.show(value, kind, judged if isinstance(judged, float) else None)
@@ -60,9 +60,12 @@ class Formatter:
             return self.show(value, kind, math.copysign(threshold, value))
         if kind == "p":
             return self.show(value, kind, self.alpha)
-        if statistic.endswith(("lower", "upper")):
-            return self.show(value, kind, 1.0 if kind == "ratio" else 0.0)
-        return self.show(value, kind)
+        is_limit = statistic.endswith(("lower", "upper"))
+        lower, upper = record.get("lower"), record.get("upper")
+        if kind == "ratio" and isinstance(lower, float) and isinstance(upper, float):
+            # A narrow interval needs more decimals, or it would seem to have no width.
+            return rounded(value, kind, 1.0 if is_limit else None, _decimals_for(upper - lower, 1))
+        return self.show(value, kind, 0.0 if is_limit else None)
 
     def show(self, value: float, kind: str, boundary: float | None = None) -> str:
         return rounded(value * self.factor(kind), kind, boundary and boundary * self.factor(kind))
@@ -71,13 +74,14 @@ class Formatter:
         """What turns a quantity from the study's unit of time into the shown one."""
         return {"time": self.shown_per_unit, "rate": 100 / self.shown_per_unit, "points": 100}.get(kind, 1.0)
 
-    def _measure_decimals(self, term: str) -> int:
-        """The same for every value of one variable: three figures of its quartiles, and two of its spread."""
+    def _measure(self, value: float, term: str) -> str:
+        """All values of one variable get the same decimals: three figures of its quartiles, and two of its spread."""
         summary = self.numbers.get(Key("baseline", term=term), {})
-        low, high, sd = (
-            value if isinstance(value := summary.get(name), float) else 0.0 for name in ("q25", "q75", "sd")
-        )
-        return max(_decimals_for(max(abs(low), abs(high)), 3), _decimals_for(sd, 2))
+        known = {name: found for name, found in summary.items() if isinstance(found, float)}
+        size = max(abs(known.get(name, 0)) for name in ("q25", "q75"))
+        whole = value.is_integer() and all(known.get(name, 0.0).is_integer() for name in ("min", "q25", "q75", "max"))
+        decimals = 0 if whole else max(_decimals_for(size, 3), _decimals_for(known.get("sd", 0), 2))
+        return _signed(f"{value:z,.{decimals}f}")
 
     def time(self, time: float) -> str:
         """A chosen time, such as a report time, in the shown unit and without needless zeros."""
@@ -85,7 +89,7 @@ class Formatter:
         return plain(round(shown, 1) if abs(shown) >= 0.95 else float(f"{shown:.2g}"))
 
 
-def rounded(value: float, kind: str, boundary: float | None = None) -> str:
+def rounded(value: float, kind: str, boundary: float | None = None, least_decimals: int = 0) -> str:
     if kind == "flag":
         return words()["flags"]["true" if value else "false"]
     if kind == "p" and not 0.001 <= value <= 0.99 and (boundary is None or 0.001 <= boundary <= 0.99):
@@ -96,7 +100,7 @@ def rounded(value: float, kind: str, boundary: float | None = None) -> str:
         return "<0.001" if value < 1 else ">1,000"
     scale, sign = (100.0, "%") if kind in PERCENTAGES else (1.0, "")
     value *= scale
-    decimals = _decimals(value, kind)
+    decimals = max(_decimals(value, kind), least_decimals)
     if boundary is not None:
         boundary = round(boundary * scale, MOST_DECIMALS)
         while decimals < MOST_DECIMALS and _side(round(value, decimals), boundary) != _side(value, boundary):

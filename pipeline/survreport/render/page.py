@@ -13,6 +13,7 @@ from survreport.render.drawing import DRAWINGS
 from survreport.render.drawing.canvas import Canvas
 from survreport.render.environment import environment
 from survreport.render.labels import Labels
+from survreport.render.lookup import by_level
 from survreport.render.numbers import Formatter, plain
 from survreport.render.words import words
 from survreport.results import Results
@@ -33,7 +34,7 @@ def render_page(
     for jinja in (packaged, own):
         formatter = Formatter(results)
         jinja.globals.update(_vocabulary(results, formatter, place), run=run)
-        jinja.filters["show"] = formatter.show
+        jinja.filters.update(show=formatter.show, by_level=by_level)
 
     def section(name: str) -> Markup:
         file = f"sections/{name}.html"

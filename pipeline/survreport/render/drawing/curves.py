@@ -10,6 +10,8 @@ from survreport.render.lookup import Record
 from survreport.results import Panel
 
 ROW = 9.0
+# Below this height the counts may continue on the next page.
+TALL = 340.0
 
 
 def draw_curves(
@@ -31,6 +33,8 @@ def draw_curves(
     plot.draw(canvas, x, y)
     top = draw_x_axis(canvas, x, y.start, [plot.axis_title(panel.x)])
     for level, series in {series.level: series for series in panel.series}.items():
+        if top > TALL and len(rows) > 1:
+            canvas.breaks.append(round(top - 0.5))
         if level and rows:
             draw_key(canvas, 0, top + LEADING / 2, plot.pen(series))
         if level and len(rows) > 1:
@@ -39,7 +43,7 @@ def draw_curves(
         for statistic, name in rows.items():
             canvas.text(18, top + LEADING / 2, name, size=TICK_SIZE, colour=MUTED)
             for record in counts:
-                if record.key.level == level:
+                if record.key.level == level and float(record.key.at) in x.ticks:
                     at = float(x(float(record.key.at)))
                     canvas.text(at, top + LEADING / 2, str(record[statistic]), "center", size=TICK_SIZE)
             top += ROW

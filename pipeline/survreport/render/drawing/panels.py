@@ -15,7 +15,7 @@ PLOT_HEIGHT = {1: 115.0, 2: 98.0, 3: 84.0, 4: 70.0}
 
 
 def draw_panels(labels: Labels, panels: Sequence[Panel], columns: int = 0, height: float = 0.0) -> Canvas:
-    columns = columns or {1: 1, 2: 2, 3: 3, 4: 4, 5: 3, 6: 3, 9: 3}.get(len(panels), 4)
+    columns = columns or {1: 1, 2: 2, 3: 3, 4: 2, 5: 3, 6: 3, 9: 3}.get(len(panels), 4)
     height = height or PLOT_HEIGHT[columns]
     plots = [Plot(labels, panel, wide=columns == 1) for panel in panels]
     # One title serves a row of like panels.

@@ -1,5 +1,6 @@
 """One panel of a figure: its scales, words and marks."""
 
+from bisect import bisect_left
 from dataclasses import replace
 
 import numpy as np
@@ -128,6 +129,7 @@ class Plot:
 
     def _time_scale(self, low: float, high: float, most: int) -> Scale:
         ticks = self.labels.description.ticks
+        ticks = ticks[: max(bisect_left(ticks, high) + 1, 2)]
         low, high = min(low, ticks[0]), max(high, ticks[-1])
         ticks = ticks[::2] if len(ticks) > most + 1 else ticks
         return Scale(low, high if high > low else low + 1, {tick: self.labels.formatter.time(tick) for tick in ticks})
