@@ -1,5 +1,6 @@
 import io
 from datetime import date, datetime
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -79,6 +80,14 @@ def test_labels_come_from_the_file(tmp_path, frame, suffix):
     assert_is_rows(found)
     assert found.variables["age"].label == "Age at entry"
     assert found.variables["stage"].levels == {"1": "Early", "2": "Late (2)", "3": "Late (3)"}
+
+
+def test_a_sas_data_set(tmp_path):
+    content = Path(__file__).with_name("rows.sas7bdat").read_bytes()
+    found = cohort(tmp_path, content, outcome=DATED)
+    assert_is_rows(found)
+    assert found.variables["age"].label == "Age at entry"
+    assert "again" in refusal(cohort, tmp_path, content[:-100])
 
 
 def test_special_missing_values_are_missing(tmp_path, frame):

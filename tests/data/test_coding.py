@@ -107,7 +107,7 @@ def test_each_competing_code_is_a_cause(tmp_path):
 def test_identifiers_spelt_two_ways_are_refused_unless_exact(tmp_path):
     content = ROWS.replace("\n2,", "\n001,")
     assert "has '001': it differs from '1'" in refusal(cohort, tmp_path, content)
-    assert dataset(tmp_path, content, data={"exact_ids": True}).identifiers == ["1", "001", "3", "4"]
+    assert dataset(tmp_path, content, data={"exact_ids": True}).identifiers.to_pylist() == ["1", "001", "3", "4"]
 
 
 @pytest.mark.parametrize("rows", [12, 5000])
@@ -128,6 +128,11 @@ def test_matched_sets_stratify_under_numbers(tmp_path):
     [
         (many(6, age=np.nan), {}, "'age' is missing in every analysed row"),
         (many(6, arm="A"), {}, "nothing to compare"),
+        (
+            many(6, age=range(6)),
+            {"treatment": "age", "covariates": [], "variables": {"age": {"cut": [3, 9]}}},
+            "without rows",
+        ),
         (many(6, site=1), {"cluster": "site"}, "all rows are in one group"),
         (many(6, time=np.nan, status=1), {}, "no row is left"),
         (

@@ -85,7 +85,8 @@ def test_the_cutoff_censors_and_excludes(tmp_path):
 
 
 def test_entry_may_be_a_date(tmp_path):
-    content = "id,arm,age,start,in,end,status\n1,A,5,2020-01-01,2020-01-03,2020-01-09,1\n2,B,5,2020-01-01,2020-01-01,2020-01-21,0\n"
+    content = "id,arm,age,start,in,end,status\n"
+    content += "1,A,5,2020-01-01,2020-01-03,2020-01-09,1\n2,B,5,2020-01-01,2020-01-01,2020-01-21,0\n"
     assert cohort(tmp_path, content, outcome=DATED | {"entry": "in"}).entry.tolist() == [2, 0]
 
 

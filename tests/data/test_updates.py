@@ -28,7 +28,7 @@ def intervals(folder, rows=INTERVALS, **keys):
 def assert_as_in_r(name, loaded, variables):
     found = loaded.cohort
     start = np.zeros(len(found)) if found.entry is None else found.entry
-    weight = np.array(loaded.identifiers, float)[found.subject] + start + 2 * found.time
+    weight = np.array(loaded.identifiers.to_pylist(), float)[found.subject] + start + 2 * found.time
     columns = {"tstart": start, "tstop": found.time, "event": found.event} | {n: found.values[n] for n in variables}
     digest = {column: np.nansum(values * weight) for column, values in columns.items()}
     digest |= {"rows": len(found), "missing": sum(np.isnan(found.values[n]).sum() for n in variables)}
@@ -154,6 +154,20 @@ def test_states_carry_over_from_row_to_row(tmp_path):
 
 def test_an_undeclared_transition_is_refused(tmp_path):
     assert "line 4: the move from 'Well' to 'Dead'" in refusal(intervals, tmp_path, multistate=STATES)
+
+
+def test_a_move_that_takes_no_time_is_not_dropped(tmp_path):
+    assert "line 5: column 'status' has '2'" in refusal(
+        intervals, tmp_path, INTERVALS + "1,A,50,5,5,2", multistate=STATES
+    )
+
+
+def test_names_are_seen_to_identify_however_many_rows_each_has(tmp_path):
+    rows = "id,arm,age,start,time,status,name\n"
+    rows += "".join(f"{n},{'AB'[n % 2]},1,{day},{day + 1},0,P{n}\n" for n in range(8) for day in range(9))
+    assert "8 values among 8 subjects" in refusal(
+        intervals, tmp_path, rows, variables={"name": {"type": "categorical"}}
+    )
 
 
 def test_a_state_that_cannot_lead_to_the_event_competes_with_it(tmp_path):

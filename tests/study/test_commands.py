@@ -59,9 +59,9 @@ def test_a_draft_lists_the_status_codes_and_leaves_their_roles_open():
     draft = survreport.init(EXAMPLES / "data" / "pbc.csv")
     assert "# The codes in status are [0, 1, 2]." in draft.read_text()
     assert [line.split(": ")[1] for line in refusal(survreport.check, draft).splitlines()] == [
-        "outcome.unit",
         "outcome.event",
         "outcome.censored",
+        "outcome.unit",
     ]
     checked = survreport.check(filled_in(draft, unit="days", event="[2]", censored="[0, 1]"))
     assert (checked.study.data.id, checked.study.outcome.time, checked.cohort.event.sum()) == ("id", "time", 161)

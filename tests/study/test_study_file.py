@@ -123,6 +123,7 @@ def test_a_password_is_refused_and_not_repeated(line):
         ({"outcome": {"recurrent": True}}, "(start, stop] rows"),
         ({"data": {"keep": [{"column": "age"}]}}, "tests nothing"),
         ({"data": {"keep": [{"column": "age", "min": "adult"}]}}, "found 'adult'"),
+        ({"data": {"sheet": "Data"}}, "only a workbook has sheets"),
         ({"data": {"url": "sqlite:///a.db"}}, "data.path: this is for a file"),
         ({"data": {"updates": [{"path": "a.csv", "time": "day"}]}}, "changes nothing"),
         ({"patterns": {"p": {}}}, "no value for 'arm'"),

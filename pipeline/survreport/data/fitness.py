@@ -1,16 +1,17 @@
 """Whether the analysed rows can bear the study, and their levels as the models need them."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from survreport.data.assembly import Reading
 from survreport.data.cohort import Cohort
-from survreport.data.variables import is_identifier, pattern_value
+from survreport.data.variables import NOT_A_FACTOR, looks_like_identifier, pattern_value
 from survreport.errors import InputError
 from survreport.results.description import DataNote, VariableInfo
 from survreport.study import Study, limits
-from survreport.study.codes import quoted
+from survreport.study.codes import loose, quoted
 from survreport.study.combinations import needs_one_row_each
 
 
@@ -35,38 +36,59 @@ def without_empty_levels(reading: Reading, cohort: Cohort, study: Study) -> Coho
 def without_identifiers(cohort: Cohort, study: Study) -> Cohort:
     """Strata such as matched sets get numbers in place of their identifiers."""
     variables = dict(cohort.variables)
-    for name in study.strata:
-        info = variables[name]
-        is_found = not (study.variables[name].levels or info.cut)
-        if is_found and is_identifier(study, name, len(info.levels), cohort.subjects):
-            numbered = {f"#{n}": f"Stratum {n}" for n in range(1, len(info.levels) + 1)}
-            variables[name] = replace(info, levels=numbered)
+    for name in _identifying(cohort, study):
+        numbered = {f"#{n}": f"Stratum {n}" for n in range(1, len(variables[name].levels) + 1)}
+        variables[name] = replace(variables[name], levels=numbered)
     return replace(cohort, variables=variables)
 
 
+def _identifying(cohort: Cohort, study: Study) -> Iterator[str]:
+    """The factors whose levels came from the data and may be identifiers."""
+    for name, variable in study.variables.items():
+        if variable.type != "continuous" and not variable.levels:
+            is_id = loose(study.column(name)) == loose(study.id_column or "")
+            if is_id or looks_like_identifier(len(cohort.variables[name].levels), cohort.subjects):
+                yield name
+
+
 def check_fitness(cohort: Cohort, study: Study, file: str) -> None:
-    faults = []
-    used = (*study.modelled, *study.strata)
-    for name in used:
-        if np.isnan(cohort.values[name]).all():
-            faults.append(f"{quoted(name)} is missing in every analysed row. Check its column, or take it out.")
-    compared = (*filter(None, [study.focus]), *study.strata, *(() if study.treatment else study.others))
-    if not faults and not cohort.known(compared).any():
-        faults.append("no row has a value for every variable of the model. Take out those with most gaps.")
-    if study.focus and not faults and np.ptp(cohort.values[study.focus]) == 0:
-        faults.append(f"every analysed row has the same {quoted(study.focus)}, so there is nothing to compare.")
-    if cohort.subjects < len(cohort):
-        faults += [f"subjects have several rows, but {reason}" for reason in needs_one_row_each(study)]
-    for key, groups in (("cluster", cohort.cluster), ("frailty", cohort.frailty)):
-        if groups is not None and groups.max() == 0:
-            faults.append(f"all rows are in one group, and `{key}` needs several. Name another column.")
-    if (size := _model_size(cohort, study)) > limits.PARAMETERS:
-        faults.append(f"the model has {size:,} coefficients, and the limit is {limits.PARAMETERS}. Merge some levels.")
-    if faults:
+    if faults := [*_too_little(cohort, study), *_too_much(cohort, study)]:
         raise InputError(*(f"{file}: {fault}" for fault in faults))
     for pattern in study.patterns.values():
         for name, typed in pattern.items():
             pattern_value(cohort.variables[name], typed)
+
+
+def _too_little(cohort: Cohort, study: Study) -> Iterator[str]:
+    empty = [name for name in (*study.modelled, *study.strata) if not cohort.known([name]).any()]
+    for name in empty:
+        yield f"{quoted(name)} is missing in every analysed row. Check its column, or take it out."
+    if not empty and not cohort.known(study.in_final_model).any():
+        yield "no row has a value for every variable of the model. Take out those with most gaps."
+    if study.focus:
+        values, info = cohort.values[study.focus], cohort.variables[study.focus]
+        if np.ptp(values) == 0:
+            yield f"every analysed row has the same {quoted(study.focus)}, so there is nothing to compare."
+        elif info.cut and len(np.unique(values)) <= len(info.cut):
+            yield f"`cut` leaves a group of {quoted(study.focus)} without rows. Remove a value, or move it."
+    for key, groups in (("cluster", cohort.cluster), ("frailty", cohort.frailty)):
+        if groups is not None and groups.max() == 0:
+            yield f"all rows are in one group, and `{key}` needs several. Name another column."
+
+
+def _too_much(cohort: Cohort, study: Study) -> Iterator[str]:
+    # Strata can go by numbers, unless a prediction has to look one up.
+    looks_up = study.patterns or study.type == "prediction"
+    for name in _identifying(cohort, study):
+        if name not in study.strata or name in study.modelled or looks_up:
+            yield (
+                f"{quoted(name)} has {len(cohort.variables[name].levels):,} values among {cohort.subjects:,} subjects, "
+                f"and a report would show each. {NOT_A_FACTOR}; otherwise declare its `levels`."
+            )
+    if cohort.subjects < len(cohort):
+        yield from (f"subjects have several rows, but {reason}" for reason in needs_one_row_each(study))
+    if (size := _model_size(cohort, study)) > limits.PARAMETERS:
+        yield f"the model has {size:,} coefficients, and the limit is {limits.PARAMETERS}. Merge some levels."
 
 
 def _model_size(cohort: Cohort, study: Study) -> int:

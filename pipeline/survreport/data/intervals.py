@@ -13,12 +13,16 @@ from survreport.study.codes import quoted
 from survreport.study.models import Multistate
 
 
-def by_subject(cohort: Cohort) -> Cohort:
-    """The rows by subject and then by time, as the other functions here need them."""
-    return cohort.take(np.lexsort((cohort.time, cohort.subject)))
+def checked(reading: Reading, rows: Cohort, study: Study, origin: Origin) -> Cohort:
+    """The rows by subject and then by time, as the other functions here need them. Stops at any fault so far."""
+    if rows.entry is not None and rows.subjects < len(rows):
+        rows = rows.take(np.lexsort((rows.time, rows.subject)))
+        _check_intervals(reading, rows, study, origin)
+    reading.stop_at_faults()
+    return rows
 
 
-def check_intervals(reading: Reading, rows: Cohort, study: Study, origin: Origin) -> None:
+def _check_intervals(reading: Reading, rows: Cohort, study: Study, origin: Origin) -> None:
     assert rows.entry is not None
     follows = _follows(rows)
 

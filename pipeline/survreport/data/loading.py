@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pyarrow as pa
 
 from survreport.arrays import Flags, Ints
-from survreport.data import intervals
+from survreport.data import arrow, intervals
 from survreport.data.assembly import Reading, apply_keep, assemble
 from survreport.data.coding import code_rows
 from survreport.data.cohort import Cohort
@@ -15,8 +16,8 @@ from survreport.data.fitness import check_fitness, without_empty_levels, without
 from survreport.data.inputs import Input
 from survreport.data.ordering import in_order, merge_near_ties
 from survreport.data.outcome import ADAM_COLUMNS, check_adam, outcome_columns, read_follow_up
-from survreport.data.table import Column, Table
-from survreport.data.updates import UpdateFile, code_updates, read_updates, split_rows
+from survreport.data.table import Column, Origin, Table
+from survreport.data.updates import Changes, UpdateFile, code_updates, read_updates, split_rows
 from survreport.data.variables import describe
 from survreport.errors import InputError
 from survreport.results.description import DataNote, ExclusionRule, VariableInfo
@@ -33,46 +34,43 @@ class Dataset:
     _ids: tuple[Column, Ints] | None = None
 
     @cached_property
-    def identifiers(self) -> list[str] | None:
-        """Each subject's identifier, by the subject's number."""
+    def identifiers(self) -> pa.Array | None:
+        """Each subject's identifier as text, by the subject's number."""
         if self._ids is None:
             return None
         column, rows = self._ids
-        return column.spread(column.texts, object)[rows].tolist()
+        texts, positions = column.distinct
+        return arrow.take(texts, positions[rows])
 
 
 def load(study: Study, inputs: Mapping[str, Input]) -> Dataset:
     dataset = _load(study, study.data, inputs, "data")
     check_fitness(dataset.cohort, study, inputs["data"].name)
-    if study.validation.data:
-        frozen = {name: dataset.cohort.variables[name] for name in (*study.modelled, *study.strata)}
-        source = study.validation.data
-        source = source.model_copy(update={"missing": (*study.data.missing, *source.missing)})
-        external = _load(study.model_copy(update={"cluster": None}), source, inputs, "validation", frozen).cohort
-        if external.subjects < len(external) or not external.known(frozen).any():
-            problem = "validation needs one row for each subject, and some with a value for every variable."
-            raise InputError(f"{inputs['validation'].name}: {problem}")
-        dataset = replace(dataset, external=external)
-    return replace(dataset, cohort=without_identifiers(dataset.cohort, study))
+    source = study.validation.data
+    external = _load_external(study, source, inputs, dataset.cohort) if source else None
+    return replace(dataset, cohort=without_identifiers(dataset.cohort, study), external=external)
+
+
+def _load_external(study: Study, source: Source, inputs: Mapping[str, Input], development: Cohort) -> Cohort:
+    frozen = {name: development.variables[name] for name in (*study.modelled, *study.strata)}
+    source = source.model_copy(update={"missing": (*study.data.missing, *source.missing)})
+    cohort = _load(study.model_copy(update={"cluster": None}), source, inputs, "validation", frozen).cohort
+    if cohort.subjects < len(cohort) or not cohort.known(frozen).any():
+        problem = "validation needs one row for each subject, and some with a value for every variable."
+        raise InputError(f"{inputs['validation'].name}: {problem}")
+    return cohort
 
 
 def _load(
     study: Study, source: Source, inputs: Mapping[str, Input], role: str, frozen: dict[str, VariableInfo] | None = None
 ) -> Dataset:
-    outcome, reading = study.outcome, Reading(source, study.outcome.date_format)
-    id_name = source.id or ("USUBJID" if outcome.paramcd else None)
-    table = _read(reading, study, inputs, role, id_name, list(frozen or study.variables))
-    rows_read = len(table)
-    if outcome.paramcd:
-        endpoint = Keep.model_validate({"column": "PARAMCD", "in": [outcome.paramcd]})
-        table = apply_keep(reading, table, endpoint, reading.missing(), "other_endpoint")
-    for rule in source.keep:
-        alike = [each for name, each in study.variables.items() if loose(study.column(name)) == loose(rule.column)]
-        table = apply_keep(reading, table, rule, reading.missing(*(code for each in alike for code in each.missing)))
+    reading = Reading(source, study.outcome.date_format)
+    id_name = source.id or ("USUBJID" if study.outcome.paramcd else None)
+    whole = _read(reading, study, inputs, role, id_name, list(frozen or study.variables))
+    table = _kept(reading, study, whole)
 
     ids = table[id_name] if id_name else None
-    check_adam(reading, table, outcome)
-    follow_up = read_follow_up(reading, table, outcome)
+    follow_up = read_follow_up(reading, table, study.outcome)
     files = [
         read_updates(reading, inputs[f"{role}.updates.{number}"], update, study, ids, follow_up)
         for number, update in enumerate(source.updates, 1)
@@ -83,27 +81,22 @@ def _load(
     row_of_subject = np.empty(len(rows), np.intp)
     row_of_subject[rows.subject] = np.arange(len(rows))
 
-    rows = _with_outcome(reading, rows, table, study, follow_up.cut_off, is_split=bool(files))
-    if files:
-        reading.stop_at_faults()
-        rows = split_rows(reading, rows, changes, study) if len(rows) else rows
-    rows = _over_time(reading, rows, study, table)
-    reading.stop_at_faults()
+    rows = _with_outcome(reading, rows, table, study, follow_up.cut_off)
+    rows = _over_time(reading, rows, changes, study, table.origin)
     if study.focus:
-        rows = _excluding(reading, rows, "missing_focus", ~rows.known([study.focus]), study.focus)
+        known = rows.known([study.focus])
+        reading.exclude("missing_focus", ~known, study.focus)
+        rows = rows.take(known)
     if not len(rows):
-        steps = ", ".join(
-            f"{step.rows:,} for {step.rule.replace('_', ' ').replace('focus', step.column)}"
-            for step in reading.exclusions
-        )
-        raise InputError(f"{table.origin.file}: no row is left to analyse. Rows excluded: {steps}.")
-
+        steps = (f"{step.rows:,} for {step.rule} {step.column}".strip() for step in reading.exclusions)
+        raise InputError(f"{table.origin.file}: no row is left to analyse. Rows excluded: {', '.join(steps)}.")
     if not frozen:
         rows = without_empty_levels(reading, rows, study)
         roles = {*study.modelled, *study.strata}
         reading.notes += [DataNote("no_role", 0, name) for name in study.variables if name not in roles]
+
     cohort, former = in_order(rows)
-    cohort = replace(cohort, rows_read=rows_read, exclusions=tuple(reading.exclusions), notes=tuple(reading.notes))
+    cohort = replace(cohort, rows_read=len(whole), exclusions=tuple(reading.exclusions), notes=tuple(reading.notes))
     return Dataset(cohort, None, (ids, row_of_subject[former]) if ids else None)
 
 
@@ -119,6 +112,17 @@ def _read(
     return assemble(reading, inputs, role, needed, [*optional, *ADAM_COLUMNS])
 
 
+def _kept(reading: Reading, study: Study, table: Table) -> Table:
+    if study.outcome.paramcd:
+        endpoint = Keep.model_validate({"column": "PARAMCD", "in": [study.outcome.paramcd]})
+        table = apply_keep(reading, table, endpoint, reading.missing(), "other_endpoint")
+    for rule in reading.source.keep:
+        alike = [each for name, each in study.variables.items() if loose(study.column(name)) == loose(rule.column)]
+        table = apply_keep(reading, table, rule, reading.missing(*(code for each in alike for code in each.missing)))
+    check_adam(reading, table, study.outcome)
+    return table
+
+
 def _describe(reading: Reading, study: Study, table: Table, files: Sequence[UpdateFile]) -> dict[str, VariableInfo]:
     variables = {}
     for name, variable in study.variables.items():
@@ -128,7 +132,7 @@ def _describe(reading: Reading, study: Study, table: Table, files: Sequence[Upda
     return variables
 
 
-def _with_outcome(reading: Reading, rows: Cohort, table: Table, study: Study, cut_off: Flags, is_split: bool) -> Cohort:
+def _with_outcome(reading: Reading, rows: Cohort, table: Table, study: Study, cut_off: Flags) -> Cohort:
     """The rows that have a known outcome and some time at risk."""
     if rows.entry is None:
         rows = replace(rows, time=merge_near_ties(rows.time)[0])
@@ -144,30 +148,25 @@ def _with_outcome(reading: Reading, rows: Cohort, table: Table, study: Study, cu
         "missing_time": np.isnan(rows.time) | np.isnan(entry),
         "missing_status": rows.cause < 0,
         "missing_cluster": np.any(groups, axis=0) | (rows.subject < 0),
-        "zero_length": (rows.time <= entry) & (rows.entry is not None or is_split),
+        "zero_length": (rows.time <= entry) & (rows.entry is not None or bool(reading.source.updates)),
     }
+    if rows.state_after is not None:
+        problem = "this move takes no time, and leaving it out would change the later states. Give it a later time."
+        moves = (rows.time == entry) & steps["zero_length"] & (rows.state_after >= 0)
+        reading.faults += table[study.outcome.status or ""].fault(moves, problem)
     stays = np.ones(len(rows), bool)
     for rule, fails in steps.items():
         reading.exclude(rule, stays & fails)
         stays &= ~fails
     reading.note("censored_at_cutoff", np.count_nonzero(cut_off & stays))
-    rows = rows.take(stays)
-    if is_split and rows.entry is not None:
-        intervals.check_intervals(reading, intervals.by_subject(rows), study, table.origin)
-    return rows
+    return rows.take(stays)
 
 
-def _over_time(reading: Reading, rows: Cohort, study: Study, table: Table) -> Cohort:
-    if rows.entry is not None and rows.subjects < len(rows):
-        rows = intervals.by_subject(rows)
-        intervals.check_intervals(reading, rows, study, table.origin)
-    if study.multistate and not reading.faults:
-        rows = intervals.with_states(reading, rows, study.multistate, table.origin)
-    if study.outcome.landmark and not reading.faults:
-        rows = intervals.at_landmark(reading, rows, study.outcome.landmark)
-    return rows
-
-
-def _excluding(reading: Reading, rows: Cohort, rule: ExclusionRule, fails: Flags, column: str) -> Cohort:
-    reading.exclude(rule, fails, column)
-    return rows.take(~fails)
+def _over_time(reading: Reading, rows: Cohort, changes: Sequence[Changes], study: Study, origin: Origin) -> Cohort:
+    rows = intervals.checked(reading, rows, study, origin)
+    if changes and len(rows):
+        rows = intervals.checked(reading, split_rows(reading, rows, changes, study), study, origin)
+    if study.multistate:
+        rows = intervals.with_states(reading, rows, study.multistate, origin)
+        reading.stop_at_faults()
+    return intervals.at_landmark(reading, rows, study.outcome.landmark) if study.outcome.landmark else rows

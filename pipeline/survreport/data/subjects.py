@@ -23,7 +23,7 @@ class NewSubjects:
 
 
 def read_new_subjects(study: Study, variables: Mapping[str, VariableInfo], source: Input) -> NewSubjects:
-    reading = Reading(Source(missing=study.data.missing, decimal=study.data.decimal))
+    reading = Reading(Source(**study.data.model_dump(include={"missing", "decimal", "encoding"})))
     needed = {study.column(name): f"variables.{name}" for name in variables}
     # Besides the identifiers, these only help to find the header.
     optional = list(filter(None, (study.id_column, study.outcome.time, *map(study.column, study.variables))))

@@ -13,18 +13,20 @@ from survreport.results.description import VariableInfo
 from survreport.study import Study, limits
 from survreport.study.codes import Codes, as_number, listing, loose, quoted
 
+NOT_A_FACTOR = "If it identifies, name it under `data.id`, `cluster` or `frailty`; if it measures, make it `continuous`"
+
 
 def describe(study: Study, name: str, columns: Sequence[Column], missing: Codes, faults: list[str]) -> VariableInfo:
     """`columns` are all that hold the variable: the baseline file's, and that of a file of measurements."""
     variable = study.variables[name]
     label = variable.label or next((column.label for column in columns if column.label), name)
     if variable.cut:
-        groups = dict(zip(cut_codes(variable.cut), variable.levels or _cut_labels(variable.cut), strict=True))
-        levels = {code: (variable.levels or {}).get(group, group) for code, group in groups.items()}
-        return VariableInfo(name, label, "ordinal", levels, variable.unit, cut=variable.cut)
+        labels = variable.levels.values() if variable.levels else _cut_labels(variable.cut)
+        groups = dict(zip(_cut_codes(variable.cut), labels, strict=True))
+        return VariableInfo(name, label, "ordinal", groups, variable.unit, cut=variable.cut)
     if variable.type == "continuous":
-        is_log, shape = variable.transform == "log", {"degree": variable.degree, "spline": variable.spline}
-        return VariableInfo(name, label, "continuous", {}, variable.unit, variable.per, is_log, (), **shape)
+        shape = variable.model_dump(include={"unit", "per", "degree", "spline"})
+        return VariableInfo(name, label, "continuous", log=variable.transform == "log", **shape)
     value_labels = {code: text for column in columns for code, text in column.value_labels.items()}
     declared = variable.levels or {code: code for code in _found_levels(study, name, columns, missing, faults)}
     file_labels = {loose(code): text for code, text in value_labels.items()}
@@ -63,7 +65,7 @@ def pattern_value(info: VariableInfo, typed: str) -> float:
     )
 
 
-def cut_codes(cut: Sequence[float]) -> list[str]:
+def _cut_codes(cut: Sequence[float]) -> list[str]:
     inner = [f"[{low:.12g},{high:.12g})" for low, high in itertools.pairwise(cut)]
     return [f"<{cut[0]:.12g}", *inner, f">={cut[-1]:.12g}"]
 
@@ -91,20 +93,15 @@ def looks_like_identifier(levels: int, rows: int) -> bool:
 
 def _found_levels(study: Study, name: str, columns: Sequence[Column], missing: Codes, faults: list[str]) -> list[str]:
     column, most = columns[0], study.most_levels(name)
-    # Strata can go by numbers in place of their identifiers, unless a prediction has to look one up.
-    can_be_numbered = most == limits.STRATA and not study.patterns and study.type != "prediction"
     # Counted before the texts are looked at, so that a million identifiers are refused at once.
     count = max(len(each.distinct[0]) for each in columns)
     texts = {text for each in columns for text in each.texts if text not in missing} if count <= 2 * most else set()
     levels = sorted_codes(texts)
-    count = len(levels) or (count if count > 2 * most else 0)
-    if count > most or (not can_be_numbered and is_identifier(study, name, count, len(column))):
-        excess = f"the limit is {most:,} levels" if count > most else "a report would show each"
+    if count > 2 * most or len(levels) > most:
         raise InputError(
             *faults,
-            f"{column.origin.file}: column {quoted(column.name)} has {count:,} values in {len(column):,} rows, and "
-            f"{excess}. If {quoted(name)} identifies, name it under `data.id`, `cluster` or `frailty` instead; "
-            "if it measures, make it `continuous`; otherwise declare its `levels`.",
+            f"{column.origin.file}: {quoted(name)} has {len(levels) or count:,} values, and the limit is {most:,} "
+            f"levels. {NOT_A_FACTOR}.",
         )
     respelt = {text for text in texts.difference(levels) if as_number(text) is None}
     faults += column.fault(
@@ -113,10 +110,6 @@ def _found_levels(study: Study, name: str, columns: Sequence[Column], missing: C
     )
     order = {code: position for position, code in enumerate(column.value_labels)}
     return sorted(levels, key=order.__getitem__) if set(levels) <= set(order) else levels
-
-
-def is_identifier(study: Study, name: str, levels: int, rows: int) -> bool:
-    return loose(study.column(name)) == loose(study.id_column or "") or looks_like_identifier(levels, rows)
 
 
 def _told_apart(levels: dict[str, str]) -> dict[str, str]:

@@ -31,9 +31,7 @@ def compare_subjects(before: Dataset, after: Dataset) -> SubjectChanges:
         added, removed = int(surplus.clip(min=0).sum()), -int(surplus.clip(max=0).sum())
         return SubjectChanges(False, added, removed, 0, max(net_events, 0), max(-net_events, 0))
 
-    earlier = arrow.to_numpy(
-        pc.index_in(arrow.from_texts(after.identifiers), arrow.from_texts(before.identifiers)), np.intp, null=-1
-    )
+    earlier = arrow.to_numpy(pc.index_in(after.identifiers, before.identifiers), np.intp, null=-1)
     staying = earlier >= 0
 
     def differs(of_old: NDArray[np.integer], of_new: NDArray[np.integer]) -> NDArray[np.bool_]:

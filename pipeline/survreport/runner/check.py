@@ -98,7 +98,7 @@ def _account(study: Study, cohort: Cohort) -> Iterator[str]:
         known = cohort.values[name][cohort.known([name])]
         gaps = f"; {len(cohort) - len(known):,} missing" if len(known) < len(cohort) else ""
         yield f"{name}: {_spread(info, known)}{gaps}"
-    complete = np.count_nonzero(cohort.known((*filter(None, [study.focus]), *study.others, *study.strata)))
+    complete = np.count_nonzero(cohort.known((*study.in_final_model, *study.others)))
     notes = [_NOTES[note.kind].format_map(vars(note)) for note in cohort.notes]
     if complete < len(cohort):
         model = "adjusted model" if study.treatment else "models that are compared"

@@ -6,7 +6,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from survreport.data import arrow
 from survreport.data.cohort import Cohort
 from survreport.data.loading import Dataset
 from survreport.results import PerRow
@@ -17,7 +16,7 @@ def write_per_row(values: PerRow, dataset: Dataset, path: Path) -> None:
     cohort = dataset.cohort
     columns = {"line": _column(cohort.line)}
     if dataset.identifiers is not None:
-        columns["id"] = arrow.from_texts(dataset.identifiers).take(_column(cohort.subject))
+        columns["id"] = dataset.identifiers.take(_column(cohort.subject))
     table = pa.table(columns | {name: _column(column) for name, column in values.columns.items()})
     with pa.ipc.new_file(str(path), table.schema.with_metadata({"format": "1"})) as file:
         file.write_table(table)

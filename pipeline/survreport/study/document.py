@@ -29,12 +29,14 @@ class Document:
     lines: dict[Place, int]
     faults: tuple[str, ...] = ()
 
+    def line(self, place: Place) -> int:
+        """The line of this key, or of the nearest one above it that the file has; 0 if there is none."""
+        return self.lines.get(place) or self.line(place[:-1]) if place else 0
+
     def explain(self, place: Place, problem: str) -> str:
-        """A message with the line of this key, or of the nearest one above it that the file has."""
-        known = next((place[:depth] for depth in range(len(place), 0, -1) if place[:depth] in self.lines), None)
-        line = f", line {self.lines[known]}" if known else ""
+        where = f"{self.name}, line {line}" if (line := self.line(place)) else self.name
         key = ".".join(step for step in place if isinstance(step, str))
-        return f"{self.name}{line}: {key}: {problem}" if key else f"{self.name}: {problem}"
+        return f"{where}: {key}: {problem}"
 
 
 def read_document(content: bytes | str, name: str) -> Document:

@@ -57,6 +57,7 @@ def validate(document: Document) -> Study:
     else:
         faults = list(broken_rules(study))
     if faults or document.faults:
+        faults.sort(key=lambda fault: document.line(fault[0]))
         raise InputError(*dict.fromkeys((*document.faults, *(document.explain(*fault) for fault in faults))))
     return study
 

@@ -265,6 +265,11 @@ class Study(Section):
         return tuple(dict.fromkeys(filter(None, (self.focus, *self.others, *self.mediators, *self.subgroups))))
 
     @property
+    def in_final_model(self) -> tuple[str, ...]:
+        """Every variable that the final model may have, its strata included."""
+        return tuple(filter(None, (self.focus, *(() if self.treatment else self.others), *self.strata)))
+
+    @property
     def selection_method(self) -> SelectionMethod:
         return self.selection.method or ("full" if self.type == "prediction" else "collett")
 

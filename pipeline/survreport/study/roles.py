@@ -124,7 +124,7 @@ def _focus(study: Study, name: str) -> Iterator[Fault]:
 
 
 def _patterns(study: Study) -> Iterator[Fault]:
-    needed = tuple(filter(None, (study.focus, *(() if study.treatment else study.others), *study.strata)))
+    needed = study.in_final_model
     for title, pattern in study.patterns.items():
         if absent := [name for name in needed if name not in pattern]:
             yield ("patterns", title), f"there is no value for {listing(absent)}, which the model may need. Add it."

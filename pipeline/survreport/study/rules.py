@@ -4,6 +4,7 @@ import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
+from pathlib import PurePath
 
 from survreport.study.codes import Codes, as_number, listing, loose, quoted, suggestion
 from survreport.study.combinations import unsound_combinations
@@ -12,7 +13,7 @@ from survreport.study.document import NO_PASSWORD, Fault, Place
 from survreport.study.fields import Section
 from survreport.study.models import Multistate, Outcome, Study, Variable
 from survreport.study.roles import role_faults
-from survreport.study.sources import Keep, Source, Update
+from survreport.study.sources import Join, Keep, Source, Update
 
 
 def broken_rules(study: Study) -> Iterator[Fault]:
@@ -48,6 +49,9 @@ def _source(study: Study, source: Source, place: Place) -> Iterator[Fault]:
             yield (*place, "query"), "`url` needs a query, such as `SELECT * FROM subjects`. Add it."
     else:
         yield from _unused(source, place, ("query", "password_env"), "this is for a database, and there is no `url`")
+    yield from _file(source, place)
+    for position, join in enumerate(source.join):
+        yield from _file(join, (*place, "join", position))
     for position, rule in enumerate(source.keep):
         yield from _keep(rule, (*place, "keep", position))
     for position, update in enumerate(source.updates):
@@ -59,6 +63,15 @@ def _source(study: Study, source: Source, place: Place) -> Iterator[Fault]:
         yield (*place, "updates"), f"{quoted(name)} is updated twice. Take it from one file."
 
 
+def _file(file: Source | Join | Update, place: Place) -> Iterator[Fault]:
+    suffix = PurePath(file.path or "").suffix.lower()
+    is_workbook = suffix.startswith(".xls") or suffix == ".ods"
+    if suffix and not is_workbook:
+        yield from _unused(file, place, ("sheet",), "only a workbook has sheets")
+    if is_workbook or suffix == ".parquet":
+        yield from _unused(file, place, ("encoding",), "this kind of file states its own encoding")
+
+
 def _keep(rule: Keep, place: Place) -> Iterator[Fault]:
     if not rule.bounds and not rule.among:
         yield place, f"the rule on {quoted(rule.column)} tests nothing. Give `in`, `min` or `max`."
@@ -67,6 +80,7 @@ def _keep(rule: Keep, place: Place) -> Iterator[Fault]:
 
 
 def _update(study: Study, update: Update, place: Place) -> Iterator[Fault]:
+    yield from _file(update, place)
     if not update.variables and not update.status:
         yield place, "this file changes nothing. Give `values`, `indicator`, `count` or `status`."
     if update.status and study.outcome.paramcd:

@@ -33,10 +33,6 @@ def read_table(source: Input, wanted: Collection[str] | None, options: DataFile)
     if source.content.startswith(b"\x1f\x8b"):
         source = Input(source.name, _gunzip(source))
     kind = _kind(source)
-    if options.sheet and kind != "excel":
-        raise InputError(f"{source.name}: this is not a workbook, so it has no sheets. Remove `sheet`.")
-    if options.encoding and kind in ("excel", "parquet"):
-        raise InputError(f"{source.name}: this kind of file states its own encoding. Remove `encoding`.")
     if kind == "text":
         table = read_delimited(source, wanted, options.encoding)
     elif kind == "excel":
