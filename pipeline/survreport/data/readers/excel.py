@@ -5,12 +5,11 @@ import re
 import zipfile
 import zlib
 from collections.abc import Collection
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported, SheetTypeEnum
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 
 from survreport.data import arrow
 from survreport.data.inputs import Input
@@ -27,8 +26,7 @@ def read_excel(source: Input, wanted: Collection[str] | None, sheet: str | None)
     try:
         if source.content.startswith(b"PK"):
             _check_size(source)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(source.content))
-        name, header_row, rows = _choose_sheet(book, source.name, wanted, sheet)
+        name, header_row, rows = _choose_sheet(source, wanted, sheet)
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError) as error:
         raise InputError(f"{source.name}: cannot be read as a workbook ({error}). Save it again.") from None
     origin = Origin(f"{source.name}, sheet {quoted(name)}")
@@ -63,10 +61,11 @@ def _column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
-def _choose_sheet(
-    book: CalamineWorkbook, file: str, wanted: Collection[str] | None, sheet: str | None
-) -> tuple[str, int, list[list[Any]]]:
+def _choose_sheet(source: Input, wanted: Collection[str] | None, sheet: str | None) -> tuple[str, int, list[list[Any]]]:
     """The sheet's name, the position of its header, and its rows."""
+    book, file = CalamineWorkbook.from_filelike(io.BytesIO(source.content)), source.name
+    # The library cannot list the merged cells of OpenDocument files, which state their type first.
+    has_merges = b"opendocument" not in source.content[:200]
     names = [each.name for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
     if sheet:
         position = Codes(names).position(sheet)
@@ -75,7 +74,7 @@ def _choose_sheet(
         names = [names[position]]
     found = []
     for name in names:
-        cells = book.get_sheet_by_name(name, load_merged_cells=True)
+        cells = book.get_sheet_by_name(name, load_merged_cells=has_merges)
         top = cells.to_python(skip_empty_area=False, nrows=limits.HEADER_LINES)
         scores = [header_score([_text(cell) for cell in row], wanted) for row in top]
         if scores and max(scores)[2]:
@@ -88,11 +87,10 @@ def _choose_sheet(
     _, name, header_row, cells = best[0]
     rows = cells.to_python(skip_empty_area=False)
     # A cell that is merged down over several rows holds for each of them.
-    with suppress(MergedCellsNotSupported):
-        for (first, column), (last, _) in cells.merged_cell_ranges:
-            if header_row < first < len(rows) and column < len(rows[first]):
-                for row in rows[first + 1 : last + 1]:
-                    row[column] = rows[first][column]
+    for (first, column), (last, _) in cells.merged_cell_ranges if has_merges else ():
+        if header_row < first < len(rows) and column < len(rows[first]):
+            for row in rows[first + 1 : last + 1]:
+                row[column] = rows[first][column]
     return name, header_row, rows
 
 
