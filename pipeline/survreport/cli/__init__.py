@@ -2,6 +2,7 @@
 
 import errno
 import os
+import signal
 import sys
 from typing import Annotated
 
@@ -53,6 +54,8 @@ def _options(
 
 def main(arguments: list[str] | None = None) -> None:
     os.environ.update(ONE_BLAS_THREAD)
+    # A stop by a service manager is then logged, as Ctrl-C is.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app(arguments, prog_name="survreport")
     except InputError as error:

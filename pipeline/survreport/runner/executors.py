@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
 from typing import ParamSpec, TypeVar
 
 from survreport.errors import InputError
@@ -68,18 +69,20 @@ def one_blas_thread() -> AbstractContextManager[object]:
 
 @contextmanager
 def _local_workers(jobs: int) -> Iterator[Executor]:
-    pool: Executor
+    """Tasks still waiting at the end are abandoned, so that an error or Ctrl-C is not held up by them."""
     if sys.platform == "linux" and threading.active_count() == 1:
         # A fork has nothing to import, but is safe only here: not on macOS, nor among a notebook's threads.
         pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), _follow_parent, (os.getpid(),))
+        abandon = partial(pool.shutdown, cancel_futures=True)
     else:
         import loky
 
         pool = loky.ProcessPoolExecutor(jobs, initializer=_follow_parent, initargs=(os.getpid(),), env=ONE_BLAS_THREAD)
+        abandon = partial(pool.shutdown, kill_workers=True)
     try:
         yield pool
     finally:
-        pool.shutdown(**({"cancel_futures": True} if isinstance(pool, ProcessPoolExecutor) else {}))
+        abandon()
 
 
 def _follow_parent(parent: int) -> None:
@@ -90,8 +93,9 @@ def _follow_parent(parent: int) -> None:
             time.sleep(0.1)
         os._exit(1)
 
-    # Ctrl-C reaches the workers too. They end at once, and leave the message to the parent.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # Ctrl-C and a service manager's stop reach the workers too. They end at once, and leave the rest to the parent.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.SIG_DFL)
     threading.Thread(target=watch, daemon=True).start()
 
 
@@ -99,10 +103,11 @@ def _follow_parent(parent: int) -> None:
 def _cluster(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client
+        from distributed.comm import resolve_address
     except ImportError:
         raise InputError("--scheduler needs Dask. Install survreport with its `cluster` extra.") from None
     try:
-        client = Client(address, timeout=10, set_as_default=False)
+        client = Client(resolve_address(address), timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address}: {error}. Start one, or mend the address.") from None
     with client, client.get_executor(pure=False) as executor:
