@@ -12,6 +12,7 @@ import pytest
 
 import survreport
 from survreport import InputError
+from survreport.history.runs import open_run
 from trails import COMMAND, Trial, command, trial_data, wait_until
 
 
@@ -35,6 +36,7 @@ def test_a_kill_before_any_file_operation_leaves_a_folder_that_verifies(two_runs
     outcomes = set()
     for killed in map(Trial, remains):
         assert not killed.faults
+        assert open_run(killed.out).inputs()
         outcomes.add(runs := sum(event.kind == "run" for event in survreport.audit_log(killed.out)))
         survreport.lock(killed.write_study(times=[20]).study, out=killed.out, reason="The next command")
         assert (killed.faults, len(killed.runs)) == ([], runs)

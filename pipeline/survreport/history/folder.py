@@ -10,7 +10,7 @@ import os
 import platform
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -55,8 +55,11 @@ class Trail:
         return self.staged(name) if self.unfinished and self.staged(name).exists() else self.root / name
 
     def read(self, name: str) -> bytes | None:
-        path = self.path(name)
-        return path.read_bytes() if path.is_file() else None
+        # For a reader without the lock, a staged file may move into place at any moment.
+        for path in (self.path(name), self.root / name):
+            with suppress(FileNotFoundError, IsADirectoryError, NotADirectoryError):
+                return path.read_bytes()
+        return None
 
     @cached_property
     def chain(self) -> Chain:

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from survreport.data.inputs import Input
 from survreport.errors import InputError
 from survreport.history import hashes, snapshots
-from survreport.history.folder import MANIFEST, Trail
+from survreport.history.folder import MANIFEST, STAGING, Trail
 from survreport.history.formats import Manifest
 from survreport.results import Results
 
@@ -21,7 +21,8 @@ class StoredRun:
 
     @property
     def trail(self) -> Trail:
-        return Trail(self.folder.resolve().parent.parent)
+        root = self.folder.resolve().parent.parent
+        return Trail(root.parent if root.name == STAGING else root)
 
     @cached_property
     def results(self) -> Results:

@@ -25,28 +25,38 @@ def _concordance(results: Results) -> Iterator[Estimate]:
 
 
 def _ratios(results: Results) -> Iterator[Estimate]:
-    """The treatment's or exposure's, or else those of the final model that can be read by themselves."""
-    study, labels = results.study, Labels(results, Formatter(results))
-    statistic, analysis = ("hr", "cox") if study.model == "cox" else ("time_ratio", "aft")
-    kind = (
-        "cause_specific" if len(results.description.causes) > 1 else "rate_ratio" if study.outcome.recurrent else "hr"
-    )
+    labels = Labels(results, Formatter(results))
+    statistic = "hr" if results.study.model == "cox" else "time_ratio"
     for key, record in results.by_key.items():
-        variable = results.description.variables.get(key.term)
-        if variable is None or statistic not in record or study.focus not in (None, key.term):
-            continue
-        curved = bool(variable.spline or variable.degree)
-        if study.exposure:
-            wanted = key[:2] == ("effect", "overall")
-        else:
-            alone = study.focus or key.term not in study.interacting
-            wanted = key[:2] == ("shape" if curved else analysis, "final") and bool(alone)
-        if wanted:
-            contrast = labels.contrast(key.term, key.level)
-            if curved:
-                # Without the quartiles' values, which would make it another estimate in each cut of the data.
-                names = words()["levels"]
-                contrast = labels.phrase("contrasts", "levels", level=names[key.level], reference=names["q50"])
-            measure = kind if statistic == "hr" else statistic
-            ends = record["lower"], record["upper"]
-            yield Estimate(key, measure, f"{labels.term(key.term)}, {contrast}", record[statistic], *ends)
+        if statistic in record and key[:2] == _source(results, key.term):
+            label = f"{labels.term(key.term)}, {_contrast(labels, key)}"
+            yield Estimate(key, _measure(results), label, record[statistic], record["lower"], record["upper"])
+
+
+def _source(results: Results, term: str) -> tuple[str, str] | None:
+    """The analysis and model of a term's main ratios.
+
+    Only the treatment or exposure has any or, without one, each variable whose ratios can be read by themselves.
+    """
+    study, variable = results.study, results.description.variables.get(term)
+    if variable is None or (term != study.focus if study.focus else term in study.interacting):
+        return None
+    if study.exposure:
+        return "effect", "overall"
+    return "shape" if variable.spline or variable.degree else "cox" if study.model == "cox" else "aft", "final"
+
+
+def _contrast(labels: Labels, key: Key) -> str:
+    if labels.variables[key.term].is_factor or not key.level:
+        return labels.contrast(key.term, key.level)
+    # Without the quartiles' values, which would make it another estimate in each cut of the data.
+    names = words()["levels"]
+    return labels.phrase("contrasts", "levels", level=names[key.level], reference=names["q50"])
+
+
+def _measure(results: Results) -> str:
+    if results.study.model != "cox":
+        return "time_ratio"
+    if len(results.description.causes) > 1:
+        return "cause_specific"
+    return "rate_ratio" if results.study.outcome.recurrent else "hr"

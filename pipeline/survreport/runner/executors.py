@@ -103,7 +103,7 @@ def _follow_parent(parent: int) -> None:
 def _cluster(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client
-        from distributed.comm import resolve_address
+        from distributed.comm.addressing import resolve_address
     except ImportError:
         raise InputError("--scheduler needs Dask. Install survreport with its `cluster` extra.") from None
     try:

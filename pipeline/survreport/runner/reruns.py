@@ -7,23 +7,22 @@ from survreport.history.provenance import software_edits
 from survreport.history.runs import last_run
 from survreport.results.run import Provenance
 
-NEW_DATA = "the data changed"
+FIRST_RUN = "there is no earlier run"
 
 
 def reasons_to_run(trail: Trail, provenance: Provenance, formats: tuple[str, ...], cohort: str = "") -> list[str]:
     """Empty if the last run is up to date. Once the `cohort` hash is known, inputs may differ and yet be no news."""
     last = last_run(trail)
     if last is None:
-        return ["there is no earlier run"]
+        return ["the last run's manifest was changed" if trail.entries("run") else FIRST_RUN]
     before, lock = last.manifest, last_lock(trail)
     new_data = before.provenance.input_hashes != provenance.input_hashes and before.cohort != cohort
+    intact = all(map(last.holds, ("results.json", "results.csv", *reports(before))))
     reasons = {
         "the study changed": before.provenance.study != provenance.study,
-        NEW_DATA: new_data,
+        "the data changed": new_data,
         "a plan was locked": before.lock != (lock.number if lock else None),
-        "the last run's files were changed": not all(
-            map(last.holds, ("results.json", "results.csv", *reports(before)))
-        ),
+        "the last run's files were changed": not intact,
     }
     return [
         *(reason for reason, holds in reasons.items() if holds),

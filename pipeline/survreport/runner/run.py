@@ -15,7 +15,7 @@ from survreport.history.formats import Failure
 from survreport.runner.index import commit_with_index
 from survreport.runner.progress import Progress, Steps
 from survreport.runner.request import Given, Request, read
-from survreport.runner.reruns import reasons_to_run
+from survreport.runner.reruns import FIRST_RUN, reasons_to_run
 
 OpenExecutor = Callable[[], AbstractContextManager[Executor]]
 
@@ -66,14 +66,14 @@ def _analyse_and_publish(request: Request, given: Given, open_executor: OpenExec
     with steps("checking_the_data"):
         dataset = load(given.study, given.inputs)
         cohort = cohort_hash(dataset)
-    because: list[str] = []
+    because = [FIRST_RUN] if request.if_changed else []
     if request.if_changed and Trail(request.out).exists:
         with writing(request.out, progress.say) as writer:
             if finished := _needless(writer, request, given, progress, cohort):
                 return finished
             because = reasons_to_run(writer, given.provenance, request.formats, cohort)
-    if request.if_changed:
-        progress.say(f"Running because {'; '.join(because) or 'there is no earlier run'}.")
+    if because:
+        progress.say(f"Running because {'; '.join(because)}.")
 
     with open_executor() as executor:
         analysis = analyse(given.study, dataset, executor, steps)
