@@ -68,6 +68,10 @@ class Equation:
         fit = self.model.fit
         return direction(self.model.modeller) * fit.maximum.estimate[: len(fit.columns)]
 
+    @property
+    def scores(self) -> Floats:
+        return self.slopes @ self.model.fit.columns.x
+
     def baseline(self, times: Floats) -> Floats:
         baseline = self.risks.baseline
         if isinstance(baseline, ParametricBaseline):
@@ -80,6 +84,10 @@ class Equation:
         baseline = self.baseline(times)
         baseline = np.vstack([baseline, baseline.mean(axis=0)])
         return Forecast(self.link, baseline, self.slopes @ x, self.risks.strata_of(values))
+
+    def own_forecast(self, times: Floats) -> Forecast:
+        """For the rows that the model was fitted to."""
+        return Forecast(self.link, self.baseline(times), self.scores, self.model.modeller.stratum)
 
 
 def direction(modeller: Modeller) -> float:

@@ -25,7 +25,7 @@ def hand_over(analysis: Analysis) -> Iterator[Output]:
         saved = _saved(equation, analysis)
         yield saved
         yield from _equation_numbers(saved)
-        yield from nomogram(saved, equation.slopes @ equation.model.fit.columns.x)
+        yield from nomogram(saved, equation.scores)
 
 
 def levels_without_events(cohort: Cohort, name: str) -> Ints:
@@ -33,9 +33,8 @@ def levels_without_events(cohort: Cohort, name: str) -> Ints:
     variable = cohort.variables[name]
     if not variable.is_factor:
         return np.empty(0, np.intp)
-    return np.flatnonzero(
-        np.bincount(cohort.values[name][cohort.event].astype(np.intp), minlength=len(variable.levels)) == 0
-    )
+    with_events = cohort.values[name][cohort.event].astype(np.intp)
+    return np.flatnonzero(np.bincount(with_events, minlength=len(variable.levels)) == 0)
 
 
 def _saved(equation: Equation, analysis: Analysis) -> SavedModel:
@@ -77,11 +76,8 @@ def _baselines(equation: Equation, times: Floats) -> Iterator[Baseline]:
     modeller, cohort = equation.model.modeller, equation.model.cohort
     baseline = equation.baseline(times)
     last_row = np.zeros(len(baseline), np.intp)
-    np.maximum.at(
-        last_row,
-        np.zeros(len(cohort), np.intp) if modeller.stratum is None else modeller.stratum,
-        np.arange(len(cohort)),
-    )
+    stratum = np.zeros(len(cohort), np.intp) if modeller.stratum is None else modeller.stratum
+    np.maximum.at(last_row, stratum, np.arange(len(cohort)))
     codes = {name: list(cohort.variables[name].levels) for name in modeller.strata}
     followed = (origin_of(cohort) <= times) & (times <= cohort.time[last_row, None])
     for row, values, known in zip(last_row, baseline.tolist(), followed, strict=True):

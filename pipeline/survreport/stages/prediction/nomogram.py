@@ -1,14 +1,14 @@
 """The nomogram as plain data: each panel is one ruler, whose marks put a value `y` at `x` points."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from survreport.arrays import Floats
 from survreport.results import Figure, Key, Output, Panel, at_time, numbers
 from survreport.results.saved_model import Predictor, SavedModel
-from survreport.stages.design import main_effects
+from survreport.stages.design import main_effects, without
 from survreport.stages.plotting import series
 from survreport.stages.prediction.equation import relative_risk, risk_of
 from survreport.stages.prediction.scoring import score_of
@@ -16,28 +16,33 @@ from survreport.stages.prediction.scoring import score_of
 # What one page holds. A factor's levels may need a line each, and three such lines are as tall as a ruler.
 MOST_RULERS, LEVELS_PER_RULER = 22, 3
 RISKS = np.array([0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99])
-# One ruler before its scores become points.
-Ruler = tuple[Panel, Floats, Floats]
+
+
+@dataclass(frozen=True, eq=False)
+class Ruler:
+    """The values marked for one variable, and what each adds to the score. `at` is the level of its modifier."""
+
+    name: str
+    values: Floats
+    scores: Floats
+    at: str = ""
 
 
 def nomogram(saved: SavedModel, scores: Floats) -> Iterator[Output]:
     """Yields nothing for a model that rulers on one page cannot show. `scores` are those of the development rows."""
-    sets = _rulers_by_variable(saved)
-    heights = [
-        len(saved.predictors[panel.term].variable.levels) / LEVELS_PER_RULER for rulers in sets for panel, *_ in rulers
-    ]
-    if not sets or np.maximum(heights, 1).sum() + len(saved.baselines) * len(saved.times) > MOST_RULERS:
+    sets = _rulers(saved)
+    levels = np.array([len(saved.predictors[ruler.name].variable.levels) for rulers in sets for ruler in rulers])
+    height = np.maximum(levels / LEVELS_PER_RULER, 1).sum() + len(saved.baselines) * len(saved.times)
+    spans = [np.concatenate([ruler.scores for ruler in rulers]) for rulers in sets]
+    if height > MOST_RULERS or not (widest := max(map(np.ptp, spans), default=0)):
         return
-    floors = [min(score.min() for _, score, _ in rulers) for rulers in sets]
-    widest = max(score.max() - floor for rulers, floor in zip(sets, floors, strict=True) for _, score, _ in rulers)
-    if not widest > 0:
-        return
-    per_score, at_no_points = 100 / widest, saved.intercept + sum(floors)
-    panels = [
-        replace(panel, series=(series("points", (score - floor) * per_score, values),))
-        for rulers, floor in zip(sets, floors, strict=True)
-        for panel, score, values in rulers
-    ]
+    per_score, at_no_points = 100 / widest, saved.intercept + sum(span.min() for span in spans)
+    panels = []
+    for rulers, span in zip(sets, spans, strict=True):
+        for ruler in rulers:
+            marks = series("points", (ruler.scores - span.min()) * per_score, ruler.values)
+            panels.append(Panel("points", "term", (marks,), ruler.name, at=ruler.at))
+
     totals = np.linspace(0, max((scores.max() - at_no_points) * per_score, 100), 2000)
     yield numbers(Key("nomogram"), {"most_points": totals[-1]})
     for number, baseline in enumerate(saved.baselines):
@@ -49,30 +54,23 @@ def nomogram(saved: SavedModel, scores: Floats) -> Iterator[Output]:
     yield Figure("nomogram", tuple(panels))
 
 
-def _rulers_by_variable(saved: SavedModel) -> list[list[Ruler]]:
-    """A ruler for each variable; for two that interact, one for each level of a factor among them."""
+def _rulers(saved: SavedModel) -> list[list[Ruler]]:
+    """Sets of rulers, of which a subject reads one each: a variable's, or one for each level of its modifier."""
     pairs = [term.split(":") for term in saved.terms if ":" in term]
     paired = [name for pair in pairs for name in pair]
     if len(set(paired)) < len(paired):
         return []
-    sets = []
-    for name in main_effects(saved.terms):
-        if name not in paired:
-            values = _marks(saved.predictors[name])
-            sets.append(
-                [(Panel("points", "term", (), name), np.asarray(score_of(saved, (name,), {name: values})), values)]
-            )
+    marks = {name: _marks(predictor) for name, predictor in saved.predictors.items()}
+    alone = without(main_effects(saved.terms), *paired)
+    sets = [[Ruler(name, marks[name], np.asarray(score_of(saved, (name,), {name: marks[name]})))] for name in alone]
     for pair in pairs:
         name, by = sorted(pair, key=lambda name: saved.predictors[name].variable.is_factor)
-        if not saved.predictors[by].variable.is_factor:
+        if not (codes := list(saved.predictors[by].variable.levels)):
             return []
-        terms = tuple(term for term in saved.terms if set(term.split(":")) <= set(pair))
-        values, codes, rulers = _marks(saved.predictors[name]), list(saved.predictors[by].variable.levels), []
-        for level in _marks(saved.predictors[by]):
-            score = score_of(saved, terms, {name: values, by: np.full(len(values), level)})
-            rulers.append(
-                (Panel("points", "term", (), name, at=f"{by}={codes[int(level)]}"), np.asarray(score), values)
-            )
+        terms, rulers = tuple(term for term in saved.terms if set(term.split(":")) <= set(pair)), []
+        for level in marks[by]:
+            scores = score_of(saved, terms, {name: marks[name], by: np.full(len(marks[name]), level)})
+            rulers.append(Ruler(name, marks[name], np.asarray(scores), f"{by}={codes[int(level)]}"))
         sets.append(rulers)
     return sets
 
@@ -80,10 +78,8 @@ def _rulers_by_variable(saved: SavedModel) -> list[list[Ruler]]:
 def _marks(predictor: Predictor) -> Floats:
     """A factor's levels by position, or the ends of a continuous variable's range and round values between."""
     if predictor.range is None:
-        levels = predictor.variable.levels
-        return np.array(
-            [i for i, code in enumerate(levels) if code not in predictor.levels_without_events], dtype=float
-        )
+        supported = [code not in predictor.levels_without_events for code in predictor.variable.levels]
+        return np.flatnonzero(supported).astype(float)
     low, high = predictor.range
     if predictor.variable.log and high > 10 * low:
         decades = 10.0 ** np.arange(np.floor(np.log10(low)), np.ceil(np.log10(high)) + 1)

@@ -106,30 +106,31 @@ def _at_time(performance: Performance, key: Key, i: int, observed: Floats) -> It
     if performance.kind == "external":
         lower, upper = _ratio_limits(performance, i, observed)
         yield numbers(key, {"oe_ratio_lower": lower, "oe_ratio_upper": upper}, why)
-    thresholds = performance.assessment.sample.plan.reported[i]
-    for threshold, benefit in zip(thresholds, performance.curve(i, "net_benefit"), strict=True):
-        found = {"risk_threshold": threshold, "net_benefit": benefit, "treat_all": treat_all(observed[0], threshold)}
-        yield numbers(key._replace(analysis="net_benefit", level=f"{threshold:g}"), found, NotEstimable.PAST_FOLLOW_UP)
-    yield _useful_range(
-        key._replace(analysis="net_benefit"), thresholds, performance.curve(i, "net_benefit"), observed[0]
-    )
-    predicted = performance.curve(i, "predicted")
-    for group, (expected, error) in enumerate(
-        zip(predicted, performance.curve(i, "calibration_error"), strict=True), 1
-    ):
-        if not np.isnan(expected):
-            found = {"expected_risk": expected, "observed_risk": np.clip(expected + error, 0, 1)}
-            yield numbers(key._replace(analysis="calibration", level=str(group)), found, NotEstimable.PAST_FOLLOW_UP)
+    yield from _calibration(performance, key._replace(analysis="calibration"), i)
+    yield from _net_benefit(performance, key._replace(analysis="net_benefit"), i, observed[0])
 
 
-def _useful_range(key: Key, thresholds: Floats, benefit: Floats, risk: float) -> Output:
-    """The longest run of thresholds at which the model does better than acting for everyone, and for nobody."""
-    better = benefit > np.maximum(treat_all(risk, thresholds), 0) + LEAST_GAIN * risk
+def _calibration(performance: Performance, key: Key, i: int) -> Iterator[Output]:
+    expected = performance.curve(i, "predicted")
+    observed = np.clip(expected + performance.curve(i, "calibration_error"), 0, 1)
+    for group in np.flatnonzero(~np.isnan(expected)):
+        found = {"expected_risk": expected[group], "observed_risk": observed[group]}
+        yield numbers(key._replace(level=str(group + 1)), found, NotEstimable.PAST_FOLLOW_UP)
+
+
+def _net_benefit(performance: Performance, key: Key, i: int, risk: float) -> Iterator[Output]:
+    """At each threshold; then the longest run of them where the model beats acting for everyone, and for nobody."""
+    thresholds, benefit = performance.assessment.sample.plan.reported[i], performance.curve(i, "net_benefit")
+    everyone = treat_all(risk, thresholds)
+    for j, threshold in enumerate(thresholds):
+        found = {"risk_threshold": threshold, "net_benefit": benefit[j], "treat_all": everyone[j]}
+        yield numbers(key._replace(level=f"{threshold:g}"), found, NotEstimable.PAST_FOLLOW_UP)
+    better = benefit > np.maximum(everyone, 0) + LEAST_GAIN * risk
     runs = np.flatnonzero(np.diff(better, prepend=False, append=False)).reshape(-1, 2)
-    if not len(runs):
-        return numbers(key, {"useful": False})
-    start, stop = runs[np.argmax(np.diff(runs))]
-    return numbers(key, {"useful": True, "risk_from": thresholds[start], "risk_to": thresholds[stop - 1]})
+    yield numbers(key, {"useful": better.any()})
+    if better.any():
+        start, stop = runs[np.argmax(np.diff(runs))]
+        yield numbers(key, {"risk_from": thresholds[start], "risk_to": thresholds[stop - 1]})
 
 
 def treat_all(risk: float, threshold: Floats) -> Floats:
@@ -155,9 +156,8 @@ def verdicts(performances: list[Performance], analysis: Analysis) -> Iterator[Ou
             yield Finding("external_slope", Key("performance", "external"))
         everyone = external.group(analysis)
         for i, time in external.times.items():
-            if _miscalibrated(
-                external.number(i, "oe_ratio"), *_ratio_limits(external, i, observed_risk(everyone, time))
-            ):
+            lower, upper = _ratio_limits(external, i, observed_risk(everyone, time))
+            if _miscalibrated(external.number(i, "oe_ratio"), lower, upper):
                 yield Finding("external_risk", Key("performance", "external", at=at_time(time)))
 
 

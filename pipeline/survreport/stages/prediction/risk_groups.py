@@ -5,14 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from survreport.results import Figure, Key, NotEstimable, Output, Panel, at_time, numbers
+from survreport.arrays import Floats
+from survreport.results import Figure, Key, NotEstimable, Output, Panel, Series, at_time, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.plotting import series
 from survreport.stages.prediction.records import Performance, observed_risk
-from survreport.stages.preliminary.figures import STEPS_IN_SMALL, step_series
+from survreport.stages.preliminary.figures import step_series
+from survreport.stages.preliminary.groups import Group
 
 # Cox's centiles, which lose the least information in four groups.
 CENTILES = (0.16, 0.5, 0.84)
+STEPS = 200
 
 
 def risk_groups(performances: list[Performance], analysis: Analysis) -> Iterator[Output]:
@@ -33,27 +36,24 @@ def risk_groups(performances: list[Performance], analysis: Analysis) -> Iterator
 
     panels = []
     for performance, risk in zip(performances, risks, strict=True):
-        marks, membership = [], np.searchsorted(cuts, risk)
+        marks: list[Series] = []
+        membership, times = np.searchsorted(cuts, risk), performance.times
         forecast, horizons = performance.assessment.forecast, performance.assessment.sample.horizons
-        expected = {i: horizons[i].mean_by(forecast.risk(i), membership, len(names)) for i in performance.times}
+        expected = np.array([horizons[i].mean_by(forecast.risk(i), membership, len(names)) for i in times])
         for number in np.unique(membership):
-            group, key = (
-                performance.group(analysis, membership == number),
-                Key("risk_group", performance.kind, level=names[number]),
-            )
-            yield numbers(key, {"n": group.rows.subjects, "events": group.rows.event.sum()})
-            for i, time in performance.times.items():
-                observed, lower, upper = observed_risk(group, time)
-                found = {
-                    "observed_risk": observed,
-                    "lower": lower,
-                    "upper": upper,
-                    "expected_risk": expected[i][number],
-                }
-                yield numbers(key._replace(at=at_time(time)), found, NotEstimable.PAST_FOLLOW_UP)
-            curve = step_series(group, group.curve, 2 * STEPS_IN_SMALL, upward=group.kind == "km")
-            predicted = np.array([(time, expected[i][number]) for i, time in performance.times.items()]).reshape(-1, 2)
-            marks += [replace(curve, level=key.level), series("points", *predicted.T, level=key.level)]
+            group = replace(performance.group(analysis, membership == number), level=names[number])
+            at, predicted = np.array(list(times.values())), expected.reshape(-1, len(names))[:, number]
+            yield from _group_numbers(group, performance.kind, at, predicted)
+            marks.append(step_series(group, group.curve, STEPS, upward=group.kind == "km"))
+            marks.append(series("points", at, predicted, level=group.level))
         role = "external" if performance.kind == "external" else "development"
         panels.append(Panel("time", "incidence", tuple(marks), role=role))
     yield Figure("risk_groups", tuple(panels))
+
+
+def _group_numbers(group: Group, kind: str, times: Floats, predicted: Floats) -> Iterator[Output]:
+    yield numbers(group.key("risk_group", model=kind), {"n": group.rows.subjects, "events": group.rows.event.sum()})
+    for time, expected in zip(times, predicted, strict=True):
+        observed, lower, upper = observed_risk(group, time)
+        found = {"observed_risk": observed, "lower": lower, "upper": upper, "expected_risk": expected}
+        yield numbers(group.key("risk_group", at_time(time), kind), found, NotEstimable.PAST_FOLLOW_UP)

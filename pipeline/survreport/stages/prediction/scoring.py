@@ -62,9 +62,8 @@ def _caveats_of_values(saved: SavedModel, values: Values) -> Iterator[Caveat]:
     for name, predictor in saved.predictors.items():
         yield Caveat("missing", name, np.isnan(values[name]))
         if predictor.range:
-            yield Caveat(
-                "out_of_range", name, (values[name] < predictor.range[0]) | (values[name] > predictor.range[1])
-            )
+            low, high = predictor.range
+            yield Caveat("out_of_range", name, (values[name] < low) | (values[name] > high))
         if predictor.levels_without_events:
             positions = [list(predictor.variable.levels).index(code) for code in predictor.levels_without_events]
             yield Caveat("no_events", name, np.isin(values[name], positions))

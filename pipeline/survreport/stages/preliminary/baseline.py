@@ -71,9 +71,8 @@ def _imbalance(variable: VariableInfo, columns: list[Floats]) -> Output:
     if len(groups) < 2:
         return numbers(key, {"smd": NotEstimable.ONE_GROUP, "imbalanced": False})
     if variable.is_factor:
-        smd = standardised_difference_of_shares(
-            np.array([_level_counts(variable, known) / len(known) for known in groups])
-        )
+        shares = [_level_counts(variable, known) / len(known) for known in groups]
+        smd = standardised_difference_of_shares(np.array(shares))
     else:
         centred = [known - groups[0][0] for known in groups]
         smd = standardised_difference(*np.array([(known.mean(), known.var(ddof=1)) for known in centred]).T)
@@ -92,9 +91,8 @@ def associations(analysis: Analysis) -> Iterator[Output]:
     complete = np.flatnonzero(~np.logical_or.reduce([np.isnan(column) for column in values]))
     if not len(complete):
         return
-    related = Associations(
-        [_columns(cohort.variables[name], column[complete]) for name, column in zip(names, values, strict=True)]
-    )
+    columns = [_columns(cohort.variables[name], column[complete]) for name, column in zip(names, values, strict=True)]
+    related = Associations(columns)
     if study.exposure:
         for position, name in enumerate(study.others, 1):
             strength, chisq, df = related.between(0, position)

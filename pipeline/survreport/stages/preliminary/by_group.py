@@ -2,15 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
 from survreport.results import Figure, Finding, Key, Output, Panel, numbers
 from survreport.stages.context import Analysis
-from survreport.stages.preliminary.comparison import GroupTests, differences, judge_log_log, restricted_means
+from survreport.stages.preliminary.differences import differences, restricted_means
 from survreport.stages.preliminary.figures import events_are_rare, panels
+from survreport.stages.preliminary.group_tests import GroupTests
 from survreport.stages.preliminary.groups import Group, Grouping
-from survreport.stages.preliminary.one_group import at_risk_table, censoring, curve_values, life_tables, summary
+from survreport.stages.preliminary.log_log import judge_log_log
+from survreport.stages.preliminary.one_group import (
+    at_risk_table,
+    censoring,
+    competing_values,
+    curve_values,
+    life_tables,
+    summary,
+)
 from survreport.stages.subjects import Subjects
 
 
@@ -30,6 +40,7 @@ def survival_by_group(analysis: Analysis) -> Iterator[Output]:
             yield from life_tables(group, analysis)
             if in_detail:
                 yield from censoring(group)
+                yield from competing_values(group, analysis)
                 yield from at_risk_table(group, analysis)
         for name, panel in panels(groups, in_detail, rare):
             figures[name].append(panel)
@@ -61,10 +72,8 @@ def _levels(grouping: Grouping, groups: list[Group], subjects: Subjects) -> Iter
         yield Finding("constant_variable", key, (term,), failed=False)
     if not variable.is_factor:
         bounds = (np.fmin.reduce(values), *cuts, np.fmax.reduce(values))
-        for position, level in enumerate(grouping.levels):
-            yield numbers(
-                Key("quartile_group", "", term, level), {"from": bounds[position], "to": bounds[position + 1]}
-            )
+        for level, (low, high) in zip(grouping.levels, pairwise(bounds), strict=True):
+            yield numbers(Key("quartile_group", "", term, level), {"from": low, "to": high})
         return
     for group in groups:
         if cohort.event.any() and not group.rows.event.any():

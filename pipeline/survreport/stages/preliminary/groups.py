@@ -122,7 +122,6 @@ class Group:
         remaining = len(self.rows) - np.searchsorted(self.rows.time, times)
         if self.rows.entry is None:
             return remaining
-        entered = np.searchsorted(
-            np.sort(self.rows.entry), np.where(times == origin, np.nextafter(origin, np.inf), times)
-        )
+        entered_before = np.where(times == origin, np.nextafter(origin, np.inf), times)
+        entered = np.searchsorted(np.sort(self.rows.entry), entered_before)
         return remaining - (len(self.rows) - entered)

@@ -89,23 +89,26 @@ def curve_values(group: Group, analysis: Analysis) -> Iterator[Output]:
         yield _value_at(key, ESTIMATE[group.kind], group, curve, time)
         cumulative = np.array([hazard.at(time), hazard.se_at(time)]) if time <= group.last else (np.nan, np.nan)
         yield numbers(key, {"cumhaz": cumulative[0], "cumhaz_se": cumulative[1]}, NotEstimable.PAST_FOLLOW_UP)
-    if group.kind == "cif" and group.term in ("", group.study.focus):
-        for cause, name in enumerate(group.rows.causes[1:], 2):
-            yield numbers(
-                group.key("competing_cif", model=name), {"events": np.count_nonzero(group.rows.cause == cause)}
-            )
-            competing = group.competing_curves[cause]
-            yield from (
-                _value_at(group.key("competing_cif", at_time(t), name), "cif", group, competing, t) for t in times
-            )
-    if (
-        group.rows.entry is not None
-        and len(emptied := curve.time[group.incidence().free[1:] == 0])
-        and emptied[0] < group.last
-    ):
-        yield numbers(group.key(group.kind), {"emptied_at": emptied[0]})
+    if group.rows.entry is not None:
+        yield from _emptied_early(group)
+
+
+def competing_values(group: Group, analysis: Analysis) -> Iterator[Output]:
+    """The cumulative incidence of each competing cause, at the report times."""
+    for cause, name in enumerate(group.rows.causes[1:], 2) if group.kind == "cif" else ():
+        key, curve = group.key("competing_cif", model=name), group.competing_curves[cause]
+        yield numbers(key, {"events": np.count_nonzero(group.rows.cause == cause)})
+        for time in analysis.description.times:
+            yield _value_at(key._replace(at=at_time(time)), "cif", group, curve, time)
+
+
+def _emptied_early(group: Group) -> Iterator[Output]:
+    """If the first few entrants all have the event, the curve ends there, whatever befalls those who enter later."""
+    emptied, key = group.steps.time[group.incidence().free[1:] == 0], group.key(group.kind)
+    if len(emptied) and emptied[0] < group.last:
+        yield numbers(key, {"emptied_at": emptied[0]})
         on_page_one = group.term in ("", group.study.focus)
-        yield Finding("curve_ends_early", group.key(group.kind), (group.term,) if group.term else (), on_page_one)
+        yield Finding("curve_ends_early", key, (group.term,) if group.term else (), on_page_one)
 
 
 def _value_at(key: Key, name: str, group: Group, curve: Curve, time: float) -> Output:

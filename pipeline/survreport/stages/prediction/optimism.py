@@ -1,0 +1,76 @@
+"""Harrell's bootstrap of optimism, which repeats the selection of variables."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from survreport.results import Finding, Key, Output, numbers
+from survreport.stages.absolute_risk import Risks
+from survreport.stages.context import Analysis
+from survreport.stages.design import Terms
+from survreport.stages.modelling import Modeller
+from survreport.stages.prediction.equation import Equation, for_risks
+from survreport.stages.prediction.measures import Assessment, Measures, Plan, Sample
+from survreport.stages.prediction.records import SLOPE
+from survreport.stages.resampling import stability
+from survreport.stages.selection import select
+from survreport.stats.inference import Estimate
+from survreport.study import Study
+
+TOLERATED_FAILURES = 0.1
+
+
+@dataclass(frozen=True)
+class Resample:
+    terms: Terms
+    optimism: Measures
+
+
+@dataclass
+class Optimism:
+    """Builds the model afresh in a resample, and finds how much better it does there than in the original rows."""
+
+    study: Study
+    plan: Plan
+    _original: Sample | None = field(default=None, repr=False)
+
+    def __call__(self, resample: Modeller, original: Modeller) -> Resample | None:
+        if not resample.cohort.event.any():
+            return None
+        terms = select(resample, self.study).terms
+        model = for_risks(resample).model(terms)
+        if not model.usable:
+            return None
+        self._original = self._original or Sample(for_risks(original), self.plan)
+        equation, times = Equation(Risks(model)), self.plan.times
+        own = Assessment(Sample(model.modeller, self.plan), equation.own_forecast(times))
+        x = original.columns(terms).x
+        tested = Assessment(self._original, equation.forecast(x, original.cohort.values, times))
+        at_home, away = own.measures(), tested.measures()
+        optimism = {name: at_home[name] - away[name] for name in at_home if name in away}
+        # In its own rows a model's slope is one.
+        if isinstance(slope := tested.slope(with_error=False), Estimate):
+            optimism[SLOPE] = 1 - slope.value
+        return Resample(terms, optimism)
+
+
+def mean_of(resamples: list[Measures]) -> Measures:
+    """Each measure's mean over the resamples in which it is defined."""
+    means: Measures = {}
+    for name in dict.fromkeys(name for resample in resamples for name in resample):
+        values = np.array([resample[name] for resample in resamples if name in resample])
+        with np.errstate(invalid="ignore"):
+            means[name] = np.nansum(values, axis=0) / np.sum(~np.isnan(values), axis=0)
+    return means
+
+
+def resample_counts(analysis: Analysis, resamples: list[Resample | None]) -> Iterator[Output]:
+    study, key, failed = analysis.study, Key("validation", "corrected"), resamples.count(None)
+    yield numbers(key, {"resamples": len(resamples), "failed": failed})
+    if failed:
+        yield Finding("resamples_failed", key, failed=failed > TOLERATED_FAILURES * len(resamples))
+    # A study that asks for `selection.bootstrap` gets its shares from those resamples.
+    if study.selection_method != "full" and study.selection.bootstrap is None:
+        chosen = [resample.terms if resample else None for resample in resamples]
+        yield from stability(study.others, chosen, analysis.final.terms)

@@ -1,0 +1,79 @@
+"""Absolute differences between groups: in restricted means, and in their curves at the report times."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from survreport.arrays import Floats
+from survreport.results import Finding, Key, NotEstimable, Output, at_time, numbers
+from survreport.stages.context import Analysis
+from survreport.stages.preliminary.groups import Group
+from survreport.stages.subjects import origin_of
+from survreport.stats.columns import Bins
+from survreport.stats.inference import Estimate
+
+
+def restricted_means(groups: list[Group], analysis: Analysis) -> Iterator[Output]:
+    """Mean time alive up to a horizon, or with competing events the mean time lost to the event; and differences."""
+    if not groups or groups[0].kind == "mean_count":
+        return
+    origin = origin_of(analysis.cohort)
+    horizon = max(analysis.study.settings.rmst_time or min(group.last for group in groups), origin)
+    name, sign, offset = ("rmst", -1, horizon - origin) if groups[0].kind == "km" else ("rmtl", 1, 0)
+    means = [_Mean.of(group, sign * np.maximum(horizon - group.steps.time, 0)) for group in groups]
+    for group, mean in zip(groups, means, strict=True):
+        key = group.key(name, at_time(horizon))
+        area = Estimate(offset + mean.value, np.sqrt(mean.variance))
+        lower, upper = np.clip(area.limits(analysis.study.settings.confidence), 0, horizon - origin)
+        found = {name: area.value, "se": area.se, "lower": lower, "upper": upper}
+        yield numbers(key, {**found, "horizon": horizon, "origin": origin})
+        if group is not groups[0]:
+            yield _difference(key, mean, means[0], analysis)
+        if not group.reaches(horizon):
+            yield Finding("rmst_extrapolated", key, (group.term,))
+
+
+def differences(groups: list[Group], analysis: Analysis) -> Iterator[Output]:
+    """Each group's curve less the first group's, at the report times."""
+    for time in analysis.description.times if len(groups) > 1 else ():
+        sign = -1.0 if groups[0].kind == "km" else 1.0
+        values = [_Mean.of(group, np.where(group.steps.time <= time, sign, 0.0)) for group in groups]
+        for group, value in zip(groups[1:], values[1:], strict=True):
+            key = group.key(f"{group.kind}_difference", at_time(time))
+            yield _difference(key, value, values[0], analysis, known=group.reaches(time) and groups[0].reaches(time))
+
+
+@dataclass(frozen=True)
+class _Mean:
+    """The mean of a payoff at the event time. Greenwood's variance needs no `influence` of each independent unit."""
+
+    value: float
+    variance: float
+    influence: Floats | None
+
+    @classmethod
+    def of(cls, group: Group, payoff: Floats) -> "_Mean":
+        incidence = group.incidence()
+        if group.kind == "km" and group.rows.cluster is None:
+            return cls(incidence.total(payoff), incidence.greenwood_variance(payoff), None)
+        influence = Bins(group.independent).total(incidence.influence(payoff))
+        return cls(incidence.total(payoff), float(influence @ influence), influence)
+
+    def covariance(self, other: "_Mean") -> float:
+        if self.influence is None or other.influence is None:
+            return 0.0
+        shared = min(len(self.influence), len(other.influence))
+        return float(self.influence[:shared] @ other.influence[:shared])
+
+
+def _difference(key: Key, mean: _Mean, reference: _Mean, analysis: Analysis, known: bool = True) -> Output:
+    settings = analysis.study.settings
+    variance = mean.variance + reference.variance - 2 * mean.covariance(reference)
+    gap = Estimate(mean.value - reference.value, np.sqrt(max(variance, 0)))
+    if not known:
+        gap = Estimate(np.nan, np.nan)
+    lower, upper = gap.limits(settings.confidence) if gap.se else (np.nan, np.nan)
+    found = {"difference": gap.value, "difference_se": gap.se, "difference_lower": lower, "difference_upper": upper}
+    why = NotEstimable.UNDEFINED if known else NotEstimable.PAST_FOLLOW_UP
+    return numbers(key, {**found, "p": gap.p, "significant": gap.p < settings.alpha}, why)

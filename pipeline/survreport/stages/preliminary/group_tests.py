@@ -1,0 +1,83 @@
+"""Tests that the groups of a variable share one curve."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from survreport.arrays import Ints
+from survreport.results import Key, NotEstimable, Output, numbers
+from survreport.stages.context import Analysis
+from survreport.stages.preliminary.groups import Grouping
+from survreport.stats.columns import standardise
+from survreport.stats.cox import score_test
+from survreport.stats.inference import ChiSquare
+from survreport.stats.logrank import GroupCounts
+from survreport.stats.risk_sets import RiskSets
+from survreport.stats.steps import Steps
+
+
+@dataclass(frozen=True)
+class GroupTests:
+    """Tests of any grouping of the cohort, on risk sets that all groupings share."""
+
+    analysis: Analysis
+
+    @cached_property
+    def steps(self) -> Steps:
+        cohort = self.analysis.cohort
+        return Steps.of(cohort.time, cohort.cause > 0, cohort.entry)
+
+    @cached_property
+    def strata(self) -> Ints:
+        """Rows with an unknown stratum hold -1."""
+        cohort, names = self.analysis.cohort, self.analysis.study.strata
+        strata, known = np.full(len(cohort), -1), cohort.known(names)
+        strata[known] = cohort.take(known).strata(names)
+        return strata
+
+    @cached_property
+    def stratified_steps(self) -> Steps:
+        cohort = self.analysis.cohort
+        return Steps.of_sets(RiskSets(cohort.time, cohort.event, cohort.entry, self.strata + 1))
+
+    def of(self, grouping: Grouping) -> Iterator[Output]:
+        """The test marked `primary` is the one that suits the design, and that the report quotes."""
+        study, cohort = self.analysis.study, self.analysis.cohort
+        code, size = grouping.code, len(grouping.levels)
+        counts = GroupCounts.of(self.steps, cohort.event, code, size)
+        stratify = bool(study.strata) and grouping.term not in study.strata
+        in_strata = np.where(self.strata < 0, size, code) if stratify else code
+        tests = {}
+        if cohort.has_competing and not study.outcome.recurrent:
+            tests["gray"] = counts.gray(self.steps.count_by(cohort.cause > 1, code, size + 1)[:-1])
+        if cohort.cluster is not None:
+            tests["robust_score"] = self._robust_score(code, size, None)
+            if stratify:
+                tests["stratified_robust_score"] = self._robust_score(in_strata, size, self.strata)
+        else:
+            tests |= {"peto": counts.logrank(peto=True), "logrank": counts.logrank()}
+            if stratify:
+                within = GroupCounts.of(self.stratified_steps, cohort.event, in_strata, size)
+                tests["stratified"] = within.logrank()
+
+        why = NotEstimable.UNDEFINED if np.count_nonzero(counts.at_risk.any(axis=1)) > 1 else NotEstimable.ONE_GROUP
+        why = why if counts.events.any() else NotEstimable.NO_EVENTS
+        for name, test in tests.items():
+            found = {"chisq": test.chisq if test.df else np.nan, "df": test.df, "p": test.p}
+            verdicts = {"significant": test.p < study.settings.alpha, "primary": name == list(tests)[-1]}
+            yield numbers(Key("group_test", name, grouping.term), found | verdicts, why)
+        observed, expected = counts.events.sum(axis=1), counts.expected()
+        for i, level in enumerate(grouping.levels):
+            key = Key("expected_events", "", grouping.term, level)
+            yield numbers(key, {"observed": observed[i], "expected": expected[i]})
+
+    def _robust_score(self, code: Ints, size: int, strata: Ints | None) -> ChiSquare:
+        known = code < size
+        rows = self.analysis.cohort.take(known)
+        if not rows.event.any():
+            return ChiSquare(np.nan, 0)
+        within = None if strata is None else strata[known]
+        sets = RiskSets(rows.time, rows.event, rows.entry, within, ties=self.analysis.study.settings.ties)
+        return score_test(sets, standardise(code[known] == np.arange(1, size)[:, None]).x, rows.cluster)
