@@ -117,7 +117,7 @@ m$stop <- m$ptime + m$id / 1000
 m$start <- ifelse(m$id %% 3 == 0, m$stop / 3.1, 0)
 long <- finegray(Surv(start, stop, factor(cause)) ~ ., m, id = id, etype = "1")
 fit <- coxph(Surv(fgstart, fgstop, fgstatus) ~ age + strata(sex), long, weights = fgwt, cluster = id, control = tight)
-emit("competing-entry", "fine_gray", "final", fit, "age", "")
+emit("competing-entry", "fine_gray", "stratified", fit, "age", "")
 
 # Propensity scores.
 score <- fitted(glm(hormon ~ age + nodes + pgr, binomial, r, control = list(epsilon = 1e-13)))

@@ -8,6 +8,7 @@ from survreport.stats import time_varying
 from survreport.stats.columns import standardise
 from survreport.stats.concordance import harrell
 from survreport.stats.cox import Cox, CoxPoint
+from survreport.stats.firth import Firth
 from survreport.stats.fit import fit_model
 from survreport.stats.inference import ChiSquare, Estimate, holm
 from survreport.stats.risk_sets import RiskSets
@@ -153,3 +154,11 @@ def test_tiny_p_values_keep_their_order():
 
 def test_holm():
     assert holm([0.04, 0.01, 0.03, 0.6]) == pytest.approx([0.09, 0.04, 0.09, 0.6])
+
+
+def test_firths_estimate_from_a_single_event():
+    # The one event, in a group of one against three: the penalised likelihood is (1 - p)^1.5 p^0.5, so p = 1/4.
+    time, x = np.array([1.0, 2, 3, 4]), np.array([[0.0, 1, 1, 1]])
+    found = Firth(fit(time, time == 1, None, None, x)).estimate(0, 0.95)
+    assert found.coef == pytest.approx(np.log(1 / 9), rel=1e-4)
+    assert found.lower < found.coef < found.upper

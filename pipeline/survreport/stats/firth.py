@@ -15,7 +15,7 @@ from survreport.stats.risk_sets import RiskSets
 
 MOST_STEPS = 50
 # The penalised likelihood is only followed this closely: its curvature is taken from the unpenalised one.
-TOLERANCE = 1e-14
+TOLERANCE = 1e-10
 
 
 class _Penalised:

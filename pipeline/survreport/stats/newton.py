@@ -96,8 +96,8 @@ def maximise(
                 gain = float(step @ here.score)
             creeping = gain > CREEPING * last_gain
             diverged = may_diverge and creeping and FOR_ESTIMATES < gain < FLAT * (1000 + abs(here.loglik))
-            converged = diverged or gain < (FOR_ESTIMATES if creeping else tolerance)
-            if converged or not (taken := _climb(objective, estimate, step, here.loglik)):
+            converged = diverged or gain < (FOR_ESTIMATES if creeping and may_diverge else tolerance)
+            if converged or not (taken := _climb(objective, estimate, step, here.loglik, gain)):
                 break
             estimate, point = taken
             here, last_gain, current = point, gain, False
@@ -106,14 +106,17 @@ def maximise(
         return Solved(maximum, point or objective(estimate))
 
 
-def _climb(objective: Callable[[Floats], P], origin: Floats, step: Floats, loglik: float) -> tuple[Floats, P] | None:
+def _climb(
+    objective: Callable[[Floats], P], origin: Floats, step: Floats, loglik: float, gain: float
+) -> tuple[Floats, P] | None:
+    """Halve the step until it brings half of what it promises, so that it cannot swing to and fro across the peak."""
     rounding = 1e-12 * (1 + abs(loglik))
     for _ in range(MOST_HALVINGS):
         estimate = origin + step
         point = objective(estimate)
-        if loglik - rounding <= point.loglik < math.inf and math.isfinite(point.score.sum()):
+        if loglik + gain / 4 - rounding <= point.loglik < math.inf and math.isfinite(point.score.sum()):
             return estimate, point
-        step = step / 2
+        step, gain = step / 2, gain / 2
     return None
 
 

@@ -25,10 +25,15 @@ def competing_models(analysis: Analysis) -> Iterator[Output]:
         model = final.modeller.variant(cohort=of_this_cause).model(final.terms)
         yield from _records(analysis, model, Key("cause_specific", cause))
     risks = analysis.final_risks
-    if subdistribution := risks.model if risks else risk_model(final):
-        yield from _records(analysis, subdistribution, Key("fine_gray", "final"))
-    else:
+    subdistribution = risks.model if risks else risk_model(final)
+    if not subdistribution:
         yield Finding("no_absolute_risk", Key("sample"), failed=False)
+        return
+    if subdistribution.modeller.strata:
+        # Absolute risks need the strata. The model of cmprsk::crr has none, so both are given.
+        yield from _records(analysis, subdistribution, Key("fine_gray", "stratified"))
+        subdistribution = subdistribution.modeller.variant(strata=()).model(final.terms)
+    yield from _records(analysis, subdistribution, Key("fine_gray", "final"))
 
 
 def _records(analysis: Analysis, model: Model, key: Key) -> Iterator[Output]:
