@@ -112,11 +112,11 @@ transforms:
 
 estimands:
   stratification: Within fifths of the score
-  weighting: In the whole cohort
-  matching: In the matched exposed
+  weighting: Whole cohort (ATE)
+  matching: Matched exposed (ATT)
 
 rules:
-  log_log: Parallel log(−log S) curves
+  log_log: Hazards, judged by plot
   subgroup: Same effect in each subgroup
   one_at_a_time: Change, added alone
   modifier: Interaction with the exposure

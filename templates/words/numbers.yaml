@@ -111,7 +111,7 @@ reasons:
   no_events: there are no events
   none_censored: no subject was censored
   one_group: only one group is present
-  not_reached: the curve does not fall far enough during follow-up
+  not_reached: too few have the event during follow-up
   past_follow_up: the time lies beyond the last follow-up
   infinite: the estimate runs to zero or infinity, as when a group has no events
   aliased: it is constant, or fixed by other terms of the model

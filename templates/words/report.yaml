@@ -142,8 +142,8 @@ log_log:
   undetermined: too few events
 
 log_log_sentences:
-  parallel: The gap between the log(−log S) curves shows no clear drift from early to late
-  crossing: The log(−log S) curves cross, which speaks against proportional hazards
-  converging: The log(−log S) curves converge, which speaks against proportional hazards
-  diverging: The log(−log S) curves diverge, which speaks against proportional hazards
+  parallel: The gap between the log cumulative hazards shows no clear drift from early to late
+  crossing: The log cumulative hazards cross, which speaks against proportional hazards
+  converging: The log cumulative hazards converge, which speaks against proportional hazards
+  diverging: The log cumulative hazards diverge, which speaks against proportional hazards
   undetermined: There are too few events to judge proportional hazards by plot

@@ -144,7 +144,8 @@ def _write_text(paragraph: Paragraph, element: HtmlElement, within: tuple[str, .
 
     if element.tag == "br":
         paragraph.add_run().add_break(WD_BREAK.LINE)
-    tags = (*within, element.tag)
+    is_label = "number" in element.get("class", "").split() and within[-1:] in (("caption",), ("figcaption",))
+    tags = (*within, "strong" if is_label else element.tag)
     add(element.text if isinstance(element.tag, str) else None, tags)
     for child in element:
         _write_text(paragraph, child, tags)
@@ -158,6 +159,6 @@ def _column_widths(rows: list[list[HtmlElement]], total: int) -> list[Length]:
         if len(row) == len(needs):
             for column, cell in enumerate(row):
                 text = text_of(cell)
-                length = len(text) if position else max(map(len, text.split()), default=0)
+                length = len(text) if position else 1.3 * max(map(len, text.split()), default=0)
                 needs[column] = max(needs[column], 3 + min(length, 22 + length / 5))
     return [Emu(int(total * need / sum(needs))) for need in needs]

@@ -19,14 +19,14 @@ MARGIN_MM = 20
 INK, NAVY, MUTED = "1C2430", "143A5E", "566070"
 # Size, bold, colour, space before and after, and whether to keep with the next paragraph.
 STYLES = {
-    "Normal": (10, False, INK, 0, 6, False),
+    "Normal": (9.5, False, INK, 0, 6, False),
     "Title": (19, True, NAVY, 0, 4, True),
     "Heading 1": (14, True, NAVY, 16, 5, True),
     "Heading 2": (11.5, True, NAVY, 11, 3, True),
     "Heading 3": (10, True, INK, 6, 2, True),
     "TOC Heading": (14, True, NAVY, 0, 5, True),
-    "Lead": (11, False, INK, 4, 6, False),
-    "Caption": (9, True, INK, 8, 3, True),
+    "Lead": (10.5, False, INK, 4, 6, False),
+    "Caption": (9, False, INK, 8, 3, True),
     "Figure": (10, False, INK, 6, 2, True),
     "Figure Caption": (9, False, INK, 0, 10, False),
     "Note": (8.5, False, MUTED, 3, 8, False),
@@ -55,6 +55,7 @@ def new_document(report: Report, run: RunInfo) -> docx.document.Document:
     width, height = PAPER_MM[report.paper]
     page.page_width, page.page_height = Mm(width), Mm(height)
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(MARGIN_MM)
+    page.header_distance = page.footer_distance = Mm(MARGIN_MM / 3)
     phrases = words()["outline"]
     footer = page.footer.paragraphs[0]
     footer.style = "Note"
@@ -93,7 +94,7 @@ def _set_styles(styles: Any) -> None:
         for inherited in style.element.xpath("w:rPr | w:pPr/w:pBdr"):
             inherited.getparent().remove(inherited)
         font, spacing = style.font, style.paragraph_format
-        font.name = "Consolas" if name == "Code" else "Calibri"
+        font.name = "Consolas" if name == "Code" else "Arial"
         font.size, font.bold, font.color.rgb = Pt(size), bold, RGBColor.from_string(colour)
         spacing.space_before, spacing.space_after, spacing.keep_with_next = Pt(before), Pt(after), keep
-        spacing.line_spacing = 1.0
+        spacing.line_spacing = 1.1 if name == "Normal" else 1.0

@@ -27,7 +27,9 @@ def draw_panels(labels: Labels, panels: Sequence[Panel], columns: int = 0, heigh
     shared = len(plots) > 1 and all(plot.legend == plots[0].legend for plot in plots)
     if shared and plots[0].legend:
         top = draw_legend(canvas, plots[0].legend, 0, top, WIDTH) + 5
-    titled = len({plot.title for plot in plots}) > 1 or any(panel.at or panel.y in NAMED_ALONE for panel in panels)
+    titled = len({plot.title for plot in plots}) > 1 or any(
+        panel.at or panel.role or panel.y in NAMED_ALONE for panel in panels
+    )
     for first in range(0, len(plots), columns):
         row = {start + column * (width + GAP): plot for column, plot in enumerate(plots[first : first + columns])}
         heads = []

@@ -1,0 +1,103 @@
+"""One contract over every section of every example."""
+
+import re
+from collections import Counter
+
+import pytest
+
+from support import EXAMPLES
+from survreport.render.numbers import Formatter
+from survreport.render.tables import result_rows
+
+QUICK = ("trial", "trial-crossing", "exposure", "delayed-entry", "frailty", "recurrent")
+NAMES = [
+    path.stem if path.stem in QUICK else pytest.param(path.stem, marks=pytest.mark.slow)
+    for path in sorted(EXAMPLES.glob("*.yaml"))
+    if path.stem != "matrix"
+]
+LEAKS = re.compile(
+    r"\b(nan|NaN|inf|Infinity|None|Undefined|True|False)\b|p = 0\.000\b|\de[+-]?\d\b|[{}]|&\w+;|<[a-z]| [,.;)]|\(\)"
+)
+
+
+@pytest.fixture(scope="module", params=NAMES)
+def results(request, example):
+    return example(request.param)
+
+
+@pytest.fixture(scope="module")
+def canvases(results):
+    return []
+
+
+@pytest.fixture(scope="module")
+def page(results, page_of, canvases):
+    return page_of(results, canvases=canvases)
+
+
+def own_words(results):
+    """The user's labels, the longest first."""
+    variables, study = results.description.variables.values(), results.study
+    labels = {text for v in variables for text in (v.label, v.unit or "", *v.levels.values())}
+    labels |= {study.title, *results.description.censoring_reasons, *study.patterns}
+    return sorted(filter(None, labels), key=len, reverse=True)
+
+
+def test_no_programming_value_or_stray_mark_reaches_the_reader(results, page, canvases, text_of):
+    shown = " ".join([text_of(page.body), *(text.text for canvas in canvases for text in canvas.texts)])
+    if "None" in own_words(results):
+        shown = shown.replace("None", "no")
+    assert [shown[max(found.start() - 40, 0) : found.end() + 20] for found in LEAKS.finditer(shown)] == []
+
+
+def test_ids_are_unique_and_every_link_has_a_target(page):
+    ids = Counter(page.xpath("//@id"))
+    assert [name for name, count in ids.items() if count > 1] == []
+    assert {href.removeprefix("#") for href in page.xpath("//a/@href")} <= set(ids)
+    assert "the saved results" not in page.text_content()
+
+
+def test_tables_and_figures_are_numbered_captioned_and_whole(page):
+    for name, tag in (("Table", "table"), ("Figure", "figure")):
+        numbers = [element.xpath("string((caption | figcaption)/span)") for element in page.iter(tag)]
+        assert numbers == [f"{name} {i}. " for i in range(1, len(numbers) + 1)]
+    assert all(image.get("alt") for image in page.iter("img"))
+    for table in page.iter("table"):
+        widths = [sum(int(cell.get("colspan", 1)) for cell in row) for row in table.iter("tr")]
+        assert len(widths) > 1, table.get("id")
+        assert len(set(widths)) == 1, table.get("id")
+
+
+def test_page_one_has_every_failed_check(results, page):
+    listed = page.xpath("//*[@id='answer']//@data-check")
+    assert set(listed) == {finding.check for finding in results.findings if finding.failed}
+
+
+def test_figures_keep_their_text_inside_and_apart(page, canvases, text_faults):
+    assert [fault for canvas in canvases for fault in text_faults(canvas)] == []
+
+
+def test_each_number_in_the_tables_and_findings_is_in_results_csv(results, page_of, text_of, monkeypatch):
+    in_csv = {row[7] for row in result_rows(results)}
+    display = Formatter.display
+    monkeypatch.setattr(Formatter, "display", lambda *arguments: f"⟦{display(*arguments)}⟧")
+    page = page_of(results)
+    # The checklist's numbers are its items', and the provenance's are hashes.
+    cells = page.xpath("//section[@id!='checklist' and @id!='provenance']//td | //*[@data-check]")
+    traced, untraced = [], []
+    for cell in cells:
+        text = text_of(cell)
+        traced += re.findall("⟦(.*?)⟧", text)
+        rest = re.sub("⟦.*?⟧", "", text)
+        for label in own_words(results):
+            rest = rest.replace(label, "") if re.search(r"\d", label) else rest
+        # What is left may only point elsewhere, or repeat a setting or a time that the study declares.
+        rest = re.sub(
+            r"(Table|Figure|Section|Appendix) [\dA-Z.]+|95% CI|where 1 is ideal|threshold 0\.05|[Aa]t [\d.]+ \w+",
+            "",
+            rest,
+        )
+        untraced += [text] * bool(re.search(r"\d", rest))
+    assert len(traced) > 50
+    assert set(traced) <= in_csv
+    assert untraced == []
