@@ -78,10 +78,11 @@ class Formatter:
         """All values of one variable get the same decimals: three figures of its quartiles, and two of its spread."""
         summary = self.numbers.get(Key("baseline", term=term), {})
         known = {name: found for name, found in summary.items() if isinstance(found, float)}
-        size = max(abs(known.get(name, 0)) for name in ("q25", "q75"))
+        size = max(abs(known.get(name, 0)) for name in ("q25", "q75")) or abs(value)
         whole = value.is_integer() and all(known.get(name, 0.0).is_integer() for name in ("min", "q25", "q75", "max"))
         decimals = 0 if whole else max(_decimals_for(size, 3), _decimals_for(known.get("sd", 0), 2))
-        return _signed(f"{value:z,.{decimals}f}")
+        # No separator in a calendar year.
+        return _signed(f"{value:z{',' * (size >= 10_000)}.{decimals}f}")
 
     def time(self, time: float) -> str:
         """A chosen time, such as a report time, in the shown unit and without needless zeros."""

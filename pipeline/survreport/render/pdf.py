@@ -5,6 +5,7 @@ import copy
 import io
 import sys
 from collections.abc import Mapping, Sequence
+from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from survreport.errors import InputError
 from survreport.render import fonts
 from survreport.render.words import words
 
+Strips = Mapping[str, Sequence[Future[bytes]]]
 OPTIONS = {"pdf_variant": "pdf/a-3b"}
 # The classes in print.css that tighten the first page until it is one page.
 FITTING_STEPS = 4
@@ -32,7 +34,7 @@ def unavailable() -> str | None:
     return None
 
 
-def write_pdf(page: html.HtmlElement, strips: Mapping[str, Sequence[bytes]], path: Path) -> None:
+def write_pdf(page: html.HtmlElement, strips: Strips, path: Path) -> None:
     """`strips` holds the SVG parts of each `src` in the page. Nothing else is fetched, from disk or network."""
     from weasyprint import HTML
     from weasyprint.text.fonts import FontConfiguration
@@ -40,13 +42,13 @@ def write_pdf(page: html.HtmlElement, strips: Mapping[str, Sequence[bytes]], pat
 
     page = _for_print(page, strips)
     pictures = {f"{address}-{i}": svg for address, parts in strips.items() for i, svg in enumerate(parts)}
-    held = {**pictures, **{f"font:{weight}": file.read_bytes() for weight, file in fonts.FILES.items()}}
+    faces = {f"font:{weight}": file for weight, file in fonts.FILES.items()}
 
     class Fetcher(URLFetcher):
         def fetch(self, url: str, headers: Any = None) -> URLFetcherResponse:
-            if url not in held:
-                return super().fetch(url, headers)
-            return URLFetcherResponse(url, held[url], {"Content-Type": "image/svg+xml"} if url in pictures else {})
+            if url in pictures:
+                return URLFetcherResponse(url, pictures[url].result(), {"Content-Type": "image/svg+xml"})
+            return URLFetcherResponse(url, faces[url].read_bytes()) if url in faces else super().fetch(url, headers)
 
     fetcher, font_config = Fetcher(allowed_protocols={"data"}, fail_on_errors=True), FontConfiguration()
 
@@ -65,7 +67,7 @@ def write_pdf(page: html.HtmlElement, strips: Mapping[str, Sequence[bytes]], pat
         raise InputError(words()["faults"]["outside_file"].format(error=error)) from None
 
 
-def _for_print(page: html.HtmlElement, strips: Mapping[str, Sequence[bytes]]) -> html.HtmlElement:
+def _for_print(page: html.HtmlElement, strips: Strips) -> html.HtmlElement:
     """A copy without what only a screen shows, whose tall figures can continue on the next page."""
     page = copy.deepcopy(page)
     for element in page.xpath("//script | //style[@id='screen']") + page.find_class("screen"):

@@ -21,6 +21,7 @@ from survreport.render.words import words
 from survreport.results import Results
 from survreport.results.run import RunInfo
 
+Format = Literal["svg", "png"]
 LOGO_PIXELS = (900, 240)
 
 
@@ -36,41 +37,34 @@ def write_report(
     files = dict(own_files or {})
     logo = _as_png(files.pop("logo")) if "logo" in files else b""
     overrides = {name: content.decode("utf-8-sig", "replace") for name, content in files.items()}
-    svgs: dict[str, Future[bytes]] = {}
-    strips: dict[str, list[Future[bytes]]] = {}
-    pngs: dict[str, Future[bytes]] = {}
+    canvases: dict[str, Canvas] = {}
 
     def place(canvas: Canvas) -> str:
-        address = f"figure:{len(svgs)}"
-        svgs[address] = executor.submit(_paint, canvas, "svg")
-        if "pdf" in formats:
-            strips[address] = (
-                [executor.submit(_paint, strip, "svg") for strip in canvas.strips()]
-                if canvas.breaks
-                else [svgs[address]]
-            )
-        if "docx" in formats:
-            pngs[address] = executor.submit(_paint, canvas, "png")
+        canvases[address := f"figure:{len(canvases)}"] = canvas
         return address
 
-    page = render_page(results, run, overrides, (logo and _data_url("image/png", logo)) or "", place)
+    def paint(canvas: Canvas, format: Format = "svg") -> Future[bytes]:
+        return executor.submit(_paint, canvas, format)
+
+    page = render_page(results, run, overrides, _data_url("image/png", logo) if logo else "", place)
+    # The PDF takes longest, so what it waits for is painted first, and the rest while it is laid out.
+    strips = {address: list(map(paint, canvas.strips())) for address, canvas in canvases.items() if "pdf" in formats}
+    svgs = {at: strips[at][0] if strips and not canvas.breaks else paint(canvas) for at, canvas in canvases.items()}
+    pngs = {address: paint(canvas, "png") for address, canvas in canvases.items() if "docx" in formats}
     _write_tables(page, folder / "tables")
-    pictures = {address: svg.result() for address, svg in svgs.items()}
-    _write_figures(page, pictures, folder / "figures")
     if "pdf" in formats:
-        write_pdf(
-            page, {address: [svg.result() for svg in parts] for address, parts in strips.items()}, folder / "report.pdf"
-        )
+        write_pdf(page, strips, folder / "report.pdf")
     if "docx" in formats:
         from survreport.render.word import write_word
 
-        rasters = {address: png.result() for address, png in pngs.items()}
-        write_word(page, rasters, results.study.report, run, folder / "report.docx")
+        write_word(page, pngs, results.study.report, run, folder / "report.docx")
+    pictures = {address: svg.result() for address, svg in svgs.items()}
+    _write_figures(page, pictures, folder / "figures")
     if "html" in formats:
         _write_html(page, pictures, folder / "report.html")
 
 
-def _paint(canvas: Canvas, format: Literal["svg", "png"]) -> bytes:
+def _paint(canvas: Canvas, format: Format) -> bytes:
     """Imports matplotlib only where the painting is done."""
     from survreport.render.drawing.painting import paint
 

@@ -4,6 +4,7 @@ import base64
 import io
 import re
 from collections.abc import Mapping
+from concurrent.futures import Future
 from pathlib import Path
 
 import docx
@@ -35,7 +36,9 @@ CLASS_STYLES = {"note": "Note", "kicker": "Note", "byline": "Note", "lead": "Lea
 TALLEST_PICTURE = Pt(600)
 
 
-def write_word(page: HtmlElement, pictures: Mapping[str, bytes], report: Report, run: RunInfo, path: Path) -> None:
+def write_word(
+    page: HtmlElement, pictures: Mapping[str, Future[bytes]], report: Report, run: RunInfo, path: Path
+) -> None:
     """`pictures` holds the PNG for each `src` in the page."""
     document = new_document(report, run)
     document.core_properties.title = page.findtext(".//title")[:255]
@@ -44,7 +47,7 @@ def write_word(page: HtmlElement, pictures: Mapping[str, bytes], report: Report,
 
 
 class Writer:
-    def __init__(self, document: docx.document.Document, pictures: Mapping[str, bytes]) -> None:
+    def __init__(self, document: docx.document.Document, pictures: Mapping[str, Future[bytes]]) -> None:
         self.document = document
         self.pictures = pictures
         # Finding a style by its name is slow, and each cell of a table needs one.
@@ -87,7 +90,9 @@ class Writer:
         source = image.get("src", "")
         if source not in self.pictures and not source.startswith(("data:image/png", "data:image/jpeg")):
             return
-        content = self.pictures.get(source) or base64.b64decode(source.partition(",")[2])
+        content = (
+            self.pictures[source].result() if source in self.pictures else base64.b64decode(source.partition(",")[2])
+        )
         shape = self.paragraph("Figure").add_run().add_picture(io.BytesIO(content))
         tallest = Pt(36) if "logo" in image.classes else TALLEST_PICTURE
         scale = min(self.width / shape.width, tallest / shape.height, 1)

@@ -7,6 +7,7 @@ from typing import Literal
 
 import matplotlib as mpl
 import numpy as np
+from lxml import etree
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, fontManager, get_font
 from matplotlib.patches import PathPatch
@@ -50,7 +51,22 @@ def paint(canvas: Canvas, format: Literal["svg", "png"]) -> bytes:
         file = io.BytesIO()
         unsigned = dict.fromkeys(("Creator", "Date", "Format", "Type") if format == "svg" else ("Software",))
         figure.savefig(file, format=format, dpi=PNG_DPI, metadata=unsigned)
-    return file.getvalue()
+    return _lean(file.getvalue()) if format == "svg" else file.getvalue()
+
+
+def _lean(svg: bytes) -> bytes:
+    """Without the groups and inline styles on which WeasyPrint would spend half its drawing time."""
+    root = etree.fromstring(svg, etree.XMLParser(remove_blank_text=True))
+    etree.strip_tags(root, "{*}g")
+    etree.strip_elements(root, "{*}defs")
+    root.set("stroke-linejoin", "round")
+    for element in root:
+        element.attrib.update(rule.split(": ") for rule in element.attrib.pop("style", "").split("; ") if rule)
+        if family := element.attrib.pop("font-family", None):
+            root.set("font-family", family)
+        if element.get("transform", "").startswith("rotate(-0 "):
+            del element.attrib["transform"]
+    return etree.tostring(root, encoding="utf-8")
 
 
 def _patch(shape: Shape, transform: Transform) -> PathPatch:
