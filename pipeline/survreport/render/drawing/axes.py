@@ -42,7 +42,8 @@ class Scale:
         ticks = list(self.ticks.items())
         room = widest(list(self.ticks.values()), TICK_SIZE) + 4
         while len(ticks) > 2 and np.abs(np.diff(self([value for value, _ in ticks]))).min() < room:
-            ticks = ticks[::2]
+            # A ratio's axis keeps its tick at 1.
+            ticks = ticks[self.log and 1 in dict(ticks[1::2]) :: 2]
         return replace(self, ticks=dict(ticks))
 
 

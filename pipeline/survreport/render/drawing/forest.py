@@ -98,7 +98,7 @@ def _draw_mark(canvas: Canvas, x: Scale, y: float, row: Row, statistic: str) -> 
     pen, middle = Pen(INK if row.get("accent") else COLOURS[0], 1.0), float(x(estimate[0]))
     for limit in _values(row, "lower", "upper"):
         if x.low <= limit <= x.high:
-            canvas.line([middle, x(limit)], [y, y], pen)
+            canvas.line([middle, float(x(limit))], [y, y], pen)
         else:
             canvas.arrow(middle, y, float(x(limit)), y, pen)
     if row.get("accent"):

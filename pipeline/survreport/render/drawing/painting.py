@@ -3,7 +3,7 @@
 import io
 import warnings
 from functools import cache
-from typing import Literal
+from typing import Any, Literal
 
 import matplotlib as mpl
 import numpy as np
@@ -18,7 +18,9 @@ from matplotlib.transforms import Affine2D, Transform
 from survreport.render import fonts
 from survreport.render.drawing.canvas import Canvas, Shape
 
-SETTINGS = {
+SETTINGS: dict[Any, object] = {
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
     "font.sans-serif": [fonts.FAMILY, "Arial", "Helvetica"],
     "lines.scale_dashes": False,
     "path.simplify_threshold": 0.15,
@@ -38,7 +40,7 @@ def paint(canvas: Canvas, format: Literal["svg", "png"]) -> bytes:
         # SVG holds text as text, and the viewer finds a font for it.
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         height = round(canvas.height)
-        figure = Figure((canvas.width / 72, height / 72), dpi=72, facecolor="white", layout="none")
+        figure = Figure((canvas.width / 72, height / 72), dpi=72, facecolor="white")
         transform = Affine2D().translate(0, -height).scale(1 / 72, -1 / 72) + figure.dpi_scale_trans
         for shape in canvas.shapes:
             figure.add_artist(_patch(shape, transform))
