@@ -115,7 +115,7 @@ class Plot:
         low, high = factor * min(values), factor * max(values)
         if log:
             scale = log_scale(low / 1.05, high * 1.05, most)
-        elif kind == "time":
+        elif kind == "time" and self._on_time_axis(min(values)):
             return self._time_scale(min(values), max(values), most)
         elif kind == "survival":
             scale = linear_scale(0, 1, 4, percent=True)
@@ -126,6 +126,11 @@ class Plot:
             scale = linear_scale(low, high, most, pad=0.04)
         ticks = {tick / factor: label for tick, label in scale.ticks.items()}
         return replace(scale, low=scale.low / factor, high=scale.high / factor, ticks=ticks)
+
+    def _on_time_axis(self, earliest: float) -> bool:
+        """Durations are not, where time is counted from long before entry, as age is."""
+        ticks = self.labels.description.ticks
+        return len(ticks) < 2 or earliest >= ticks[0] - (ticks[1] - ticks[0])
 
     def _time_scale(self, low: float, high: float, most: int) -> Scale:
         ticks = self.labels.description.ticks
