@@ -13,7 +13,6 @@ from survreport.study.models import StudyType
 
 # What follows the choice of a final model, in every type of study.
 EXAMINE_FINAL_MODEL: tuple[Stage, ...] = (
-    start_second_fit,
     complete_cases.rows_lost,
     complete_cases.refit_on_all_rows,
     shapes.trends,
@@ -28,6 +27,7 @@ STRATEGIES: dict[StudyType, tuple[Stage, ...]] = {
     "rct": (
         *PRELIMINARY,
         trial.primary_model,
+        start_second_fit,
         trial.adjusted_model,
         trial.subgroups,
         *EXAMINE_FINAL_MODEL,
@@ -36,6 +36,7 @@ STRATEGIES: dict[StudyType, tuple[Stage, ...]] = {
     "exposure-effect": (
         *PRELIMINARY,
         exposure.choose_confounders,
+        start_second_fit,
         *EXAMINE_FINAL_MODEL,
         exposure.modifier_levels,
         exposure.e_values,
@@ -49,6 +50,7 @@ STRATEGIES: dict[StudyType, tuple[Stage, ...]] = {
         *PRELIMINARY,
         association.each_candidate_alone,
         association.select_model,
+        start_second_fit,
         *EXAMINE_FINAL_MODEL,
         association.importance,
         association.selection_stability,
@@ -58,6 +60,7 @@ STRATEGIES: dict[StudyType, tuple[Stage, ...]] = {
         *PRELIMINARY,
         association.each_candidate_alone,
         association.select_model,
+        start_second_fit,
         *EXAMINE_FINAL_MODEL,
         association.importance,
         association.selection_stability,

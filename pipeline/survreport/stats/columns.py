@@ -25,8 +25,9 @@ class Columns:
 
 def standardise(original: Floats) -> Columns:
     """Centre and scale a (columns, rows) array. A constant column becomes exactly zero."""
-    x = np.empty(original.shape)
-    for start in range(0, x.shape[1], BLOCK):
+    x: Floats = np.empty(original.shape)
+    # In blocks, since the original may be stored by row.
+    for start in range(0, original.shape[1], BLOCK):
         x[:, start : start + BLOCK] = original[:, start : start + BLOCK]
     if not x.size:
         return Columns(x, np.zeros(len(x)), np.ones(len(x)))

@@ -13,9 +13,9 @@ from survreport.stats.inference import normal_quantile
 from survreport.stats.newton import invert, maximise
 from survreport.stats.risk_sets import RiskSets
 
-MOST_STEPS = 50
+MOST_STEPS = 15
 # The penalised likelihood is only followed this closely: its curvature is taken from the unpenalised one.
-TOLERANCE = 1e-10
+FOR_ESTIMATE, FOR_PROFILE = 1e-10, 1e-7
 
 
 class _Penalised:
@@ -46,7 +46,7 @@ class Firth:
         self._sets, self._free, self._scale = fit.point.likelihood.sets, fit.free, fit.columns.scale
         self._x = fit.columns.x[fit.free]
         objective = partial(_Penalised, self._sets, self._x, None)
-        self._solved = maximise(objective, np.zeros(len(self._x)), tolerance=TOLERANCE, may_diverge=False)
+        self._solved = maximise(objective, np.zeros(len(self._x)), tolerance=FOR_ESTIMATE, may_diverge=False)
 
     def estimate(self, column: int, confidence: float) -> Profiled:
         if not self._solved.maximum.converged:
@@ -61,13 +61,15 @@ class Firth:
         objective = partial(_Penalised, self._sets, self._x, held)
         estimate = best.estimate + z * variance[held] / math.sqrt(variance[held, held])
         for _ in range(MOST_STEPS):
-            solved = maximise(objective, estimate, tolerance=TOLERANCE, may_diverge=False)
+            solved = maximise(objective, estimate, tolerance=FOR_PROFILE, may_diverge=False)
             if not solved.maximum.converged:
-                estimate = (estimate + best.estimate) / 2
-                continue
+                break
             root = math.copysign(math.sqrt(2 * max(best.loglik - solved.maximum.loglik, 0)), z)
-            estimate = solved.maximum.estimate.copy()
-            estimate[held] += (root - z) * root / solved.point.score[held]
-            if abs(root - z) < 1e-6:
+            estimate, slope = solved.maximum.estimate.copy(), solved.point.score[held]
+            distance = estimate[held] - best.estimate[held]
+            # In very small samples the profile may not fall steadily. Each step at most doubles or halves the distance.
+            growth = (root - z) * root / (slope * distance) if slope * z < 0 else math.copysign(1, abs(z) - abs(root))
+            estimate[held] += distance * min(max(growth, -0.5), 1)
+            if abs(root - z) < 1e-5:
                 return float(estimate[held])
         return math.nan

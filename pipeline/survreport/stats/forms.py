@@ -31,7 +31,7 @@ def spline_columns(values: Floats, knots: tuple[float, ...]) -> Floats:
 
 def power_columns(values: Floats, centre: float, degree: int) -> Floats:
     """The second and higher powers of the distance from `centre`."""
-    return np.cumprod(np.broadcast_to(values - centre, (degree, len(values))), axis=0)[1:]
+    return np.vander(values - centre, degree + 1, increasing=True).T[2:]
 
 
 def polynomial_contrasts(levels: int) -> Floats:

@@ -20,7 +20,7 @@ STILL_CURRENT = 1e-3
 CREEPING, FLAT = 0.1, 1e-11
 # A column is aliased where earlier ones explain all but this share of its information.
 UNEXPLAINED = 1e-10
-MOST_STEPS, MOST_HALVINGS, STEPS_BACK = 100, 40, 2
+MOST_STEPS, MOST_HALVINGS, STEPS_BACK = 100, 30, 2
 
 
 class Point(Protocol):

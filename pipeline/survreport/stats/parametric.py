@@ -75,7 +75,7 @@ class Parametric:
         log_time = np.log(time if entry is None else np.concatenate([time, entry[self.late]]))
         self.log_centre = float(log_time.mean())
         self.log_time = log_time - self.log_centre
-        self.event = np.concatenate([event, np.zeros(len(self.late))])
+        self.event: Floats = np.concatenate([event.astype(float), np.zeros(len(self.late))])
         self.sign = np.concatenate([np.ones(len(time)), -np.ones(len(self.late))])
         self.events, self.log_event_times = float(event.sum()), float(self.event @ log_time)
         intercept = math.log(self.sign @ np.exp(self.log_time) / max(self.events, 1))
@@ -142,7 +142,7 @@ class ParametricPoint:
 
     def row_logliks(self) -> Floats:
         """The part of each row's log likelihood that depends on the error distribution."""
-        return self.family.by_row(self.family.event * self._terms.log_hazard) - self.expected
+        return self.family.by_row(np.where(self.family.event > 0, self._terms.log_hazard, 0)) - self.expected
 
     def score_residuals(self) -> Floats:
         residuals = self._design * self._residual

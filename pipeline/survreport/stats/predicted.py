@@ -12,6 +12,13 @@ from survreport.stats.cox import CoxPoint
 from survreport.stats.fit import Fit
 from survreport.stats.parametric import ErrorTerms, ParametricPoint
 
+# An estimate that runs to infinity can give a predictor whose exponential overflows. The risk is 0 or 1 long before.
+MOST_EXPONENT = 300
+
+
+def relative_risk(predictor: Floats) -> Floats:
+    return np.exp(np.minimum(predictor, MOST_EXPONENT))
+
 
 @dataclass(frozen=True, eq=False)
 class MeanSurvival:
@@ -52,7 +59,7 @@ class CoxBaseline:
     def cumulative_hazard(self, predictor: Floats, strata: Ints | None, times: Floats) -> Floats:
         """As (times, rows)."""
         baseline = self.at(times).T
-        return (baseline if strata is None else baseline[:, strata]) * np.exp(predictor)
+        return (baseline if strata is None else baseline[:, strata]) * relative_risk(predictor)
 
     @cached_property
     def _derivatives(self) -> Floats:
@@ -62,7 +69,7 @@ class CoxBaseline:
         slots, predictor = self._slots(times), self._fit.maximum.estimate @ x
         hazard = self.cumulative_hazard(predictor, strata, times)
         survival = np.exp(-hazard)
-        pull = survival * np.exp(predictor) / len(predictor)
+        pull = survival * relative_risk(predictor) / len(predictor)
         index = np.zeros(len(predictor), dtype=np.intp) if strata is None else strata
         by_stratum = Bins(index, len(slots)).totals(pull).T
         by_parameter = np.einsum("ist,st->it", self._derivatives[:, slots], by_stratum)
@@ -81,7 +88,8 @@ class ParametricBaseline:
     def _terms(self, predictor: Floats, times: Floats) -> tuple[ErrorTerms, Floats, Floats]:
         started = (times > 0).astype(float)[:, None]
         log_time = np.log(np.where(times > 0, times, 1))
-        return self._family.error((log_time[:, None] - self.location - predictor) / self.scale), started, log_time
+        z = (log_time[:, None] - self.location - predictor) / self.scale
+        return self._family.error(np.clip(z, -MOST_EXPONENT, MOST_EXPONENT)), started, log_time
 
     def cumulative_hazard(self, predictor: Floats, strata: Ints | None, times: Floats) -> Floats:
         """As (times, rows)."""
