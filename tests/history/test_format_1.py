@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 import survreport
+from survreport.history import hashes
+from survreport.history.folder import Trail
 
 
 @pytest.fixture
@@ -39,3 +41,25 @@ def test_a_new_run_continues_it(kept):
     report = kept.run(formats="html").paths["report.html"].read_text(encoding="utf-8")
     assert kept.runs[1].name in report and "Before the first look" in report
     assert not kept.faults
+
+
+def of_a_later_format(path):
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 2}))
+    return hashes.of_file(path)
+
+
+def test_results_of_a_later_format_are_refused_in_words(kept):
+    path = kept.runs[1] / "manifest.json"
+    manifest = json.loads(path.read_text())
+    manifest["outputs"]["results.json"] = of_a_later_format(kept.runs[1] / "results.json")
+    path.write_text(json.dumps(manifest))
+    with pytest.raises(survreport.InputError, match=r"results\.json: .*later release"):
+        survreport.diff(*kept.runs)
+
+
+def test_a_manifest_of_a_later_format_is_refused_in_words(kept):
+    trail = Trail(kept.out)
+    entry = trail.entries("run")[0]
+    name = f"runs/{entry.run}/manifest.json"
+    with pytest.raises(survreport.InputError, match=r"manifest\.json: .*later release"):
+        trail.manifest(entry.model_copy(update={"files": {name: of_a_later_format(kept.out / name)}}))

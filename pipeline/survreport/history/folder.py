@@ -19,7 +19,7 @@ from filelock import FileLock, Timeout
 
 from survreport.errors import InputError
 from survreport.history import hashes
-from survreport.history.formats import Entry, Head, Kind, Manifest
+from survreport.history.formats import Entry, Head, Kind, Manifest, parse_stored
 from survreport.history.log import HEAD, LOG, Chain, read_chain, seal
 
 PRIVATE = "private"
@@ -77,7 +77,7 @@ class Trail:
     def manifest(self, entry: Entry) -> Manifest | None:
         name = f"runs/{entry.run}/{MANIFEST}"
         content = self.intact(name, entry.files.get(name, ""))
-        return None if content is None else Manifest.model_validate_json(content)
+        return None if content is None else parse_stored(Manifest, content, self.root / name)
 
     def intact(self, name: str, sha256: str) -> bytes | None:
         """A file's content, unless it is missing or was changed."""
@@ -123,10 +123,11 @@ class Writer(Trail):
     def settle(self) -> None:
         """Finish a committed entry, and delete what is left of any other."""
         if self.unfinished:
+            last_line = (self.staging / LOG).read_bytes().rstrip().rpartition(b"\n")[2]
+            entry = parse_stored(Entry, last_line, self.staging / LOG)
             _move_into(self.private_staging, self.root / PRIVATE)
             _move_into(self.staging, self.root)
-            files = Entry.model_validate_json((self.staging / LOG).read_bytes().splitlines()[-1]).files
-            for name in superseded(files):
+            for name in superseded(entry.files):
                 (self.root / name).unlink(missing_ok=True)
             (self.staging / LOG).replace(self.root / LOG)
         for folder in (self.staging, self.private_staging):

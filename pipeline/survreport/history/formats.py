@@ -1,15 +1,28 @@
 """What the trail stores. Each format has a version, and every later release must open each version."""
 
 from datetime import datetime
-from typing import Literal
+from pathlib import Path
+from typing import Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, ValidationError
 
+from survreport.errors import InputError
 from survreport.results.run import Provenance, Summary
 
 Kind = Literal["run", "skipped", "failed", "lock", "signature"]
 Meaning = Literal["author", "review", "approval"]
 Failure = Literal["refused", "error", "interrupted"]
+Format = TypeVar("Format", bound=BaseModel)
+
+
+def parse_stored(kind: type[Format], content: bytes, path: Path) -> Format:
+    try:
+        return kind.model_validate_json(content)
+    except ValidationError:
+        raise InputError(
+            f"{path}: changed, or written by a later release; it cannot be read. "
+            "Restore it from a backup, or upgrade survreport."
+        ) from None
 
 
 class Stored(BaseModel):

@@ -4,13 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from survreport.data.inputs import Input
 from survreport.errors import InputError
 from survreport.history import hashes, snapshots
 from survreport.history.folder import MANIFEST, STAGING, Trail
-from survreport.history.formats import Manifest
+from survreport.history.formats import Manifest, parse_stored
 from survreport.results import Results
 
 
@@ -26,7 +24,7 @@ class StoredRun:
 
     @cached_property
     def results(self) -> Results:
-        return Results.model_validate_json(self.read("results.json"))
+        return parse_stored(Results, self.read("results.json"), self.folder / "results.json")
 
     def read(self, name: str) -> bytes:
         """One of the run's files, as the run wrote it."""
@@ -52,10 +50,7 @@ def last_run(trail: Trail) -> StoredRun | None:
 def open_run(path: Path) -> StoredRun:
     """The run in this folder. An output folder stands for its last run."""
     if (path / MANIFEST).is_file():
-        try:
-            return StoredRun(path, Manifest.model_validate_json((path / MANIFEST).read_bytes()))
-        except ValidationError:
-            raise InputError(f"{path / MANIFEST}: changed, or written by a later release; it cannot be read.") from None
+        return StoredRun(path, parse_stored(Manifest, (path / MANIFEST).read_bytes(), path / MANIFEST))
     if run := last_run(Trail(path)):
         return run
     raise InputError(f"{path}: no run here. Give a folder under runs/, or an output folder for its last run.")
