@@ -183,3 +183,16 @@ def test_an_ordered_category_keeps_its_order(tmp_path, frame):
 
 def test_a_duration_is_not_taken_for_days(tmp_path, frame):
     assert "column 'time'" in refusal(cohort, tmp_path, frame.assign(time=pd.to_timedelta(frame.time, "D")))
+
+
+@pytest.mark.parametrize(
+    ("column", "keys"),
+    [("age", {}), ("site", {"variables": {"site": {"type": "categorical"}}}), ("site", {"cluster": "site"})],
+)
+def test_an_error_cell_is_refused_unless_listed_as_missing(tmp_path, frame, column, keys):
+    frame = frame.assign(site=list("xyxy")).astype(object)
+    frame.loc[2, column] = "#N/A"
+    path = workbook(tmp_path / "data.xlsx", Data=cells(frame))
+    assert openpyxl.load_workbook(path)["Data"].cell(4, list(frame).index(column) + 1).data_type == "e"
+    assert f"row 4: column '{column}' has '#N/A'" in refusal(read, path, **keys)
+    assert read(path, {"missing": ["#N/A"]}, **keys).rows_read == 4

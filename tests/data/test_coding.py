@@ -124,6 +124,25 @@ def test_matched_sets_stratify_under_numbers(tmp_path):
 
 
 @pytest.mark.parametrize(
+    "looking_up",
+    [
+        {"patterns": {"One": {"arm": "A", "site": "Family 1"}}},
+        {"type": "prediction", "treatment": None, "covariates": None, "candidates": ["arm"]},
+    ],
+)
+def test_numbered_strata_are_never_looked_up(tmp_path, looking_up):
+    frame = many(400, site=[f"Family {n // 2}" for n in range(400)])
+    assert "200 values among 400 subjects" in refusal(cohort, tmp_path, frame, strata=["site"], **SITE, **looking_up)
+
+
+def test_a_new_subject_at_a_level_without_rows_is_refused(tmp_path):
+    keys = {"variables": {"arm": {"levels": ["A", "a", "B"]}}}
+    arm = {"arm": cohort(tmp_path, **keys).variables["arm"]}
+    said = refusal(read_new_subjects, study(**keys), arm, Input("new.csv", b"id,arm\n1,A\n2,a\n"))
+    assert "line 3" in said and "without any row at this level" in said
+
+
+@pytest.mark.parametrize(
     ("frame", "changes", "said"),
     [
         (many(6, age=np.nan), {}, "'age' is missing in every analysed row"),

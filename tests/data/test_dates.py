@@ -99,3 +99,12 @@ def test_keep_takes_dates(tmp_path):
     spans = [("13/01/2020", "14/01/2020"), ("14/01/2020", "16/01/2020"), ("15/01/2020", "18/01/2020")]
     found = cohort(tmp_path, rows(*spans), outcome=DATED, data={"keep": [{"column": "start", "max": "2020-01-14"}]})
     assert found.time.tolist() == [1, 2]
+
+
+def test_dates_that_a_spreadsheet_half_converted_are_refused(tmp_path):
+    # Day-first dates opened month-first: 03/02/2020 has become the cell 2020-03-02.
+    spans = [(f"2020-0{day}-0{day - 1}", "25/12/2021") for day in range(2, 8)]
+    assert len(times(tmp_path, *spans)) == 6
+    said = refusal(times, tmp_path, *spans, ("13/02/2020", "25/12/2021"))
+    assert "line 8: column 'start'" in said and "swapped" in said
+    assert len(times(tmp_path, *spans, ("13/02/2020", "25/12/2021"), ("2020-02-14", "25/12/2021"))) == 8

@@ -162,6 +162,14 @@ def test_a_move_that_takes_no_time_is_not_dropped(tmp_path):
     )
 
 
+@pytest.mark.parametrize("unknown", ["1,A,1,1,,2", "1,A,1,,,2", "1,A,1,1,2,"])
+def test_a_gap_that_later_states_depend_on_is_refused(tmp_path, unknown):
+    rows = f"id,arm,age,start,time,status\n1,A,1,0,1,0\n{unknown}\n2,B,1,0,6,0\n"
+    assert "line 3: column 'status'" in refusal(intervals, tmp_path, rows + "1,A,1,2,3,0\n", multistate=STATES)
+    if ",,," not in unknown:
+        assert len(intervals(tmp_path, rows, multistate=STATES)) == 2
+
+
 def test_names_are_seen_to_identify_however_many_rows_each_has(tmp_path):
     rows = "id,arm,age,start,time,status,name\n"
     rows += "".join(f"{n},{'AB'[n % 2]},1,{day},{day + 1},0,P{n}\n" for n in range(8) for day in range(9))

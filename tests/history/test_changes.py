@@ -32,6 +32,13 @@ def test_subjects_are_followed_by_their_identifiers(two_runs):
     assert (changes.before.events, changes.after.events) == (30, 31)
 
 
+def test_identifiers_that_lost_their_zeros_are_the_same_subjects(trial):
+    data = trial_data()
+    first = trial.write_data(data.assign(id=[f"{row:04}" for row in data.index])).run()
+    changes = survreport.diff(first.folder, trial.write_data(data.assign(id=data.index)).run().folder)
+    assert changes.subjects == SubjectChanges(True, 0, 0, 0, 0, 0)
+
+
 def test_without_identifiers_rows_are_counted(trial):
     first = trial.write_study(data={"path": "data.csv"}).run()
     changes = survreport.diff(first.folder, trial.write_data(edited()).run().folder)

@@ -10,7 +10,7 @@ import pytest
 import survreport
 from survreport import InputError
 from survreport.render import pdf
-from trails import call, command, trial_data, wait_until
+from trails import STUDY, call, command, trial_data, wait_until
 
 # R: coxph(Surv(time, cens) ~ relevel(treat, "control"), MASS::gehan)
 HAZARD_RATIO = 0.2076035
@@ -128,3 +128,19 @@ def test_selftest_passes_and_leaves_a_record(tmp_path):
     record = json.loads((tmp_path / done.stdout.strip()).read_text())
     assert (done.returncode, record["passed"]) == (0, True)
     assert len(record["checks"]) > 40
+
+
+def test_an_arm_without_rows_is_not_estimable_and_changes_no_other_number(trial):
+    plain = trial.run()
+    arms = {"treat": STUDY["variables"]["treat"] | {"levels": ["control", "unused", "6-MP"]}}
+    run = trial.write_study(variables=arms).run(formats="html")
+    key = ["cox", "final", "treat", "unused", ""]
+    stored = json.loads(run.paths["results.json"].read_text("utf-8"))["numbers"]
+    assert [record["values"]["hr"] for record in stored if record["key"] == key] == ["no_rows"]
+    assert run.results.query("level != 'unused'").reset_index(drop=True).equals(plain.results)
+    assert run.estimates.equals(plain.estimates)
+
+
+def test_a_path_that_cannot_exist_is_named(trial, capsys):
+    status, _, said = call(capsys, "run", trial.study, "--out", trial.folder / ("x" * 300), "--format", "none")
+    assert status == 2 and "Choose another path" in said

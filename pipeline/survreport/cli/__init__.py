@@ -29,6 +29,8 @@ COMMANDS = (
     analyses.selftest,
     inputs.schema,
 )
+UNUSABLE_PATH = (PermissionError, FileExistsError, NotADirectoryError, IsADirectoryError)
+UNUSABLE_PATH_CODES = (errno.EROFS, errno.ENAMETOOLONG, errno.ELOOP)
 OUT_OF_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 # Typer's own tracebacks can show local variables, and so patients' data.
@@ -61,10 +63,10 @@ def main(arguments: list[str] | None = None) -> None:
     except InputError as error:
         say(str(error))
         sys.exit(2)
-    except (PermissionError, FileExistsError, NotADirectoryError, IsADirectoryError) as error:
-        say(f"{error.filename}: {error.strerror}. Choose another path, or mend this one.")
-        sys.exit(2)
     except OSError as error:
+        if isinstance(error, UNUSABLE_PATH) or error.errno in UNUSABLE_PATH_CODES:
+            say(f"{error.filename}: {error.strerror}. Choose another path, or mend this one.")
+            sys.exit(2)
         if error.errno not in OUT_OF_SPACE:
             raise
         say(f"Cannot write: {os.strerror(error.errno)}. Earlier runs are unharmed. Free some space and try again.")

@@ -25,6 +25,11 @@ def flags(array: pa.Array) -> Flags:
     return to_numpy(array, np.uint8).view(bool)
 
 
+def from_numpy(values: NDArray[Any]) -> pa.Array:
+    buffers = [None, pa.py_buffer(np.ascontiguousarray(values))]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
+
+
 def from_texts(texts: Iterable[str]) -> pa.Array:
     encoded = [text.encode() for text in texts]
     ends = np.cumsum([0, *map(len, encoded)], dtype=np.int32)

@@ -1,6 +1,6 @@
 """The analysed rows, coded and checked: all that the stages see of the data."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
@@ -54,6 +54,13 @@ class Cohort:
     def subjects(self) -> int:
         return int(np.count_nonzero(np.bincount(self.subject)))
 
+    def subjects_in(self, rows: Flags) -> int:
+        return int(np.count_nonzero(np.bincount(self.subject[rows])))
+
+    @property
+    def person_time(self) -> float:
+        return float(self.time.sum() - (0 if self.entry is None else self.entry.sum()))
+
     @property
     def has_competing(self) -> bool:
         return len(self.causes) > 1
@@ -84,3 +91,15 @@ class Cohort:
                 codes += combined * len(self.variables[name].levels)
             combined = (np.cumsum(np.bincount(codes) > 0) - 1)[codes]
         return combined
+
+
+def match_strata(factors: Iterable[VariableInfo], seen: Mapping[str, Floats], asked: Mapping[str, Floats]) -> Ints:
+    """For each `asked` row, the number that `Cohort.strata` gives its combination in the `seen` rows; else -1."""
+    sizes = {factor.name: len(factor.levels) for factor in factors}
+    known, wanted = (
+        np.ravel_multi_index([values[name].astype(np.intp) for name in sizes], list(sizes.values()))
+        for values in (seen, asked)
+    )
+    known = np.unique(known)
+    found = np.minimum(np.searchsorted(known, wanted), len(known) - 1)
+    return np.where(known[found] == wanted, found, -1)

@@ -1,5 +1,6 @@
 """Cells as days since 1970. Dates that could be read in two ways are refused."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,6 +15,9 @@ from survreport.study.days import DAY_ZERO, UNREAD, as_spelt, both_ways, looks_l
 from survreport.study.units import DAYS_IN
 
 _SET_FORMAT = 'Set `outcome.date_format`, such as "%d/%m/%Y" (day first) or "%m/%d/%Y" (month first).'
+_DATE_CELL = re.compile(r"\d{4}-\d\d-(\d\d)")
+_TYPED_DATE = re.compile(r"\d\d?[-/.]\d\d?[-/.]")
+_FEWEST_DATE_CELLS = 5
 
 
 def read_dates(columns: Sequence[Column], spelling: str | None, missing: Codes, faults: list[str]) -> list[Floats]:
@@ -71,4 +75,18 @@ def _read_both_ways(column: Column, spelling: str | None, missing: Codes, faults
         "(`excel`, `sas` or `stata` for their day numbers)."
     )
     faults += column.fault(column.spread(np.isnan(readings[:, :2]).all(axis=1) & ~absent, bool), problem)
+    faults += _half_converted(column)
     return column.spread(readings, np.float64)
+
+
+def _half_converted(column: Column) -> list[str]:
+    """A spreadsheet that expects the other order swaps day and month where it can, and leaves the rest as text."""
+    cells = [_DATE_CELL.match(text) for text in column.texts]
+    days = [int(cell[1]) for cell in cells if cell]
+    if len(days) < _FEWEST_DATE_CELLS or not min(days) < max(days) <= 12:
+        return []
+    return column.fault(
+        column.spread([bool(_TYPED_DATE.match(text)) for text in column.texts], bool),
+        "these are text, while the other dates are date cells with no day past 12, so a spreadsheet has likely "
+        "swapped their day and month. Use the original file, or import the column as text.",
+    )

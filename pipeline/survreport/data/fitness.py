@@ -26,10 +26,9 @@ def without_empty_levels(reading: Reading, cohort: Cohort, study: Study) -> Coho
         if not present.all():
             values[name] = np.append(np.cumsum(present) - 1, np.nan)[slots]
             levels = {code: label for (code, label), kept in zip(info.levels.items(), present, strict=True) if kept}
-            variables[name] = replace(info, levels=levels)
-            if study.variables[name].levels:
-                empty = [label for code, label in info.levels.items() if code not in levels]
-                reading.notes += [DataNote("empty_level", 0, name, label) for label in empty]
+            empty = tuple(code for code in study.variables[name].levels or () if code not in levels)
+            variables[name] = replace(info, levels=levels, empty_levels=empty)
+            reading.notes += [DataNote("empty_level", 0, name, info.levels[code]) for code in empty]
     return replace(cohort, values=values, variables=variables)
 
 

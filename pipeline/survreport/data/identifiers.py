@@ -15,7 +15,8 @@ def number_groups(column: Column, missing: Codes, exact: bool, faults: list[str]
     whole = _whole_numbers(column)
     if whole is not None and np.diff(np.sort(whole)).all():
         return np.arange(len(column))
-    groups = arrow.to_numpy(_keys(column, missing, exact).dictionary_encode().indices, np.intp, -1)
+    faults += column.failed_formulas(missing)
+    groups = arrow.to_numpy(match_keys(column, missing, exact).dictionary_encode().indices, np.intp, -1)
     earlier = repeats(groups)
     if (earlier >= 0).any():
         texts = column.distinct[0]
@@ -33,7 +34,7 @@ def match_rows(column: Column, other: Column, missing: Codes, exact: bool) -> In
     """For each row of `column`, a row of `other` with the same identifier; -1 if there is none."""
     row_of_text = np.full(len(other.distinct[0]) + 1, -1)
     row_of_text[other.distinct[1]] = np.arange(len(other))
-    found = pc.index_in(_keys(column, missing, exact), _keys(other, missing, exact), skip_nulls=True)
+    found = pc.index_in(match_keys(column, missing, exact), match_keys(other, missing, exact), skip_nulls=True)
     return column.spread(row_of_text[arrow.to_numpy(found, np.intp, -1)], np.intp)
 
 
@@ -53,7 +54,7 @@ def _whole_numbers(column: Column) -> Ints | None:
         return None
 
 
-def _keys(column: Column, missing: Codes, exact: bool) -> pa.Array:
+def match_keys(column: Column, missing: Codes, exact: bool) -> pa.Array:
     """For each distinct text, what identifies it, or null. 007 is 7, since a spreadsheet makes it so."""
     texts = column.distinct[0]
     if pa.types.is_floating(column.cells.type):

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from survreport.arrays import Flags, Ints
+from survreport.arrays import Flags, Floats, Ints
 from survreport.data.assembly import Reading
 from survreport.data.cohort import Cohort
-from survreport.data.table import Origin
+from survreport.data.table import Column, Origin
 from survreport.study import Study
 from survreport.study.codes import quoted
 from survreport.study.models import Multistate
@@ -48,6 +48,22 @@ def _check_intervals(reading: Reading, rows: Cohort, study: Study, origin: Origi
             "this subject is followed after an event on {earlier}. "
             "Set `outcome.recurrent: true` if the event can recur; otherwise remove the later rows.",
         )
+
+
+def lost_moves(rows: Cohort, status: Column, entry: Floats, zero_length: Flags) -> list[str]:
+    """The faults of rows that would be excluded, though their subject's later states depend on them."""
+    assert rows.state_after is not None
+    moves, reached, last = rows.state_after >= 0, np.fmax(entry, rows.time), np.full(len(rows), -np.inf)
+    np.fmax.at(last, rows.subject, reached)
+    goes_on = last[rows.subject] > np.fmax(reached, -np.inf)
+    return status.fault(
+        moves & zero_length & (rows.time == entry),
+        "this move takes no time, and leaving it out would change the later states. Give it a later time.",
+    ) + status.fault(
+        goes_on & ((moves & np.isnan(entry + rows.time)) | (rows.cause < 0)),
+        "this row lacks a time or a status, and leaving it out could change the later states. "
+        "Fill it in, or remove the subject's later rows.",
+    )
 
 
 def with_states(reading: Reading, rows: Cohort, multistate: Multistate, origin: Origin) -> Cohort:

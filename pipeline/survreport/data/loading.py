@@ -1,6 +1,6 @@
 """From the bytes of a study's inputs to its cohort, in the order of the flow diagram."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,6 +13,7 @@ from survreport.data.assembly import Reading, apply_keep, assemble
 from survreport.data.coding import code_rows
 from survreport.data.cohort import Cohort
 from survreport.data.fitness import check_fitness, without_empty_levels, without_identifiers
+from survreport.data.identifiers import match_keys
 from survreport.data.inputs import Input
 from survreport.data.ordering import in_order, merge_near_ties
 from survreport.data.outcome import ADAM_COLUMNS, check_adam, outcome_columns, read_follow_up
@@ -22,7 +23,7 @@ from survreport.data.variables import describe
 from survreport.errors import InputError
 from survreport.results.description import DataNote, ExclusionRule, VariableInfo
 from survreport.study import Study
-from survreport.study.codes import loose
+from survreport.study.codes import Codes, loose
 from survreport.study.sources import Keep, Source
 
 
@@ -32,15 +33,23 @@ class Dataset:
     external: Cohort | None = None
     # The column of identifiers, and a row of it for each subject.
     _ids: tuple[Column, Ints] | None = None
+    _exact_ids: bool = False
 
     @cached_property
     def identifiers(self) -> pa.Array | None:
         """Each subject's identifier as text, by the subject's number."""
+        return self._by_subject(lambda column: column.distinct[0])
+
+    @cached_property
+    def match_keys(self) -> pa.Array | None:
+        """The identifiers as they are matched with another file's."""
+        return self._by_subject(lambda column: match_keys(column, Codes(()), self._exact_ids))
+
+    def _by_subject(self, by_text: Callable[[Column], pa.Array]) -> pa.Array | None:
         if self._ids is None:
             return None
         column, rows = self._ids
-        texts, positions = column.distinct
-        return arrow.take(texts, positions[rows])
+        return arrow.take(by_text(column), column.distinct[1][rows])
 
 
 def load(study: Study, inputs: Mapping[str, Input]) -> Dataset:
@@ -97,7 +106,7 @@ def _load(
 
     cohort, former = in_order(rows)
     cohort = replace(cohort, rows_read=len(whole), exclusions=tuple(reading.exclusions), notes=tuple(reading.notes))
-    return Dataset(cohort, None, (ids, row_of_subject[former]) if ids else None)
+    return Dataset(cohort, None, (ids, row_of_subject[former]) if ids else None, source.exact_ids)
 
 
 def _read(
@@ -151,9 +160,7 @@ def _with_outcome(reading: Reading, rows: Cohort, table: Table, study: Study, cu
         "zero_length": (rows.time <= entry) & (rows.entry is not None or bool(reading.source.updates)),
     }
     if rows.state_after is not None:
-        problem = "this move takes no time, and leaving it out would change the later states. Give it a later time."
-        moves = (rows.time == entry) & steps["zero_length"] & (rows.state_after >= 0)
-        reading.faults += table[study.outcome.status or ""].fault(moves, problem)
+        reading.faults += intervals.lost_moves(rows, table[study.outcome.status or ""], entry, steps["zero_length"])
     stays = np.ones(len(rows), bool)
     for rule, fails in steps.items():
         reading.exclude(rule, stays & fails)

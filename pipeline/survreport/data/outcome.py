@@ -156,8 +156,9 @@ def read_reasons(reading: Reading, table: Table, study: Study, censored: Flags) 
     for column in filter(None, (described, status)):
         column = column.take(np.flatnonzero(censored))
         codes = sorted_codes(column.texts[: 100 * _MOST_REASONS])
-        # Free text can name a subject.
-        if len(codes) > _MOST_REASONS or looks_like_identifier(len(codes), len(table)):
+        # Free text can name a subject. A column that the study did not ask for is judged by the censored rows alone.
+        rows = len(table) if outcome.censoring_reason or column.name == status.name else len(column)
+        if len(codes) > _MOST_REASONS or looks_like_identifier(len(codes), rows):
             if outcome.censoring_reason:
                 problem = f"`censoring_reason` takes a column of a few common reasons, at most {_MOST_REASONS}."
                 reading.faults += column.fault(np.ones(len(column), bool), problem)

@@ -14,6 +14,7 @@ from survreport.study.codes import Codes, quoted
 
 Mark = Literal["point", "comma"]
 _PLACES_SHOWN = 3
+_FAILED_FORMULA = r"^#(N/A|NAME\?|(DIV/0|NULL|NUM|REF|VALUE|SPILL|CALC)!)$"
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,12 @@ class Column:
         """The rows whose value is neither among the codes that gave these positions nor missing."""
         unmatched = positions < 0
         return unmatched & ~self.among(missing) if unmatched.any() else unmatched
+
+    def failed_formulas(self, missing: Codes) -> list[str]:
+        """The fault for a spreadsheet's error cells, in a column that would take any text as a value."""
+        failed = self.spread(arrow.flags(pc.match_substring_regex(self.distinct[0], _FAILED_FORMULA)), bool)
+        problem = "a spreadsheet's formula failed here. Correct it, or list it in quotes under `missing`."
+        return self.fault(failed & ~self.among(missing), problem) if failed.any() else []
 
     def take(self, rows: Ints) -> "Column":
         return replace(self, cells=arrow.take(self.cells, rows), lines=self.lines[rows])

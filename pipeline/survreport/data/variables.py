@@ -36,11 +36,15 @@ def describe(study: Study, name: str, columns: Sequence[Column], missing: Codes,
 
 def read_values(column: Column, info: VariableInfo, missing: Codes, faults: list[str]) -> Floats:
     if info.is_factor and not info.cut:
-        positions = column.positions(Codes(info.levels))
+        positions = column.positions(Codes((*info.levels, *info.empty_levels)))
         faults += column.fault(
             column.unexplained(positions, missing),
             f"this is not a level of {quoted(info.name)}, which has {listing(info.levels)}. "
             "Correct it, add it to `levels`, list it under `missing`, or leave its rows out with `keep`.",
+        )
+        faults += column.fault(
+            positions >= len(info.levels),
+            "the model was built without any row at this level, so it predicts nothing there. Leave these rows out.",
         )
         return np.where(positions < 0, np.nan, positions)
     values = read_numbers(column, missing, faults)
@@ -103,6 +107,7 @@ def _found_levels(study: Study, name: str, columns: Sequence[Column], missing: C
             f"{column.origin.file}: {quoted(name)} has {len(levels) or count:,} values, and the limit is {most:,} "
             f"levels. {NOT_A_FACTOR}.",
         )
+    faults += [fault for each in columns for fault in each.failed_formulas(missing)]
     respelt = {text for text in texts.difference(levels) if as_number(text) is None}
     faults += column.fault(
         column.spread([text in respelt for text in column.texts], bool),

@@ -25,13 +25,13 @@ def compare_subjects(before: Dataset, after: Dataset) -> SubjectChanges:
     labels = {name: variable.label for name, variable in new.variables.items() if name in old.variables}
     fields = {FOLLOW_UP: FOLLOW_UP, **labels}
     net_events = int(new.event.sum() - old.event.sum())
-    if before.identifiers is None or after.identifiers is None:
+    if before.match_keys is None or after.match_keys is None:
         _, row = np.unique(np.concatenate([_whole(old, fields), _whole(new, fields)]), return_inverse=True)
         surplus = np.bincount(row, np.repeat([-1, 1], [len(old), len(new)]))
         added, removed = int(surplus.clip(min=0).sum()), -int(surplus.clip(max=0).sum())
         return SubjectChanges(False, added, removed, 0, max(net_events, 0), max(-net_events, 0))
 
-    earlier = arrow.to_numpy(pc.index_in(after.identifiers, before.identifiers), np.intp, null=-1)
+    earlier = arrow.to_numpy(pc.index_in(after.match_keys, before.match_keys), np.intp, null=-1)
     staying = earlier >= 0
 
     def differs(of_old: NDArray[np.integer], of_new: NDArray[np.integer]) -> NDArray[np.bool_]:

@@ -47,6 +47,8 @@ class VariableInfo:
     cut: tuple[float, ...] = ()
     degree: int | None = None
     spline: int | None = None
+    # The codes of declared levels that no analysed row has. They are not among `levels`.
+    empty_levels: tuple[str, ...] = ()
 
     @property
     def is_factor(self) -> bool:

@@ -30,7 +30,9 @@ class Results(BaseModel):
 
     @cached_property
     def by_key(self) -> dict[Key, dict[str, Value]]:
-        return {record.key: record.values for record in self.numbers}
+        """Without the records of declared levels that have no rows. A report mentions such a level just once."""
+        empty = {(name, code) for name, info in self.description.variables.items() for code in info.empty_levels}
+        return {each.key: each.values for each in self.numbers if (each.key.term, each.key.level) not in empty}
 
     def as_json(self) -> bytes:
         """The content of results.json, whose study has the keys that a study file has."""
@@ -38,6 +40,6 @@ class Results(BaseModel):
 
     def rows(self) -> Iterator[tuple[Key, str, Value]]:
         """Each number with its key and the name of its statistic, in the order of the analysis."""
-        for record in self.numbers:
-            for statistic, value in record.values.items():
-                yield record.key, statistic, value
+        for key, values in self.by_key.items():
+            for statistic, value in values.items():
+                yield key, statistic, value

@@ -49,6 +49,7 @@ def selftest(out: str | Path | None = None, *, progress: Progress | None = None)
         checks=tuple(checks),
     )
     path = Path(out or f"selftest-{now:%Y%m%dT%H%M%SZ}.json")
+    path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("x", encoding="utf-8") as file:
         file.write(record.model_dump_json(indent=1, exclude_none=True) + "\n")
     return record, path

@@ -28,7 +28,7 @@ def counts(cohort: Cohort, rows: Flags | None = None) -> Statistics:
     if rows is None:
         return {"n": len(cohort), "subjects": cohort.subjects, "events": np.count_nonzero(cohort.event)}
     n = np.count_nonzero(rows)
-    subjects = n if cohort.subjects == len(cohort) else np.count_nonzero(np.bincount(cohort.subject[rows]))
+    subjects = n if cohort.subjects == len(cohort) else cohort.subjects_in(rows)
     return {"n": n, "subjects": subjects, "events": np.count_nonzero(cohort.event & rows)}
 
 
@@ -47,11 +47,22 @@ def coefficient_records(model: Model, key: Key, study: Study, *terms: str) -> It
             yield from level_counts(model, key._replace(term=term))
         for _, level, estimate in coefficients(model, term):
             yield numbers(key._replace(term=term, level=level), ratio_values(estimate, study, ratio_name(model)))
+        if ":" not in term:
+            yield from _empty_levels(model, key._replace(term=term), study)
 
 
 def effect_records(model: Model, found: Effects, key: Key, study: Study) -> Iterator[Output]:
     for (level, at), estimate in found.items():
         yield numbers(key._replace(level=level, at=at), ratio_values(estimate, study, ratio_name(model)))
+    for at in dict.fromkeys(at for _, at in found):
+        yield from _empty_levels(model, key._replace(at=at), study)
+
+
+def _empty_levels(model: Model, key: Key, study: Study) -> Iterator[Output]:
+    """The declared levels of the key's term that have no rows, and so no column in any model."""
+    for code in model.cohort.variables[key.term].empty_levels:
+        values = ratio_values(NotEstimable.NO_ROWS, study, ratio_name(model))
+        yield numbers(key._replace(level=code), {"n": 0, "subjects": 0, "events": 0, **values})
 
 
 def firth_records(model: Model, key: Key, study: Study) -> Iterator[Output]:

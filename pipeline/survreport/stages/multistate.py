@@ -29,7 +29,7 @@ def multistate(analysis: Analysis) -> Iterator[Output]:
     for state, name in enumerate(names):
         ever = (cohort.state_before == state) | (cohort.state_after == state)
         last = cohort.state_after[subjects.last_rows] == state
-        seen = {"n": np.count_nonzero(np.bincount(cohort.subject[ever])), "last_seen": np.count_nonzero(last)}
+        seen = {"n": cohort.subjects_in(ever), "last_seen": int(last.sum())}
         yield numbers(Key("state", name), seen)
 
     groups = {("", ""): cohort}
@@ -81,7 +81,7 @@ def _transition(name: str, origin: int, target: int, analysis: Analysis) -> Iter
     cohort, key = analysis.cohort, Key("transition", name)
     waiting = np.asarray(cohort.state_before == origin)
     moves, at_risk = np.count_nonzero(waiting & (cohort.state_after == target)), cohort.take(waiting)
-    person_time = at_risk.time.sum() - (0 if at_risk.entry is None else at_risk.entry.sum())
+    person_time = at_risk.person_time
     rate = moves / person_time if person_time else NotEstimable.NO_ROWS
     yield numbers(key, {"n": at_risk.subjects, "events": moves, "person_time": person_time, "rate": rate})
     final = analysis.final

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum
 
 from survreport.data import arrow
 from survreport.data.inputs import Input
@@ -85,7 +85,7 @@ def _choose_sheet(source: Input, wanted: Collection[str] | None, sheet: str | No
     if len(best) > 1:
         raise InputError(f"{file}: the data could be on {listing(each[1] for each in best)}. Choose one with `sheet`.")
     _, name, header_row, cells = best[0]
-    rows = cells.to_python(skip_empty_area=False)
+    rows: list[list[Any]] = cells.to_python(skip_empty_area=False, preserve_errors=True)
     # A cell that is merged down over several rows holds for each of them.
     for (first, column), (last, _) in cells.merged_cell_ranges if has_merges else ():
         if header_row < first < len(rows) and column < len(rows[first]):
@@ -104,4 +104,4 @@ def _text(value: Any) -> str:
     if isinstance(value, float):
         # A number cell of 1.234 must not be taken for a typed 1.234, whose point may group thousands.
         return re.sub(r"^(-?\d{1,3}\.\d{3})$", r"\g<1>0", repr(value).removesuffix(".0"))
-    return str(value).strip()
+    return value.value if isinstance(value, CellError) else str(value).strip()

@@ -11,15 +11,9 @@ from survreport.results.saved_model import Link
 from survreport.stages.absolute_risk import Risks
 from survreport.stages.design import Values
 from survreport.stages.modelling import Model, Modeller
-from survreport.stats.predicted import ParametricBaseline
+from survreport.stats.predicted import ParametricBaseline, relative_risk
 
 LINKS: dict[str, Link] = {"loglogistic": "odds", "lognormal": "normal"}
-# Any score beyond this gives a risk of one, and would overflow.
-LARGEST_SCORE = 300.0
-
-
-def relative_risk(score: Floats) -> Floats:
-    return np.exp(np.minimum(score, LARGEST_SCORE))
 
 
 def risk_of(link: Link, u: Floats) -> Floats:

@@ -10,8 +10,9 @@ from survreport.results import Figure, Key, Output, Panel, at_time, numbers
 from survreport.results.saved_model import Predictor, SavedModel
 from survreport.stages.design import main_effects, without
 from survreport.stages.plotting import series
-from survreport.stages.prediction.equation import relative_risk, risk_of
+from survreport.stages.prediction.equation import risk_of
 from survreport.stages.prediction.scoring import score_of
+from survreport.stats.predicted import relative_risk
 
 # What one page holds. A factor's levels may need a line each, and three such lines are as tall as a ruler.
 MOST_RULERS, LEVELS_PER_RULER = 22, 3

@@ -16,8 +16,7 @@ def sample_size(analysis: Analysis) -> Iterator[Output]:
     """Apply Riley's criteria, counting the parameters of every candidate, whether or not it was kept."""
     modeller, terms = analysis.final.modeller, all_terms(analysis.study)
     cohort = modeller.cohort
-    subjects, events = cohort.subjects, int(cohort.event.sum())
-    person_time = float(cohort.time.sum() - (0 if cohort.entry is None else cohort.entry.sum()))
+    subjects, events, person_time = cohort.subjects, int(cohort.event.sum()), cohort.person_time
     test = modeller.test(terms, *terms)
     if not isinstance(test, ChiSquare) or not person_time:
         return

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from survreport.arrays import Flags, Floats, Ints
+from survreport.data.cohort import match_strata
 from survreport.results.saved_model import SavedModel
 from survreport.stages.design import Coding, Terms, Values, model_matrix
 from survreport.stages.prediction.equation import Forecast
@@ -70,14 +71,11 @@ def _caveats_of_values(saved: SavedModel, values: Values) -> Iterator[Caveat]:
 
 
 def _strata(saved: SavedModel, values: Values, rows: int) -> Ints:
-    """Each row's position among the baselines, or -1."""
+    """Each row's position among the baselines, which are saved in the order of their strata; or -1."""
     if not saved.strata:
         return np.zeros(rows, np.intp)
-    positions = [{code: i for i, code in enumerate(saved.predictors[name].variable.levels)} for name in saved.strata]
-    shape = [len(codes) for codes in positions]
-    known = [[codes[baseline.levels[i]] for baseline in saved.baselines] for i, codes in enumerate(positions)]
-    seen = np.ravel_multi_index(known, shape)
-    asked = np.ravel_multi_index([np.nan_to_num(values[name]).astype(np.intp) for name in saved.strata], shape)
-    order = np.argsort(seen)
-    found = order[np.minimum(np.searchsorted(seen, asked, sorter=order), len(seen) - 1)]
-    return np.where(seen[found] == asked, found, -1)
+    factors, seen = [saved.predictors[name].variable for name in saved.strata], {}
+    for i, factor in enumerate(factors):
+        positions = {code: position for position, code in enumerate(factor.levels)}
+        seen[factor.name] = np.array([positions[baseline.levels[i]] for baseline in saved.baselines], float)
+    return match_strata(factors, seen, {name: np.nan_to_num(values[name]) for name in saved.strata})

@@ -20,8 +20,7 @@ ESTIMATE = {"km": "survival", "cif": "cif", "mean_count": "mean_count"}
 def summary(group: Group) -> Iterator[Output]:
     rows, key = group.rows, group.key("summary")
     event_times, censoring_times = rows.time[rows.event], _censoring_times(group)
-    person_time = rows.time.sum() - (0 if rows.entry is None else rows.entry.sum())
-    with_event = np.count_nonzero(np.bincount(rows.subject[rows.event]))
+    person_time, with_event = rows.person_time, rows.subjects_in(rows.event)
     counts = {
         "n": rows.subjects,
         "events": len(event_times),

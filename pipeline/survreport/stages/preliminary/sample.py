@@ -40,7 +40,7 @@ def missing_data(analysis: Analysis) -> Iterator[Output]:
     """Count the subjects who lack each variable, and any variable."""
     cohort = analysis.cohort
     for term, names in {"": tuple(cohort.variables), **{name: (name,) for name in cohort.variables}}.items():
-        missing = np.count_nonzero(np.bincount(cohort.subject[~cohort.known(names)]))
+        missing = cohort.subjects_in(~cohort.known(names))
         counts = {"missing": missing, "known": cohort.subjects - missing, "share": missing / cohort.subjects}
         yield numbers(Key("missing", term=term), counts)
 
