@@ -144,3 +144,17 @@ def test_an_arm_without_rows_is_not_estimable_and_changes_no_other_number(trial)
 def test_a_path_that_cannot_exist_is_named(trial, capsys):
     status, _, said = call(capsys, "run", trial.study, "--out", trial.folder / ("x" * 300), "--format", "none")
     assert status == 2 and "Choose another path" in said
+
+
+def test_a_large_cohorts_threads_give_the_same_bytes(tmp_path, monkeypatch):
+    study = survreport.example("trial-small", tmp_path)
+    study.write_text(
+        study.read_text()
+        .replace("type: rct", "type: prediction\nvalidation: {bootstrap: 16}")
+        .replace("treatment: treat", "candidates: [treat]")
+    )
+    alone = survreport.run(study, out=tmp_path / "alone", formats="html", jobs=1)
+    monkeypatch.setattr("survreport.runner.executors.THREADS_FROM", 1)
+    shared = survreport.run(study, out=tmp_path / "shared", formats="html", jobs=2)
+    for name in (name for name in alone.paths if name.startswith(("results", "figures"))):
+        assert shared.paths[name].read_bytes() == alone.paths[name].read_bytes(), name

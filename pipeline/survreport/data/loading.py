@@ -57,6 +57,8 @@ def load(study: Study, inputs: Mapping[str, Input]) -> Dataset:
     check_fitness(dataset.cohort, study, inputs["data"].name)
     source = study.validation.data
     external = _load_external(study, source, inputs, dataset.cohort) if source else None
+    # Arrow would otherwise hold on to the memory in which the text was parsed.
+    pa.default_memory_pool().release_unused()
     return replace(dataset, cohort=without_identifiers(dataset.cohort, study), external=external)
 
 

@@ -20,9 +20,10 @@ def write_results_csv(results: Results, path: Path) -> None:
 
 def result_rows(results: Results) -> Iterable[tuple[str, ...]]:
     formatter = Formatter(results)
-    for key, statistic, value in results.rows():
-        exact = "" if isinstance(value, NotEstimable) else repr(value).removesuffix(".0")
-        yield *key, statistic, exact, formatter.display(key, statistic, results.by_key[key]), reason(value)
+    for record in results.numbers:
+        for statistic, value in record.values.items():
+            exact = "" if isinstance(value, NotEstimable) else repr(value).removesuffix(".0")
+            yield *record.key, statistic, exact, formatter.display(record.key, statistic, record.values), reason(value)
 
 
 def write_csv(rows: Iterable[Iterable[str]], path: Path, encoding: str = "utf-8") -> None:

@@ -7,7 +7,8 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple, SupportsFloat
 
 if TYPE_CHECKING:
-    from survreport.arrays import Floats
+    import numpy as np
+    from numpy.typing import NDArray
 
 
 class NotEstimable(StrEnum):
@@ -99,4 +100,4 @@ class PerRow:
     """Values for each row of the cohort, such as residuals. They are stored under private/ alone."""
 
     name: str
-    columns: "dict[str, Floats]"
+    columns: "dict[str, NDArray[np.float32]]"

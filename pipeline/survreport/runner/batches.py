@@ -109,7 +109,7 @@ def _row(name: str, future: Future[BatchRow]) -> BatchRow:
 
 
 def _run_one(name: str, request: Request) -> BatchRow:
-    finished = execute(request, partial(open_executor, 1), Silence())
+    finished = execute(request, partial(open_executor, 1, None), Silence())
     manifest = open_run(finished.folder).manifest
     found = manifest.run, manifest.title, manifest.summary, reports(manifest)
     return BatchRow(name, "unchanged" if finished.skipped else "done", "", *found)

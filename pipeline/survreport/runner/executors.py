@@ -10,16 +10,18 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 from survreport.errors import InputError
 from survreport.runner import ONE_BLAS_THREAD
 
 Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
+# On arrays this long NumPy works outside the interpreter's lock, and a copy of them in each process would be dear.
+THREADS_FROM = 250_000
 
 
 class Inline(Executor):
@@ -37,8 +39,8 @@ class Inline(Executor):
 
 
 @contextmanager
-def open_executor(jobs: int | None = None, scheduler: str | None = None) -> Iterator[Executor]:
-    """`jobs` local workers, by default one for each usable core, or the workers of a Dask scheduler."""
+def open_executor(jobs: int | None = None, scheduler: str | None = None, rows: int = 0) -> Iterator[Executor]:
+    """`jobs` local workers for a cohort of so many `rows`, by default one for each core; or a Dask scheduler's."""
     if jobs is not None and jobs < 1:
         raise InputError(f"--jobs is {jobs}. Give 1 or more.")
     jobs = jobs or usable_cores()
@@ -49,7 +51,7 @@ def open_executor(jobs: int | None = None, scheduler: str | None = None) -> Iter
         elif jobs == 1:
             yield Inline()
         else:
-            with _local_workers(jobs) as executor:
+            with _local_workers(jobs, rows) as executor:
                 yield executor
 
 
@@ -68,9 +70,13 @@ def one_blas_thread() -> AbstractContextManager[object]:
 
 
 @contextmanager
-def _local_workers(jobs: int) -> Iterator[Executor]:
+def _local_workers(jobs: int, rows: int) -> Iterator[Executor]:
     """Tasks still waiting at the end are abandoned, so that an error or Ctrl-C is not held up by them."""
-    if sys.platform == "linux" and threading.active_count() == 1:
+    pool: Any
+    if rows >= THREADS_FROM:
+        pool = ThreadPoolExecutor(jobs)
+        abandon = partial(pool.shutdown, cancel_futures=True)
+    elif sys.platform == "linux" and threading.active_count() == 1:
         # A fork has nothing to import, but is safe only here: not on macOS, nor among a notebook's threads.
         pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), _follow_parent, (os.getpid(),))
         abandon = partial(pool.shutdown, cancel_futures=True)

@@ -57,7 +57,7 @@ def selftest(out: str | Path | None = None, *, progress: Progress | None = None)
 
 def _checks(request: Request, answers: dict[str, float]) -> Iterator[Check]:
     name = request.study.stem
-    folder = execute(request, partial(open_executor, None), Silence()).folder
+    folder = execute(request, partial(open_executor, None, None), Silence()).folder
     values = values_by_key((folder / "results.csv").read_bytes())
     for key, expected in answers.items():
         found = float(values[key]) if values.get(key) else None

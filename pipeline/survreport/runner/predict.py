@@ -61,6 +61,9 @@ def score(run: Path, data: "str | Path | DataFrame", out: Path | None) -> Scored
             columns[f"{name}_{at_time(time)}"] = pa.array(column, mask=np.isnan(column))
     notes = dict(_notes(saved, found.caveats))
     table = pa.table(columns).append_column("note", _joined(notes, len(subjects.lines)))
+    if subjects.ids is None and isinstance(data, str | Path):
+        # A file's empty rows are skipped, so position alone could pair a prediction with the wrong subject.
+        table = table.append_column("line", pa.array(subjects.lines))
     if out is not None:
         _write(table, out)
     return Scored(table, {note: int(rows.sum()) for note, rows in notes.items()})

@@ -40,8 +40,9 @@ def reproduce(run: str | Path, *, jobs: int | None = None, progress: Progress | 
     if inputs is None:
         raise InputError(f"{run}: its snapshots under private/ are missing or were changed. Use the original folder.")
     study = parse_study(content, "study.yaml")
-    with open_executor(jobs) as executor:
-        found = analyse(study, load(study, inputs), executor, Steps(progress or Progress())).results()
+    dataset = load(study, inputs)
+    with open_executor(jobs, rows=len(dataset.cohort)) as executor:
+        found = analyse(study, dataset, executor, Steps(progress or Progress())).results()
     with tempfile.TemporaryDirectory() as scratch:
         write_results_csv(Results.model_validate_json(found.as_json()), Path(scratch, "results.csv"))
         now = Path(scratch, "results.csv").read_bytes()

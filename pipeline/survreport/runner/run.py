@@ -17,7 +17,8 @@ from survreport.runner.progress import Progress, Steps
 from survreport.runner.request import Given, Request, read
 from survreport.runner.reruns import FIRST_RUN, reasons_to_run
 
-OpenExecutor = Callable[[], AbstractContextManager[Executor]]
+# Given the number of rows to be analysed.
+OpenExecutor = Callable[[int], AbstractContextManager[Executor]]
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ def _analyse_and_publish(request: Request, given: Given, open_executor: OpenExec
     if because:
         progress.say(f"Running because {'; '.join(because)}.")
 
-    with open_executor() as executor:
+    with open_executor(len(dataset.cohort)) as executor:
         analysis = analyse(given.study, dataset, executor, steps)
         with writing(request.out, progress.say) as writer:
             # Another run may have finished while this one was at work.

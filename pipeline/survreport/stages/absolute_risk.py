@@ -1,8 +1,7 @@
 """Absolute risks from a model. With competing events they come from the Fine-Gray model on the same terms."""
 
-import numpy as np
-
 from survreport.arrays import Floats, Ints
+from survreport.data.cohort import match_strata
 from survreport.stages.design import Values, variables_of
 from survreport.stages.modelling import Model, Modeller
 from survreport.stages.subjects import Subjects
@@ -37,22 +36,11 @@ class Risks:
         modeller, cohort = self.model.modeller, self.model.cohort
         if modeller.stratum is None:
             return None
-        shape = [len(cohort.variables[name].levels) for name in modeller.strata]
-
-        def combined(columns: Values) -> Ints:
-            return np.ravel_multi_index([columns[name].astype(np.intp) for name in modeller.strata], shape)
-
-        seen, asked = np.unique(combined(cohort.values)), combined(values)
-        found = np.minimum(np.searchsorted(seen, asked), len(seen) - 1)
-        return np.where(seen[found] == asked, found, -1)
+        return match_strata([cohort.variables[name] for name in modeller.strata], cohort.values, values)
 
     def last_time(self, stratum: int | None = None) -> float:
         cohort = self.model.cohort
         return float((cohort.time if stratum is None else cohort.time[self.model.modeller.stratum == stratum]).max())
-
-    def survival(self, predictor: Floats, strata: Ints | None, times: Floats) -> Floats:
-        """One minus the risk, as (times, rows)."""
-        return np.exp(-self.baseline.cumulative_hazard(predictor, strata, times))
 
     def mean_survival(self, values: Values, times: Floats) -> MeanSurvival:
         return self.baseline.mean_survival(self.model.standardised(values), self.strata_of(values), times)

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from survreport.results import Finding, Key, Output, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.design import variables_of
@@ -19,7 +17,7 @@ def rows_lost(analysis: Analysis) -> Iterator[Output]:
     cohort, chosen, evidence = analysis.cohort, analysis.models["final"], Key("complete_cases")
 
     def lost_to(*names: str) -> int:
-        return cohort.subjects - int(np.count_nonzero(np.bincount(cohort.subject[cohort.known(names)])))
+        return cohort.subjects - cohort.subjects_in(cohort.known(names))
 
     by_variable = {name: lost for name in (*chosen.known, *chosen.strata) if (lost := lost_to(name))}
     lost = lost_to(*chosen.known, *chosen.strata)

@@ -95,7 +95,7 @@ def e_values(analysis: Analysis) -> Iterator[Output]:
     if model.modeller.parametric:
         model = model.modeller.variant(family="cox").model(model.terms)
     cohort = model.cohort
-    rare = cohort.take(cohort.event).subjects < RARE * cohort.subjects
+    rare = cohort.subjects_in(cohort.event) < RARE * cohort.subjects
     for (level, _), estimate in effects(model, analysis.focus).items():
         values: Statistics = dict.fromkeys(("e_value", "e_value_limit"), NotEstimable.UNDEFINED)
         if isinstance(estimate, Estimate):

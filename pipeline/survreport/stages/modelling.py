@@ -1,6 +1,5 @@
 """Fits and tests of sets of terms on one set of rows, for any model family."""
 
-import copy
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -50,6 +49,7 @@ class Modeller:
         self.cohort, self.family_name, self.ties, self.strata, self.weights = cohort, family, ties, strata, weights
         self.design = Design(cohort.variables, cohort.values)
         self._blocks: dict[str, _Block] = {}
+        self._whole: dict[Terms, Columns] = {}
         self._solutions: dict[Terms, _Solution] = {}
         self._latest: _Solution | None = None
         self._parent: tuple[Modeller, Ints] | None = None
@@ -60,7 +60,8 @@ class Modeller:
         """The same rows and columns, with another family, other strata or another outcome."""
         strata = self.strata if strata is None else strata
         other = Modeller(cohort or self.cohort, family or self.family_name, self.ties, strata, self.weights)
-        other.design, other._blocks, other._parent = self.design, self._blocks, self._parent
+        other.design, other._parent = self.design, self._parent
+        other._blocks, other._whole = self._blocks, self._whole
         return other
 
     def resampled(self, rows: Ints, cohort: Cohort) -> "Modeller":
@@ -72,11 +73,9 @@ class Modeller:
     def subset(self, keep: Flags) -> "Modeller":
         return self.resampled(np.flatnonzero(keep), self.cohort.take(keep))
 
-    def portable(self) -> "Modeller":
-        """A copy that is small to send to a worker: what was fitted, without the arrays derived from the cohort."""
-        other = self.variant()
-        other._blocks, other._solutions = {}, copy.copy(self._solutions)
-        return other
+    def __getstate__(self) -> dict[str, object]:
+        """A worker is sent what was fitted, but not the arrays that it can derive from the cohort."""
+        return vars(self.variant()) | {"_blocks": {}, "_whole": {}, "_solutions": self._solutions}
 
     @property
     def parametric(self) -> bool:
@@ -122,6 +121,7 @@ class Modeller:
 
     def forget(self, term: str) -> None:
         del self._blocks[term]
+        self._whole.clear()
         self._solutions = {terms: solution for terms, solution in self._solutions.items() if term not in terms}
 
     def labels(self, terms: Terms) -> list[tuple[str, str]]:
@@ -129,7 +129,17 @@ class Modeller:
         return [(term, level) for term in terms for level in self._block(term).levels]
 
     def columns(self, terms: Terms) -> Columns:
-        return stack([self._block(term).columns for term in terms], len(self.cohort))
+        if whole := self._whole.get(terms):
+            return whole
+        blocks = [self._block(term) for term in terms]
+        columns = stack([block.columns for block in blocks], len(self.cohort))
+        if terms and len(terms) == len(self._blocks):
+            # The model of every term is the largest. It is kept, and each term's columns become a view of it.
+            self._whole.clear()
+            self._whole[terms], ends = columns, np.cumsum([len(block.levels) for block in blocks])
+            for term, block, x in zip(terms, blocks, np.split(columns.x, ends[:-1]), strict=True):
+                self._blocks[term] = _Block(block.levels, replace(block.columns, x=x))
+        return columns
 
     def model(self, terms: Terms) -> "Model":
         columns = self.columns(terms)

@@ -14,6 +14,7 @@ from survreport.results import Key, Output, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.design import Terms
 from survreport.stages.modelling import Modeller
+from survreport.study import Study
 
 T = TypeVar("T")
 # Each chunk carries the cohort to a worker, so there are only enough to share out evenly and to show progress.
@@ -29,7 +30,7 @@ def generator(seed: int, name: str, number: int = 0) -> np.random.Generator:
 
 def bootstrap(analysis: Analysis, modeller: Modeller, count: int, task: Callable[[Modeller, Modeller], T]) -> list[T]:
     """`task(resample, original)` for each of `count` resamples. It must be picklable."""
-    work = partial(_run_chunk, modeller.portable(), analysis.study.settings.seed, task)
+    work = partial(_run_chunk, modeller, analysis.study, task)
     return share_out(analysis, work, count)
 
 
@@ -44,11 +45,13 @@ def share_out(analysis: Analysis, work: Callable[[range], list[T]], count: int) 
     return done
 
 
-def _run_chunk(original: Modeller, seed: int, task: Callable[[Modeller, Modeller], T], chunk: range) -> list[T]:
-    cohort = original.cohort
+def _run_chunk(original: Modeller, study: Study, task: Callable[[Modeller, Modeller], T], chunk: range) -> list[T]:
+    # A resample takes its columns from the original's, so it needs few of the variables themselves.
+    needed = {name: original.cohort.values[name] for name in (*study.strata, study.focus) if name}
+    cohort = replace(original.cohort, values=needed)
     units = next(units for units in (cohort.cluster, cohort.frailty, cohort.subject) if units is not None)
     units = np.unique(units, return_inverse=True)[1]
-    draws = (_draw(cohort, units, generator(seed, "bootstrap", number)) for number in chunk)
+    draws = (_draw(cohort, units, generator(study.settings.seed, "bootstrap", number)) for number in chunk)
     return [task(original.resampled(*draw), original) for draw in draws]
 
 

@@ -19,6 +19,7 @@ from survreport.stats.parametric import without_zeros
 MOST_ROWS, MOST_STRATA = 10_000, 200
 # In standard errors of the coefficient.
 MOST_DIFFERENCE = 0.01
+START_AT = 0.8
 KEY = Key("second_fit", "final")
 FITTERS = {
     "weibull": ("WeibullAFTFitter", "lambda_"),
@@ -126,9 +127,11 @@ def _fit_in_lifelines(problem: _Problem) -> tuple[Floats, float]:
     if problem.strata is not None:
         frame["stratum"], given["strata"] = problem.strata, ["stratum"]
     if problem.family == "cox":
-        # With its default step lifelines can overshoot, and return a diverged fit.
-        options = {"step_size": 0.5, "precision": 1e-12, "r_precision": 1e-16}
-        fitter = lifelines.CoxPHFitter().fit(frame, "time", "event", fit_options=options, **given)
+        # From zero, lifelines can overshoot and return a diverged fit. The likelihood has only one peak, so it
+        # starts well short of ours and must find that peak for itself. It measures columns in standard deviations.
+        start = START_AT * problem.coef * problem.x.std(axis=1)
+        options = {"step_size": 1.0, "precision": 1e-7, "r_precision": 1e-11}
+        fitter = lifelines.CoxPHFitter().fit(frame, "time", "event", initial_point=start, fit_options=options, **given)
         return fitter.params_[names].to_numpy(), fitter.log_likelihood_
     frame["time"] = without_zeros(problem.time)
     name, location = FITTERS[problem.family]

@@ -8,6 +8,9 @@ from survreport.arrays import Floats
 from survreport.stats.columns import gram
 from survreport.stats.risk_sets import RiskSets
 
+# Where there are very many slots, columns are summed a few at a time, to keep the working arrays small.
+MOST_SUMS = 100_000
+
 
 class PartialLikelihood:
     """Under Efron's rule a slot's sums over its tied events are scalars, called moments here.
@@ -71,14 +74,20 @@ class PartialLikelihood:
 
     def informations(self, x: Floats, slot_weights: list[Floats | None]) -> list[Floats]:
         """The information matrix, once for each weighting of the slots."""
-        at_risk, dying = self.sets.sums(self.risk, x)
-        means, spared = self._weighted_means(at_risk, dying)
+        sets, tied = self.sets, self.sets.tied_slots
+        at_risk, dying = np.empty((len(x), sets.size)), np.empty((len(x), len(tied)))
+        together = max(1, MOST_SUMS // sets.size)
+        for start in range(0, len(x), together):
+            part = slice(start, start + together)
+            at_risk[part], of_events = sets.sums(self.risk, x[part])
+            dying[part] = of_events.take(tied, axis=1)
         matrices = []
         for by_slot in slot_weights:
-            matrix = gram(x, self.expected if by_slot is None else self.expected_over(by_slot))
-            matrix -= (means if by_slot is None else means * by_slot) @ at_risk.T
-            if spared is not None:
-                matrix += (spared if by_slot is None else spared * by_slot) @ dying.T
+            whole, *of_ties = (moment if by_slot is None else moment * by_slot for moment in self._second_moments)
+            matrix = gram(x, self.expected if by_slot is None else self.expected_over(by_slot)) - gram(at_risk, whole)
+            if of_ties:
+                mixed = (at_risk.take(tied, axis=1) * of_ties[0][tied]) @ dying.T
+                matrix += mixed + mixed.T - gram(dying, of_ties[1][tied])
             matrices.append(matrix)
         return matrices
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from survreport.arrays import Floats, Ints
+from survreport.stats.columns import BLOCK
 from survreport.stats.concordance import Pairs, count_below, count_pairs
 from survreport.stats.risk_sets import RiskSets
 from survreport.stats.steps import Steps, running_total, share
@@ -145,7 +146,7 @@ class Horizon:
         """
         passed, bands = np.minimum((risk / thresholds[0]).astype(np.intp), len(thresholds)), len(thresholds) + 1
         acted_on = np.cumsum(np.bincount(passed, self.population, bands)[:0:-1])[::-1]
-        risks = observed_risks(np.cumsum(self.counts_by(passed, bands)[:, :0:-1], axis=1))[::-1]
+        risks = self.risks_by(passed, bands, and_above=True)[1:]
         return np.where(acted_on > 0, acted_on * (risks - thresholds) / (1 - thresholds), 0)
 
     def brier(self, risk: Floats) -> float:
@@ -172,23 +173,35 @@ class Horizon:
         false, true = running_total(np.stack([self._controls_by_rank(ranks), cases])[:, ::-1])
         return share(false, false[-1:]), share(true, true[-1:])
 
-    def counts_by(self, group: Ints, groups: int) -> Floats:
-        """At risk, with the event and with any event, as (3, groups, steps). A last step holds those waiting."""
-        steps, cause, done = self.outcomes.steps, self.outcomes.cause[: self.ended], self.done
-        cut = Steps(steps.time[:done], np.minimum(steps.start, done), np.minimum(steps.stop, done))
-        counts = np.zeros((3, groups, done + 1))
-        counts[0, :, :-1] = cut.at_risk_by(group, groups)
-        counts[0, :, -1] = np.bincount(group[self.waiting], minlength=groups)
-        counts[1, :, :-1] = cut.count_by(cause == 1, group, groups)
-        counts[2, :, :-1] = cut.count_by(cause > 0, group, groups) if len(self.competing.rows) else counts[1, :, :-1]
-        return counts
+    def risks_by(self, group: Ints, groups: int, *, and_above: bool = False) -> Floats:
+        """The Kaplan-Meier or Aalen-Johansen risk in each group, or in it and all later ones together.
 
+        It is NaN where follow-up ends too soon. Steps are taken a block at a time, to keep the tables small.
+        """
+        steps, cause = self.outcomes.steps, self.outcomes.cause
+        late = np.flatnonzero(steps.start)
 
-def observed_risks(counts: Floats) -> Floats:
-    """The Kaplan-Meier or Aalen-Johansen risk in each group of `counts_by`; NaN if its follow-up ends too soon."""
-    at_risk, events, exits = counts
-    per_head = 1 / np.maximum(at_risk, 1)
-    free = np.cumprod(1 - exits * per_head, axis=1, dtype=float)
-    hazard = events * per_head
-    risk = hazard[:, 0] + np.einsum("gt,gt->g", free[:, :-1], hazard[:, 1:])
-    return np.where((at_risk[:, -1] > 0) | (free[:, -1] == 0), risk, np.nan)
+        def tally(rows: Ints | slice, step: Ints | int = 0, width: int = 1) -> Ints:
+            counts = np.bincount(group[rows] * width + step, minlength=groups * width).reshape(groups, width)
+            return counts[::-1].cumsum(axis=0)[::-1] if and_above else counts
+
+        present, free, risk = tally(slice(None)) - tally(late), np.ones((groups, 1)), np.zeros(groups)
+        for first in range(0, self.done, BLOCK):
+            width = min(BLOCK, self.done - first)
+            opening, reached, passed, closing = np.searchsorted(steps.stop, first + np.array([0, 1, width, width + 1]))
+            change = -tally(slice(opening, passed), steps.stop[opening:passed] - first, width)
+            if len(late):
+                entering = late[(steps.start[late] >= first) & (steps.start[late] < first + width)]
+                change += tally(entering, steps.start[entering] - first, width)
+            at_risk = present + change.cumsum(axis=1)
+            cases, ended = (
+                reached + np.flatnonzero(test) for test in (cause[reached:closing] == 1, cause[reached:closing])
+            )
+            per_head = 1 / np.maximum(at_risk, 1)
+            hazard = exits = tally(cases, steps.stop[cases] - first - 1, width) * per_head
+            if len(ended) > len(cases):
+                exits = tally(ended, steps.stop[ended] - first - 1, width) * per_head
+            curve = np.hstack([free, 1 - exits]).cumprod(axis=1)
+            risk += np.einsum("gt,gt->g", curve[:, :-1], hazard)
+            present, free = at_risk[:, -1:], curve[:, -1:]
+        return np.where((tally(self.waiting) > 0) | (free < 1e-12), risk[:, None], np.nan)[:, 0]

@@ -32,7 +32,7 @@ def propensity_logit(x: Floats, exposed: Flags) -> Floats | None:
 
 def stabilised_weights(logit: Floats, exposed: Flags) -> Floats:
     share = exposed.mean()
-    return np.where(exposed, share / expit(logit), (1 - share) / expit(-logit))
+    return np.where(exposed, share, 1 - share) / expit(np.where(exposed, logit, -logit))
 
 
 def match(logit: Floats, exposed: Flags, caliper: float, tiebreak: Floats) -> tuple[Ints, Ints]:

@@ -62,7 +62,8 @@ class RiskSets:
         """One step of the partial likelihood for each slot, or for each tied event under Efron's rule."""
         self.slot_events = np.bincount(self.leave_of(self.event_rows), minlength=self.size)
         self.slot_weight = self.bins.total(self.event_weight)[::2]
-        self.splits_ties = self.ties == "efron" and bool(self.slot_events.max() > 1)
+        self.tied_slots = np.flatnonzero((self.slot_events > 1) & (self.ties == "efron"))
+        self.splits_ties = len(self.tied_slots) > 0
         counts = self.slot_events if self.splits_ties else np.minimum(self.slot_events, 1)
         slot = np.repeat(np.arange(self.size), counts)
         self.steps = Bins(slot, self.size)

@@ -1,6 +1,7 @@
 """A canvas as SVG or PNG, through matplotlib."""
 
 import io
+import threading
 import warnings
 from functools import cache
 from typing import Any, Literal
@@ -32,11 +33,13 @@ SETTINGS: dict[Any, object] = {
     "text.usetex": False,
 }
 PNG_DPI = 220
+# Matplotlib's settings are shared among threads.
+_ONE_AT_A_TIME = threading.Lock()
 
 
 def paint(canvas: Canvas, format: Literal["svg", "png"]) -> bytes:
-    _register_fonts()
-    with mpl.rc_context(SETTINGS), warnings.catch_warnings():
+    with _ONE_AT_A_TIME, mpl.rc_context(SETTINGS), warnings.catch_warnings():
+        _register_fonts()
         # SVG holds text as text, and the viewer finds a font for it.
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         height = round(canvas.height)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import kolmogi
 
 from survreport.arrays import Flags, Floats, Ints
@@ -67,8 +68,8 @@ def residuals(analysis: Analysis) -> Iterator[Output]:
     yield PerRow("residuals", {name: _on_all_rows(values[subjects.of_row], used) for name, values in stored.items()})
 
 
-def _on_all_rows(values: Floats, used: Flags) -> Floats:
-    spread = np.full(len(used), np.nan)
+def _on_all_rows(values: Floats, used: Flags) -> NDArray[np.float32]:
+    spread = np.full(len(used), np.nan, dtype=np.float32)
     spread[used] = values
     return spread
 

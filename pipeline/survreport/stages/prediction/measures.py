@@ -13,7 +13,7 @@ from survreport.stats.columns import standardise
 from survreport.stats.concordance import count_pairs, harrell, rank_scores
 from survreport.stats.fit import fit_model, null_start
 from survreport.stats.inference import Estimate
-from survreport.stats.performance import Comparisons, Horizon, Outcomes, observed_risks
+from survreport.stats.performance import Comparisons, Horizon, Outcomes
 from survreport.stats.risk_sets import RiskSets
 
 # Measures over time use this many equal steps, and the report times.
@@ -144,6 +144,6 @@ class Assessment:
             "oe_ratio": horizon.observed / expected if expected else np.nan,
             "expected_risk": expected,
             "predicted": predicted,
-            "calibration_error": observed_risks(horizon.counts_by(group, groups)) - predicted,
+            "calibration_error": horizon.risks_by(group, groups) - predicted,
             "net_benefit": horizon.net_benefit(risk, thresholds),
         }

@@ -1,0 +1,24 @@
+import numpy as np
+import pytest
+
+from survreport.stats import performance
+from survreport.stats.incidence import Incidence
+from survreport.stats.steps import Steps
+
+
+@pytest.mark.parametrize("block", [3, 2048])
+@pytest.mark.parametrize("late_entry", [False, True])
+@pytest.mark.parametrize("and_above", [False, True])
+def test_risks_by_group_equal_each_groups_own_curve(monkeypatch, block, late_entry, and_above):
+    monkeypatch.setattr(performance, "BLOCK", block)
+    random = np.random.default_rng(1)
+    time = np.sort(np.ceil(random.exponential(50, 300)))
+    cause, group = random.integers(3, size=300), random.integers(4, size=300)
+    entry = np.floor(time * random.random(300) / 2) * late_entry
+    found = performance.Outcomes(time, cause, entry).at(60.0).risks_by(group, 4, and_above=and_above)
+    for number, risk in enumerate(found):
+        rows = group >= number if and_above else group == number
+        steps = Steps.of(time[rows], cause[rows] > 0, entry[rows])
+        assert risk == pytest.approx(
+            Incidence(steps, cause[rows] == 1, cause[rows] > 0).increments[steps.time <= 60].sum()
+        )
