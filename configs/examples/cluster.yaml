@@ -12,7 +12,7 @@ outcome:
   event: [1]
   censored: [0]
 variables:
-  trt: {type: categorical, label: Treatment of the eye, levels: {0: None, 1: Laser}}
+  trt: {type: categorical, label: Treatment of the eye, levels: {0: No treatment, 1: Laser}}
   type: {type: categorical, label: Onset of diabetes, levels: {juvenile: Juvenile, adult: Adult}}
   risk: {type: continuous, label: Risk score of the eye}
 treatment: trt

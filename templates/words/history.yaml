@@ -39,6 +39,7 @@ flip_rules:
   balance: Balance after the propensity score
   overlap: Overlap of propensity scores
   few_events: Events for each parameter
+  few_clusters: Number of clusters
   sparse_strata: Events in each stratum
   not_converged: Convergence
   not_estimable: Estimable coefficients

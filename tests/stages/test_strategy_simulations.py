@@ -134,6 +134,12 @@ def test_a_bent_effect_and_a_wrong_distribution_fail_their_checks():
     assert ("overall_fit",) not in failed_checks(frame, ASSOCIATION | {"model": "exponential"})
 
 
+def test_few_clusters_are_a_failed_check():
+    frame = simulate(6)
+    assert ("few_clusters",) in failed_checks(frame.assign(ward=frame.id % 29), ASSOCIATION | {"cluster": "ward"})
+    assert ("few_clusters",) not in failed_checks(frame.assign(ward=frame.id % 30), ASSOCIATION | {"cluster": "ward"})
+
+
 def conclusions(results):
     return [(decision.rule, decision.term, decision.outcome) for decision in results.decisions]
 

@@ -119,3 +119,9 @@ def test_standardised_differences_by_hand():
     assert standardised_difference(np.array([0.0, 1, 3]), np.array([2.0, 5, 6])) == pytest.approx(1.5)
     shares = np.array([[0.8, 0.2], [0.5, 0.5]])
     assert standardised_difference_of_shares(shares) == pytest.approx(0.3 / np.sqrt((0.16 + 0.25) / 2))
+
+
+def test_those_who_enter_a_life_table_count_for_what_is_left_of_the_interval():
+    time, entry = np.array([4.0, 6, 12, 15]), np.array([1.0, 0, 2, 1])
+    table = life_table(time, np.array([1, 0, 1, 0]), entry, np.array([0, 10, np.inf]))
+    assert table.effective[0] == pytest.approx(1 + 0.9 + 0.8 + 0.9 - 0.5)

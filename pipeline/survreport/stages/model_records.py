@@ -16,7 +16,7 @@ from survreport.stats.firth import Firth
 from survreport.stats.inference import ChiSquare
 from survreport.study import Study
 
-EVENTS_PER_PARAMETER, EVENTS_PER_STRATUM = 10, 5
+EVENTS_PER_PARAMETER, EVENTS_PER_STRATUM, FEWEST_CLUSTERS = 10, 5, 30
 
 
 def analysis_of(model: Model) -> str:
@@ -133,3 +133,10 @@ def _cautions(model: Model, key: Key, *, failed: bool) -> Iterator[Output]:
         yield numbers(evidence, values)
         if sparse:
             yield Finding("sparse_strata", evidence, model.modeller.strata)
+    if model.cohort.cluster is not None and failed:
+        clusters, evidence = np.count_nonzero(np.bincount(model.cohort.cluster)), Key("clusters", key.model)
+        yield numbers(
+            evidence, {"clusters": clusters, "threshold": FEWEST_CLUSTERS, "failed": clusters < FEWEST_CLUSTERS}
+        )
+        if clusters < FEWEST_CLUSTERS:
+            yield Finding("few_clusters", evidence)

@@ -107,8 +107,7 @@ class Modeller:
             if self._parent:
                 parent, rows = self._parent
                 whole = parent._block(term)
-                columns = replace(whole.columns, x=whole.columns.x.take(rows, axis=1, mode="clip"))
-                self._blocks[term] = _Block(whole.levels, columns)
+                self._blocks[term] = _Block(whole.levels, whole.columns.take(rows))
             else:
                 columns = standardise(self.design.matrix((term,), self.cohort.values))
                 self._blocks[term] = _Block(self.design.levels(term), columns)
@@ -129,16 +128,22 @@ class Modeller:
         return [(term, level) for term in terms for level in self._block(term).levels]
 
     def columns(self, terms: Terms) -> Columns:
-        if whole := self._whole.get(terms):
-            return whole
-        blocks = [self._block(term) for term in terms]
-        columns = stack([block.columns for block in blocks], len(self.cohort))
-        if terms and len(terms) == len(self._blocks):
-            # The model of every term is the largest. It is kept, and each term's columns become a view of it.
-            self._whole.clear()
-            self._whole[terms], ends = columns, np.cumsum([len(block.levels) for block in blocks])
-            for term, block, x in zip(terms, blocks, np.split(columns.x, ends[:-1]), strict=True):
-                self._blocks[term] = _Block(block.levels, replace(block.columns, x=x))
+        if terms in self._whole:
+            return self._whole[terms]
+        if self._parent and terms in self._parent[0]._whole:
+            parent, rows = self._parent
+            return self._keep_whole(terms, parent._whole[terms].take(rows), parent)
+        columns = stack([self._block(term).columns for term in terms], len(self.cohort))
+        return self._keep_whole(terms, columns, self) if terms and len(terms) == len(self._blocks) else columns
+
+    def _keep_whole(self, terms: Terms, columns: Columns, source: "Modeller") -> Columns:
+        """The model of every term is the largest, so it is held only once: each term's columns are a view of it."""
+        blocks = [source._block(term) for term in terms]
+        ends = np.cumsum([len(block.levels) for block in blocks])
+        for term, block, x in zip(terms, blocks, np.split(columns.x, ends[:-1]), strict=True):
+            self._blocks[term] = _Block(block.levels, replace(block.columns, x=x))
+        self._whole.clear()
+        self._whole[terms] = columns
         return columns
 
     def model(self, terms: Terms) -> "Model":

@@ -51,8 +51,8 @@ def _run_chunk(original: Modeller, study: Study, task: Callable[[Modeller, Model
     cohort = replace(original.cohort, values=needed)
     units = next(units for units in (cohort.cluster, cohort.frailty, cohort.subject) if units is not None)
     units = np.unique(units, return_inverse=True)[1]
-    draws = (_draw(cohort, units, generator(study.settings.seed, "bootstrap", number)) for number in chunk)
-    return [task(original.resampled(*draw), original) for draw in draws]
+    seeded = (generator(study.settings.seed, "bootstrap", number) for number in chunk)
+    return [task(original.resampled(*_draw(cohort, units, random)), original) for random in seeded]
 
 
 def _draw(cohort: Cohort, units: Ints, random: np.random.Generator) -> tuple[Ints, Cohort]:

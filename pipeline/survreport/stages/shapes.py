@@ -32,7 +32,8 @@ def trends(analysis: Analysis) -> Iterator[Output]:
     for name in filter(None, (study.focus, *(study.others if study.type != "rct" else ()))):
         if analysis.cohort.variables[name].type != "ordinal":
             continue
-        model = analysis.modeller((name,)).model((name,))
+        known = analysis.cohort.take(analysis.cohort.known((name, *study.strata)))
+        model = analysis.modeller_on(known, study.strata).model((name,))
         present = np.flatnonzero(np.bincount(model.cohort.values[name].astype(np.intp)))
         if len(present) < 2:
             continue

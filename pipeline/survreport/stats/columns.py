@@ -22,6 +22,9 @@ class Columns:
     def __len__(self) -> int:
         return len(self.scale)
 
+    def take(self, rows: Ints) -> "Columns":
+        return Columns(self.x.take(rows, axis=1, mode="clip"), self.centre, self.scale)
+
 
 def standardise(original: Floats) -> Columns:
     """Centre and scale a (columns, rows) array. A constant column becomes exactly zero."""

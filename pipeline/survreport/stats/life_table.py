@@ -28,14 +28,16 @@ class LifeTable:
 
 
 def life_table(time: Floats, cause: Ints, entry: Floats | None, edges: Floats) -> LifeTable:
-    """Those who enter or are censored within an interval count as at risk for half of it."""
+    """Those censored within an interval count as at risk for half of it, and those who enter for what is left of it."""
     censored, events, competing = (_between(time[rows], edges) for rows in (cause == 0, cause == 1, cause > 1))
     late = np.empty(0) if entry is None else np.sort(entry)
     not_yet_in = len(late) - np.searchsorted(late, edges[:-1], side="right")
     n_risk = (len(time) - np.searchsorted(time, edges[:-1]) - not_yet_in).astype(float)
-    entered = _between(late[~np.isin(late, edges)], edges)
+    within = late[~np.isin(late, edges)]
+    entered, ends = _between(within, edges), np.minimum(edges[1:], time[-1])
+    time_left = entered * ends - np.diff(running_total(within)[np.searchsorted(within, edges)])
     exits = events + competing
-    effective = np.maximum(n_risk + (entered - censored) / 2, exits)
+    effective = np.maximum(n_risk + share(time_left, ends - edges[:-1]) - censored / 2, exits)
     risk, any_risk = share(events, effective), share(exits, effective)
     survival = np.cumprod(1 - any_risk, dtype=float)
     se = survival * np.sqrt(np.cumsum(share(any_risk, effective - exits)))

@@ -23,6 +23,8 @@ class Outcomes:
     time: Floats
     cause: Ints
     entry: Floats | None = None
+    # The risk sets of the event, without strata, where a fit has built them already.
+    sets: RiskSets | None = None
 
     @cached_property
     def steps(self) -> Steps:
@@ -58,7 +60,7 @@ class Outcomes:
 
     @cached_property
     def _sets(self) -> RiskSets:
-        return RiskSets(self.time, self.cause == 1, self.entry, ties="breslow")
+        return self.sets or RiskSets(self.time, self.cause == 1, self.entry, ties="breslow")
 
     def comparisons(self, ranks: Ints) -> "Comparisons":
         """Set each case against those who outlived it, and those who had already had a competing event."""

@@ -48,8 +48,8 @@ class Sample:
 
     @cached_property
     def outcomes(self) -> Outcomes:
-        cohort = self.modeller.cohort
-        return Outcomes(cohort.time, cohort.cause, cohort.entry)
+        modeller, cohort = self.modeller, self.modeller.cohort
+        return Outcomes(cohort.time, cohort.cause, cohort.entry, None if modeller.strata else modeller.sets)
 
     @cached_property
     def horizons(self) -> list[Horizon]:

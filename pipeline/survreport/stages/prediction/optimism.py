@@ -44,10 +44,10 @@ class Optimism:
             return None
         self._original = self._original or Sample(for_risks(original), self.plan)
         equation, times = Equation(Risks(model)), self.plan.times
-        own = Assessment(Sample(model.modeller, self.plan), equation.own_forecast(times))
+        at_home = Assessment(Sample(model.modeller, self.plan), equation.own_forecast(times)).measures()
         x = original.columns(terms).x
         tested = Assessment(self._original, equation.forecast(x, original.cohort.values, times))
-        at_home, away = own.measures(), tested.measures()
+        away = tested.measures()
         optimism = {name: at_home[name] - away[name] for name in at_home if name in away}
         # In its own rows a model's slope is one.
         if isinstance(slope := tested.slope(with_error=False), Estimate):
