@@ -54,4 +54,4 @@ def test_a_misreading_is_refused(tmp_path, changes, said):
 def test_free_text_among_few_censored_rows_is_not_shown(tmp_path):
     adtte = ADTTE + "".join(f"1{n:02},OS,5,DAYS,0,Death,A\n" for n in range(40))
     adtte += "".join(f"2{n:02},OS,5,DAYS,1,Subject 2{n:02} moved,B\n" for n in range(6))
-    assert adam(tmp_path, adtte).censoring_reasons == ("Reason 1", "Reason 2")
+    assert adam(tmp_path, adtte).censoring_reasons == ("With status code 1", "With status code 2")

@@ -39,6 +39,14 @@ def test_identifiers_that_lost_their_zeros_are_the_same_subjects(trial):
     assert changes.subjects == SubjectChanges(True, 0, 0, 0, 0, 0)
 
 
+def test_a_new_matched_set_alters_nobody_in_the_others(trial):
+    data = trial_data().assign(set=[f"SET-{100 + row // 2}" for row in range(42)])
+    trial.write_study(variables=STUDY["variables"] | {"set": {"type": "categorical"}}, strata=["set"])
+    first = trial.write_data(data[2:]).run()
+    changes = survreport.diff(first.folder, trial.write_data(data).run().folder)
+    assert (changes.subjects.added, changes.subjects.altered) == (2, 0)
+
+
 def test_without_identifiers_rows_are_counted(trial):
     first = trial.write_study(data={"path": "data.csv"}).run()
     changes = survreport.diff(first.folder, trial.write_data(edited()).run().folder)

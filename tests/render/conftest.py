@@ -9,6 +9,7 @@ from lxml import html
 
 from support import EXAMPLES, analyse
 from survreport.render.fonts import text_width
+from survreport.render.own_files import OwnFiles
 from survreport.render.page import render_page
 from survreport.render.pdf import unavailable
 from survreport.render.report import write_report
@@ -61,7 +62,7 @@ def write(tmp_path_factory):
         if "pdf" in formats and unavailable():
             pytest.skip("Pango is not installed")
         folder = tmp_path_factory.mktemp("report")
-        write_report(results, RUN, folder, formats, Inline(), own_files)
+        write_report(results, RUN, folder, formats, Inline(), OwnFiles.checked(own_files or {}))
         return folder
 
     return written

@@ -6,6 +6,8 @@ from typing import get_args
 
 import pytest
 
+import survreport
+from support import EXAMPLES
 from survreport.errors import InputError
 from survreport.study.report import OptionalSection, OwnText, Report
 
@@ -60,12 +62,9 @@ def test_the_authors_text_is_placed_as_plain_paragraphs(results, page_of):
 @pytest.mark.parametrize(
     ("name", "template", "message"),
     [
-        ("sections/study.html", "{% if %}", "sections/study.html, line 1"),
         ("sections/study.html", "{{ get('cox', 'final').misspelt }}", "misspelt"),
         ("sections/study.html", "{{ study.__class__ }}", "unsafe"),
         ("sections/study.html", "{{ study.parse_file('study.yaml') }}", "unsafe"),
-        ("sections/stduy.html", "", "would replace nothing"),
-        ("failed_checks.html", "", "would replace nothing"),
     ],
 )
 def test_a_faulty_template_is_the_users_to_mend(results, page_of, name, template, message):
@@ -80,6 +79,23 @@ def test_the_pdf_reads_no_file_that_a_template_names(results, write, tmp_path):
         write(results, "pdf", own_files={"sections/answer.html": template.encode()})
 
 
-def test_a_logo_that_is_no_picture_is_refused(results, write):
-    with pytest.raises(InputError, match=r"report\.logo"):
-        write(results, "html", own_files={"logo": b"not a picture"})
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("sections/study.html", "{% if %}", "sections/study.html, line 1"),
+        ("sections/stduy.html", "", "would replace nothing"),
+        ("failed_checks.html", "", "would replace nothing"),
+        ("logo.png", "not a picture", r"report\.logo"),
+    ],
+)
+def test_a_file_that_cannot_serve_is_named_before_any_analysis(tmp_path, name, content, message):
+    (tmp_path / "own" / "sections").mkdir(parents=True)
+    (tmp_path / "own" / name).write_text(content)
+    setting = "logo: own/logo.png" if name == "logo.png" else "templates: own"
+    study, data = tmp_path / "study.yaml", EXAMPLES / "data" / "gehan.csv"
+    study.write_text(f"{(EXAMPLES / 'trial-small.yaml').read_text()}report: {{{setting}}}\n")
+    with pytest.raises(InputError, match=message):
+        survreport.check(study, data)
+    with pytest.raises(InputError, match=message):
+        survreport.run(study, data, out=tmp_path / "out", formats=[])
+    assert not (tmp_path / "out").exists()

@@ -63,6 +63,23 @@ def test_curved_forms_interactions_and_trends():
     assert_matches_r(results, "models", "shapes")
 
 
+def test_every_model_compares_a_curve_at_the_final_models_quartiles():
+    variables = {"age": CONTINUOUS | {"degree": 2}, "pgr": CONTINUOUS}
+    data = public_data("rotterdam")[::4]
+    data = data.assign(pgr=data.pid.where(data.age < 65) % 2)
+    study = {"outcome": outcome("dtime", "death"), "variables": variables, "candidates": ["pgr"], "forced": ["age"]}
+    more = {"frailty": "year", "imputation": {"datasets": 5}, "selection": {"alpha": 0.001, "bootstrap": 0}}
+    results = analyse({"type": "association"} | study | more, data)
+    ages = data.age[data.pgr.notna()]
+    median, upper = ages.quantile([0.5, 0.75]) - ages.mean()
+    for analysis, model in (("cox", "all_rows"), ("frailty", "gamma"), ("imputation", "final")):
+        linear, quadratic = (
+            values(results, analysis, model, "age", power)["coef"] for power in ("linear", "quadratic")
+        )
+        by_hand = linear * (upper - median) + quadratic * (upper**2 - median**2)
+        assert values(results, f"{analysis}_curve", model, "age", "q75")["coef"] == pytest.approx(by_hand)
+
+
 def rotterdam_exposure(exposure, confounders, **more):
     variables = {exposure: factor(0, 1)} | dict.fromkeys([*confounders, *more.get("mediators", [])], CONTINUOUS)
     study = {"type": "exposure-effect", "outcome": outcome("dtime", "death"), "variables": variables, "times": [1826]}

@@ -1,7 +1,7 @@
 """The analysed rows, coded and checked: all that the stages see of the data."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -39,6 +39,8 @@ class Cohort:
     state_after: Ints | None = None
     causes: tuple[str, ...] = ("Event",)
     censoring_reasons: tuple[str, ...] = ()
+    # The codes of each factor whose levels were numbered, because they may identify. No output may hold them.
+    withheld_codes: dict[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
     rows_read: int = 0
     exclusions: tuple[Exclusion, ...] = ()
     notes: tuple[DataNote, ...] = ()
@@ -78,7 +80,7 @@ class Cohort:
             if rows.all():
                 return self
             rows = np.flatnonzero(rows)
-        held = {field.name: getattr(self, field.name) for field in fields(self)}
+        held = {each.name: getattr(self, each.name) for each in fields(self)}
         taken: dict[str, Any] = {name: value[rows] for name, value in held.items() if isinstance(value, np.ndarray)}
         return replace(self, values={name: value[rows] for name, value in self.values.items()}, **taken)
 

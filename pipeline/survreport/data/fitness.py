@@ -35,10 +35,11 @@ def without_empty_levels(reading: Reading, cohort: Cohort, study: Study) -> Coho
 def without_identifiers(cohort: Cohort, study: Study) -> Cohort:
     """Strata such as matched sets get numbers in place of their identifiers."""
     variables = dict(cohort.variables)
-    for name in _identifying(cohort, study):
-        numbered = {f"#{n}": f"Stratum {n}" for n in range(1, len(variables[name].levels) + 1)}
+    withheld = {name: tuple(variables[name].levels) for name in _identifying(cohort, study)}
+    for name, codes in withheld.items():
+        numbered = {f"#{n}": f"Stratum {n}" for n in range(1, len(codes) + 1)}
         variables[name] = replace(variables[name], levels=numbered)
-    return replace(cohort, variables=variables)
+    return replace(cohort, variables=variables, withheld_codes=withheld)
 
 
 def _identifying(cohort: Cohort, study: Study) -> Iterator[str]:

@@ -165,8 +165,8 @@ def read_reasons(reading: Reading, table: Table, study: Study, censored: Flags) 
             continue
         if len(codes) < 2 and column.name == status.name:
             break
-        missing = reading.missing()
-        names = ["Not given" if code in missing else _code_name(study, column, code, "Reason {}") for code in codes]
+        missing, unnamed = reading.missing(), "With status code {}" if column.name == status.name else "Reason {}"
+        names = ["Not given" if code in missing else _code_name(study, column, code, unnamed) for code in codes]
         reasons = tuple(dict.fromkeys(names))
         positions = np.full(len(table), -1)
         positions[censored] = np.array([reasons.index(name) for name in names], np.intp)[column.positions(Codes(codes))]

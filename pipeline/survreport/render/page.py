@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from jinja2 import TemplateError, TemplateSyntaxError
+from jinja2 import TemplateError
 from lxml import html
 from markupsafe import Markup
 
@@ -28,9 +28,6 @@ def render_page(
     The frame and the failed checks never see the user's templates, so nothing in those can leave a check out.
     """
     packaged, own = environment(), environment(overrides)
-    replaceable = ["style.css", *packaged.list_templates(filter_func=lambda name: name.startswith("sections/"))]
-    if strays := sorted(set(overrides) - set(replaceable)):
-        raise InputError(words()["faults"]["stray"].format(found=", ".join(strays), known=", ".join(replaceable)))
     for jinja in (packaged, own):
         formatter = Formatter(results)
         jinja.globals.update(_vocabulary(results, formatter, place), run=run)
@@ -45,8 +42,7 @@ def render_page(
         try:
             return _closed(own.get_template(file).render())
         except (TemplateError, TypeError, LookupError, ValueError, ArithmeticError, RecursionError) as error:
-            where = f"{error.name}, line {error.lineno}" if isinstance(error, TemplateSyntaxError) else file
-            raise InputError(words()["faults"]["template"].format(where=where, error=error)) from error
+            raise InputError(words()["faults"]["template"].format(where=file, error=error)) from error
 
     style = Markup(overrides.get("style.css", "").replace("</", r"<\/"))
     source = packaged.get_template("report.html").render(section=section, own_style=style, logo=logo)

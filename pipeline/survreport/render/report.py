@@ -1,7 +1,6 @@
 """Writes a run's report in each format, and its tables and figures singly."""
 
 import base64
-import io
 import re
 from collections.abc import Collection, Iterator, Mapping
 from concurrent.futures import Executor, Future
@@ -10,19 +9,17 @@ from typing import Literal
 
 from lxml import html
 
-from survreport.errors import InputError
 from survreport.render.drawing.canvas import Canvas
 from survreport.render.numbers import MINUS
 from survreport.render.outline import text_of
+from survreport.render.own_files import OwnFiles
 from survreport.render.page import render_page
 from survreport.render.pdf import write_pdf
 from survreport.render.tables import write_csv
-from survreport.render.words import words
 from survreport.results import Results
 from survreport.results.run import RunInfo
 
 Format = Literal["svg", "png"]
-LOGO_PIXELS = (900, 240)
 
 
 def write_report(
@@ -31,12 +28,8 @@ def write_report(
     folder: Path,
     formats: Collection[str],
     executor: Executor,
-    own_files: Mapping[str, bytes] | None = None,
+    own: OwnFiles,
 ) -> None:
-    """`own_files` holds the user's `logo`, and their templates by the names of those that they replace."""
-    files = dict(own_files or {})
-    logo = _as_png(files.pop("logo")) if "logo" in files else b""
-    overrides = {name: content.decode("utf-8-sig", "replace") for name, content in files.items()}
     canvases: dict[str, Canvas] = {}
 
     def place(canvas: Canvas) -> str:
@@ -46,7 +39,7 @@ def write_report(
     def paint(canvas: Canvas, format: Format = "svg") -> Future[bytes]:
         return executor.submit(_paint, canvas, format)
 
-    page = render_page(results, run, overrides, _data_url("image/png", logo) if logo else "", place)
+    page = render_page(results, run, own.templates, _data_url("image/png", own.logo) if own.logo else "", place)
     # The PDF takes longest, so what it waits for is painted first, and the rest while it is laid out.
     strips = {address: list(map(paint, canvas.strips())) for address, canvas in canvases.items() if "pdf" in formats}
     svgs = {at: strips[at][0] if strips and not canvas.breaks else paint(canvas) for at, canvas in canvases.items()}
@@ -102,18 +95,6 @@ def _cells(row: html.HtmlElement) -> Iterator[str]:
 def _file_stem(element: html.HtmlElement) -> str:
     name = re.sub(r"[^A-Za-z0-9]+", "-", element.get("id").removeprefix(f"{element.tag}-"))
     return f"{int(element.get('data-number')):02}-{name[:50]}"
-
-
-def _as_png(logo: bytes) -> bytes:
-    from PIL import Image
-
-    try:
-        image = Image.open(io.BytesIO(logo), formats=("PNG", "JPEG")).convert("RGBA")
-    except (OSError, Image.DecompressionBombError):
-        raise InputError(words()["faults"]["logo"]) from None
-    image.thumbnail(LOGO_PIXELS)
-    image.save(file := io.BytesIO(), "PNG")
-    return file.getvalue()
 
 
 def _data_url(media_type: str, content: bytes) -> str:

@@ -43,7 +43,8 @@ def _source(results: Results, term: str) -> tuple[str, str] | None:
         return None
     if study.exposure:
         return "effect", "overall"
-    return "shape" if variable.spline or variable.degree else "cox" if study.model == "cox" else "aft", "final"
+    analysis = "cox" if study.model == "cox" else "aft"
+    return f"{analysis}_curve" if variable.spline or variable.degree else analysis, "final"
 
 
 def _contrast(labels: Labels, key: Key) -> str:

@@ -10,7 +10,9 @@ import numpy as np
 from survreport.data.cohort import Cohort
 from survreport.data.inputs import gather
 from survreport.data.loading import load
+from survreport.render.own_files import OwnFiles
 from survreport.results.description import ExclusionRule, NoteKind, VariableInfo
+from survreport.runner.request import read_report_files
 from survreport.study import Study
 from survreport.study.loading import parse_study, read_study
 from survreport.study.matrix import expand
@@ -71,6 +73,7 @@ def check_each(path: Path, data: Path | None) -> Iterator[Check]:
 
 def _check(content: bytes, path: Path, data: "Path | str | DataFrame | None") -> Check:
     study = parse_study(content, path.name)
+    OwnFiles.checked(read_report_files(study, path.parent))
     dataset = load(study, gather(study, path.parent, data))
     return Check(study, dataset.cohort, dataset.external)
 

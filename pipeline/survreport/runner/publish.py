@@ -12,6 +12,7 @@ from survreport.history.formats import Manifest
 from survreport.history.plan import last_lock, locked_plan
 from survreport.history.provenance import fingerprint
 from survreport.history.runs import last_run
+from survreport.render.own_files import OwnFiles
 from survreport.render.replicate import r_names, replicate_script
 from survreport.render.summary import summarise
 from survreport.render.tables import write_results_csv
@@ -27,8 +28,8 @@ from survreport.stages.context import Analysis
 class Publication:
     """All of it is staged, and appears at once when the entry is committed."""
 
-    def __init__(self, writer: Writer, request: Request, given: Given, steps: Steps) -> None:
-        self.writer, self.request, self.given, self.steps = writer, request, given, steps
+    def __init__(self, writer: Writer, request: Request, given: Given, own: OwnFiles, steps: Steps) -> None:
+        self.writer, self.request, self.given, self.own, self.steps = writer, request, given, own, steps
         draft = writer.draft("run", **given.for_the_log(request))
         self.id = f"{draft.time:%Y%m%dT%H%M%S}.{draft.time.microsecond // 1000:03}Z-{fingerprint(given.provenance)}"
         self.draft = draft.model_copy(update={"run": self.id})
@@ -105,4 +106,4 @@ class Publication:
     def _write_report(self, results: Results, info: RunInfo, executor: Executor) -> None:
         from survreport.render.report import write_report
 
-        write_report(results, info, self.folder, self.request.formats, executor, self.given.report_files)
+        write_report(results, info, self.folder, self.request.formats, executor, self.own)

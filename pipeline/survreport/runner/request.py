@@ -53,7 +53,7 @@ def read(request: Request) -> Given:
     content = read_study(request.study) if request.content is None else request.content
     study = parse_study(content, request.study.name)
     inputs = gather(study, request.study.parent, request.data)
-    report_files = _report_files(study, request.study.parent)
+    report_files = read_report_files(study, request.study.parent)
     return Given(content, study, inputs, report_files, describe(content, inputs, report_files))
 
 
@@ -81,7 +81,7 @@ def choose_formats(asked: str | Iterable[str] | None, progress: Progress) -> tup
     return tuple(name for name in FORMATS if name in wanted)
 
 
-def _report_files(study: Study, folder: Path) -> dict[str, bytes]:
+def read_report_files(study: Study, folder: Path) -> dict[str, bytes]:
     """The user's logo and templates."""
     paths = {"logo": folder / study.report.logo} if study.report.logo else {}
     if study.report.templates:

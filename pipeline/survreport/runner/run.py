@@ -60,10 +60,11 @@ def failure_logged(out: Path, reason: str, progress: Progress) -> Iterator[None]
 def _analyse_and_publish(request: Request, given: Given, open_executor: OpenExecutor, steps: Steps) -> Finished:
     from survreport.data.loading import load
     from survreport.history.cohorts import cohort_hash
+    from survreport.render.own_files import OwnFiles
     from survreport.runner.publish import Publication
     from survreport.runner.stages import analyse
 
-    progress = steps.progress
+    progress, own = steps.progress, OwnFiles.checked(given.report_files)
     with steps("checking_the_data"):
         dataset = load(given.study, given.inputs)
         cohort = cohort_hash(dataset)
@@ -82,7 +83,7 @@ def _analyse_and_publish(request: Request, given: Given, open_executor: OpenExec
             # Another run may have finished while this one was at work.
             if finished := _needless(writer, request, given, progress, cohort):
                 return finished
-            run = Publication(writer, request, given, steps).publish(analysis, dataset, cohort, tuple(because))
+            run = Publication(writer, request, given, own, steps).publish(analysis, dataset, cohort, tuple(because))
     return Finished(request.out / "runs" / run, skipped=False)
 
 

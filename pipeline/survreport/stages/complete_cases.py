@@ -40,7 +40,9 @@ def refit_on_all_rows(analysis: Analysis) -> Iterator[Output]:
     rows = analysis.cohort.known((*known, *study.strata))
     if not final.terms or rows.sum() == len(final.cohort):
         return
-    model = analysis.modeller_on(analysis.cohort.take(rows), study.strata).model(final.terms)
+    modeller = analysis.modeller_on(analysis.cohort.take(rows), study.strata)
+    modeller.design.keep_curves_of(final.modeller.design, known)
+    model = modeller.model(final.terms)
     yield from model_records(model, "all_rows", study, known)
     if study.exposure:
         found = effects(model, study.exposure, modifiers_of(final.terms, study.exposure))

@@ -94,6 +94,10 @@ class Design:
             self._codings[name] = Coding.learn(self._variables[name], self._values[name])
         return self._codings[name]
 
+    def keep_curves_of(self, other: "Design", names: Terms) -> None:
+        """Take these variables' knots and quartiles from other rows, so that the two fits can be compared."""
+        self._codings |= {name: other.coding(name) for name in names if other.coding(name).curved}
+
     def levels(self, term: str) -> Terms:
         first, _, second = term.partition(":")
         if not second:

@@ -6,8 +6,8 @@ from typing import SupportsFloat
 import numpy as np
 
 from survreport.arrays import Floats
-from survreport.results import NotEstimable
-from survreport.stages.design import Terms, variables_of
+from survreport.results import Key, NotEstimable
+from survreport.stages.design import Terms, main_effects, variables_of
 from survreport.stages.modelling import Model, Test
 from survreport.stats.inference import Estimate
 from survreport.study import Study
@@ -81,6 +81,21 @@ def comparisons(model: Model, name: str, held: Mapping[str, float] | None = None
         origin, targets = (1.0, {"": float(np.exp(info.per))}) if info.log else (0.0, {"": info.per})
     x = model.matrix(rows_varying(model, name, np.array([origin, *targets.values()]), held))
     return dict(zip(targets, (x[:, 1:] - x[:, :1]).T, strict=True))
+
+
+def reported(model: Model, key: Key, *terms: str) -> Iterator[tuple[Key, Floats, Estimated]]:
+    """The key, contrast and estimate of each ratio that is given for these terms, or for all.
+
+    A curve's coefficients mean nothing singly, so its quartiles are compared too, under `<analysis>_curve`.
+    """
+    columns = model.columns_of(*(terms or model.terms))
+    for column, (term, level, estimate) in zip(columns, coefficients(model, *terms), strict=True):
+        yield key._replace(term=term, level=level), np.eye(1, len(model.labels), column)[0], estimate
+    for name in main_effects(terms or model.terms):
+        if model.modeller.design.coding(name).curved:
+            for level, contrast in comparisons(model, name).items():
+                place = key._replace(analysis=f"{key.analysis}_curve", term=name, level=level)
+                yield place, contrast, estimate_of(model, contrast)
 
 
 def modifier_values(model: Model, name: str) -> dict[str, float]:

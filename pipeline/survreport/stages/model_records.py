@@ -8,7 +8,7 @@ from survreport.arrays import Flags
 from survreport.data.cohort import Cohort
 from survreport.results import Finding, Key, ModelTerms, NotEstimable, Output, numbers
 from survreport.stages.design import Terms, main_effects
-from survreport.stages.estimates import Effects, Statistics, coefficients, ratio_name, ratio_values
+from survreport.stages.estimates import Effects, Statistics, coefficients, ratio_name, ratio_values, reported
 from survreport.stages.modelling import Model
 from survreport.stats.concordance import harrell
 from survreport.stats.cox import score_test
@@ -45,8 +45,8 @@ def coefficient_records(model: Model, key: Key, study: Study, *terms: str) -> It
     for term in terms or model.terms:
         if ":" not in term:
             yield from level_counts(model, key._replace(term=term))
-        for _, level, estimate in coefficients(model, term):
-            yield numbers(key._replace(term=term, level=level), ratio_values(estimate, study, ratio_name(model)))
+        for place, _, estimate in reported(model, key, term):
+            yield numbers(place, ratio_values(estimate, study, ratio_name(model)))
         if ":" not in term:
             yield from _empty_levels(model, key._replace(term=term), study)
 

@@ -6,9 +6,8 @@ import numpy as np
 
 from survreport.results import Figure, Key, Output, Panel, numbers
 from survreport.stages.context import Analysis
-from survreport.stages.design import POWERS, main_effects
+from survreport.stages.design import POWERS
 from survreport.stages.estimates import (
-    effects,
     estimate_of,
     ratio_name,
     ratio_values,
@@ -16,7 +15,7 @@ from survreport.stages.estimates import (
     test_values,
     typical_value,
 )
-from survreport.stages.model_records import counts, effect_records
+from survreport.stages.model_records import counts
 from survreport.stages.modelling import Model
 from survreport.stages.plotting import level_line, series
 from survreport.stats.forms import polynomial_contrasts
@@ -49,15 +48,16 @@ def fitted_shapes(analysis: Analysis) -> Iterator[Output]:
     study = analysis.study
     chosen = analysis.models.get("adjusted", analysis.models["final"])
     modeller = analysis.modeller(chosen.known)
-    curved = [name for name in main_effects(chosen.terms) if modeller.design.coding(name).curved]
+    codings = {name: coding for name in chosen.known if (coding := modeller.design.coding(name)).curved}
+    for name, coding in codings.items():
+        yield numbers(Key("shape", chosen.name, name), coding.quartiles)
+    curved = [name for name in chosen.terms if name in codings]
     if not curved:
         return
     model = modeller.model(chosen.terms)
     for name in curved:
-        key, coding = Key("shape", chosen.name, name), modeller.design.coding(name)
-        bends = test_values(model.fit.wald(model.columns_of(name)[1:]), study.settings.alpha)
-        yield numbers(key, bends | coding.quartiles)
-        yield from effect_records(model, effects(model, name), key, study)
+        bends, coding = model.fit.wald(model.columns_of(name)[1:]), codings[name]
+        yield numbers(Key("shape", chosen.name, name), test_values(bends, study.settings.alpha))
         knots = np.array(coding.knots) * coding.info.per
         for number, knot in enumerate(np.exp(knots) if coding.info.log else knots, start=1):
             yield numbers(Key("knot", chosen.name, name, str(number)), {"value": knot})

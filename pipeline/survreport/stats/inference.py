@@ -20,6 +20,10 @@ class Estimate:
     value: float
     se: float
 
+    @classmethod
+    def of(cls, contrast: Floats, coef: Floats, covariance: Floats) -> "Estimate":
+        return cls(float(contrast @ coef), abs(float(contrast @ covariance @ contrast)) ** 0.5)
+
     def limits(self, confidence: float) -> tuple[float, float]:
         reach = normal_quantile(confidence) * self.se
         return self.value - reach, self.value + reach

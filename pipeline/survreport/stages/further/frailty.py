@@ -6,7 +6,7 @@ import numpy as np
 
 from survreport.results import Finding, Key, NotEstimable, Output, numbers
 from survreport.stages.context import Analysis
-from survreport.stages.estimates import coefficients, ratio_values, verdict
+from survreport.stages.estimates import ratio_values, reported, verdict
 from survreport.stages.model_records import counts, level_counts
 from survreport.stats.frailty import fit_frailty
 from survreport.stats.inference import ChiSquare, Estimate
@@ -33,7 +33,7 @@ def shared_frailty(analysis: Analysis) -> Iterator[Output]:
     for term in model.terms:
         if ":" not in term:
             yield from level_counts(model, key._replace(term=term))
-    for i, (term, level, estimate) in enumerate(coefficients(model)):
+    for place, contrast, estimate in reported(model, key):
         if isinstance(estimate, Estimate):
-            estimate = Estimate(found.coef[i], np.sqrt(found.covariance[i, i]))
-        yield numbers(key._replace(term=term, level=level), ratio_values(estimate, study))
+            estimate = Estimate.of(contrast, found.coef, found.covariance)
+        yield numbers(place, ratio_values(estimate, study))

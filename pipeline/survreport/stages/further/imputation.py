@@ -10,7 +10,7 @@ from survreport.data.cohort import Cohort
 from survreport.results import Key, NotEstimable, Output, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.design import Design, Terms, on_model_scale
-from survreport.stages.estimates import Estimated, coefficients, effects, ratio_values
+from survreport.stages.estimates import Estimated, effects, ratio_values, reported
 from survreport.stages.exposure import modifiers_of
 from survreport.stages.model_records import counts
 from survreport.stages.modelling import Modeller
@@ -106,7 +106,7 @@ class _Imputer:
         modeller = Modeller(cohort, study.model, study.settings.ties, study.strata)
         modeller.design = self.design
         model = modeller.model(self.terms)
-        found = {self.key._replace(term=term, level=level): estimate for term, level, estimate in coefficients(model)}
+        found = {key: estimate for key, _, estimate in reported(model, self.key)}
         if study.exposure:
             by_modifier = effects(model, study.exposure, modifiers_of(self.terms, study.exposure))
             found |= {Key("effect", "imputed", study.exposure, *place): value for place, value in by_modifier.items()}

@@ -10,7 +10,7 @@ from survreport.data.cohort import Cohort
 from survreport.results import Decision, Figure, Key, NotEstimable, Output, Panel, Series, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.design import without
-from survreport.stages.estimates import Statistics, coefficients, ratio_values, test_values
+from survreport.stages.estimates import Statistics, ratio_values, reported, test_values
 from survreport.stages.model_records import counts
 from survreport.stages.modelling import Model, Test, likelihood_ratio
 from survreport.stages.plotting import series, spread_evenly
@@ -107,15 +107,15 @@ def _records(name: str, model: Model, final: Model, study: Study) -> Iterator[Ou
     elif not fit.maximum.regular:
         summary["intercept"] = NotEstimable.INFINITE
     yield numbers(Key("parametric", name), summary, NotEstimable.NOT_CONVERGED)
-    for column, (term, level, found) in enumerate(coefficients(model, *final.terms)):
+    for key, _, found in reported(model, Key("parametric", name), *final.terms):
         values = ratio_values(found, study, "time_ratio")
-        yield numbers(Key("parametric", name, term, level), {"log_time_ratio": values.pop("coef"), **values})
-        if name in ("exponential", "weibull"):
-            # The fit's own parameter is the coefficient over the scale: minus the log hazard ratio.
-            spread = fit.columns.scale[column]
-            log_hr = Estimate(-estimate[column] / spread, np.sqrt(abs(fit.variance[column, column])) / spread)
-            hazard = ratio_values(log_hr if isinstance(found, Estimate) else found, study)
-            yield numbers(Key("parametric_hr", name, term, level), hazard)
+        yield numbers(key, {"log_time_ratio": values.pop("coef"), **values})
+    if name in ("exponential", "weibull"):
+        # The fit's own parameters are the coefficients over the scale: minus the log hazard ratios.
+        width = len(fit.columns)
+        for key, contrast, found in reported(model, Key("parametric_hr", name), *final.terms):
+            log_hr = Estimate.of(-contrast / fit.columns.scale, estimate[:width], fit.variance[:width, :width])
+            yield numbers(key, ratio_values(log_hr if isinstance(found, Estimate) else found, study))
 
 
 def _nested(whole: _Summary, fewer: _Summary, fixed_at: float, clustered: bool) -> Test:
