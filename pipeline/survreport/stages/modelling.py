@@ -123,6 +123,10 @@ class Modeller:
         self._whole.clear()
         self._solutions = {terms: solution for terms, solution in self._solutions.items() if term not in terms}
 
+    def forget_columns(self) -> None:
+        self._blocks.clear()
+        self._whole.clear()
+
     def labels(self, terms: Terms) -> list[tuple[str, str]]:
         """The term and level of each column."""
         return [(term, level) for term in terms for level in self._block(term).levels]

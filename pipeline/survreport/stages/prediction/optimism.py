@@ -9,8 +9,8 @@ from survreport.results import Finding, Key, Output, numbers
 from survreport.stages.absolute_risk import Risks
 from survreport.stages.context import Analysis
 from survreport.stages.design import Terms
-from survreport.stages.modelling import Modeller
-from survreport.stages.prediction.equation import Equation, for_risks
+from survreport.stages.modelling import Model, Modeller
+from survreport.stages.prediction.equation import Equation, Forecast, for_risks
 from survreport.stages.prediction.measures import Assessment, Measures, Plan, Sample
 from survreport.stages.prediction.records import SLOPE
 from survreport.stages.resampling import stability
@@ -38,21 +38,27 @@ class Optimism:
     def __call__(self, resample: Modeller, original: Modeller) -> Resample | None:
         if not resample.cohort.event.any():
             return None
-        terms = select(resample, self.study).terms
-        model = for_risks(resample).model(terms)
-        if not model.usable:
+        terms, resample = select(resample, self.study).terms, for_risks(resample)
+        if not (forecasts := self._forecasts(resample.model(terms), original)):
             return None
+        # The measures need about as much memory again as the columns that are now done with.
+        resample.forget_columns()
+        at_home = Assessment(Sample(resample, self.plan), forecasts[0]).measures()
         self._original = self._original or Sample(for_risks(original), self.plan)
-        equation, times = Equation(Risks(model)), self.plan.times
-        at_home = Assessment(Sample(model.modeller, self.plan), equation.own_forecast(times)).measures()
-        x = original.columns(terms).x
-        tested = Assessment(self._original, equation.forecast(x, original.cohort.values, times))
+        tested = Assessment(self._original, forecasts[1])
         away = tested.measures()
         optimism = {name: at_home[name] - away[name] for name in at_home if name in away}
         # In its own rows a model's slope is one.
         if isinstance(slope := tested.slope(with_error=False), Estimate):
             optimism[SLOPE] = 1 - slope.value
         return Resample(terms, optimism)
+
+    def _forecasts(self, model: Model, original: Modeller) -> tuple[Forecast, Forecast] | None:
+        """For the model's own rows, and for the original ones."""
+        if not model.usable:
+            return None
+        equation, times, x = Equation(Risks(model)), self.plan.times, original.columns(model.terms).x
+        return equation.own_forecast(times), equation.forecast(x, original.cohort.values, times)
 
 
 def mean_of(resamples: list[Measures]) -> Measures:
