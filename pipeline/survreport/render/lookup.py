@@ -73,9 +73,11 @@ class Lookup:
     def __init__(self, results: Results, formatter: Formatter) -> None:
         self._numbers = results.by_key
         self._formatter = formatter
-        self._keys: dict[str, list[Key]] = defaultdict(list)
+        # By analysis, and within it by term, which a report of many variables asks for in turn.
+        self._keys: dict[tuple[str, str | None], list[Key]] = defaultdict(list)
         for key in self._numbers:
-            self._keys[key.analysis].append(key)
+            self._keys[key.analysis, None].append(key)
+            self._keys[key.analysis, key.term].append(key)
 
     def get(self, analysis: str, model: str = "", term: str = "", level: str = "", at: str = "") -> Record:
         key = Key(analysis, model, term, level, at)
@@ -85,7 +87,7 @@ class Lookup:
         """The records whose keys have these parts and which hold the statistic `having`, in the order of analysis."""
         return [
             self.get(*key)
-            for key in self._keys[analysis]
+            for key in self._keys[analysis, parts.get("term")]
             if all(getattr(key, name) == part for name, part in parts.items())
             and (not having or having in self._numbers[key])
         ]
