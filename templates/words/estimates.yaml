@@ -1,6 +1,8 @@
 # Phrases and kinds for models, their checks and the further models.
 
 kinds:
+  across_quartiles.q25: measure
+  across_quartiles.q75: measure
   aic_above_best: fit
   best: flag
   coarsened: flag

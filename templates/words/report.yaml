@@ -102,6 +102,12 @@ exclusions:
   not_at_landmark: Not at risk at the landmark
   missing_focus: "{about} unknown"
 
+unknowns:
+  missing_time: the follow-up time
+  missing_status: the outcome
+  missing_cluster: the cluster
+  missing_focus: "{about}"
+
 pango:
   missing: The PDF needs the Pango library, which is not installed.
   linux: >-

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from support import analyse
+from support import analyse, values
+from survreport.results import NotEstimable
 from survreport.results.run import Edit, LockedPlan
 
 OUTCOME = {"label": "Death", "time": "time", "unit": "months", "status": "status", "event": [1], "censored": [0]}
@@ -97,3 +98,50 @@ def test_eight_arms_with_long_labels_keep_figures_legible_and_the_answer_on_one_
     page_of(results, canvases=(canvases := []))
     assert [fault for canvas in canvases for fault in text_faults(canvas)] == []
     assert pdf_pages(write(results, "pdf"))[1].startswith("Contents")
+
+
+def exposure_study(exposure, frame, **more):
+    variables = {"dose": {"label": "Dose", **exposure}, "age": {"type": "continuous", "label": "Age"}}
+    roles = {"exposure": "dose", "confounders": ["age"], "modifiers": [], "selection": {"bootstrap": 0}}
+    return analyse({"type": "exposure-effect", "outcome": OUTCOME, "variables": variables} | roles | more, frame)
+
+
+def test_subjects_without_an_exposure_reach_page_one(answer):
+    row = np.arange(200)
+    frame = simulated(np.zeros(200), dose=np.where(row < 50, np.nan, row % 2), age=row % 9)
+    text = answer(exposure_study({"type": "categorical", "levels": [0, 1]}, frame))
+    assert "50 records (25.0%) could not be analysed, because Dose was unknown" in text
+
+
+def test_a_level_of_one_subject_is_flagged_and_has_no_standardised_risk(answer):
+    row = np.arange(400)
+    frame = simulated(0.3 * (row % 2) * (row % 9 - 4), dose=row % 2, age=row % 9)
+    frame.loc[0, ["dose", "time", "status"]] = 2, 5, 1
+    results = exposure_study({"type": "categorical", "levels": [0, 1, 2]}, frame, modifiers=["age"], times=[12])
+    assert "Few events in a group: 1 for Dose (2)" in answer(results)
+    risks = [values(results, "standardised", "final", "dose", code, "12")["survival"] for code in "012"]
+    assert [type(risk) for risk in risks] == [float, float, NotEstimable]
+
+
+def test_a_step_too_small_to_show_is_joined_by_the_quartiles(answer):
+    dose = np.arange(401) * 5
+    results = exposure_study({"type": "continuous"}, simulated(dose / 2000, dose=dose, age=dose % 9))
+    ratio = values(results, "effect", "overall", "dose")["hr"] ** 1000
+    assert f"upper quartile (1500) against its lower (500), the hazard ratio was {ratio:.2f}" in answer(
+        results
+    )
+
+
+def test_a_variable_in_an_interaction_is_shown_at_the_others_median(answer):
+    row = np.arange(410)
+    frame = simulated(-0.02 * (row % 2) * (40 + row % 41), arm=row % 2, age=40 + row % 41)
+    variables = TRIAL["variables"] | {"age": {"type": "continuous", "label": "Age"}}
+    roles = {"candidates": ["arm", "age"], "interactions": ["arm:age"], "selection": {"method": "full"}}
+    results = analyse({"type": "association", "outcome": OUTCOME, "variables": variables} | roles, frame)
+    alone, product = (values(results, "cox", "final", *key)["coef"] for key in (("arm", "1"), ("arm:age", "1:")))
+    assert f"Its hazard ratio was {np.exp(alone + 60 * product):.2f}" in answer(results)
+    assert "with Age at its median" in answer(results)
+
+
+def test_a_time_dependent_exposure_is_named_as_one(answer, example):
+    assert "each subject counts in their present group" in answer(example("time-dependent"))

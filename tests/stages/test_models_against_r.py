@@ -77,7 +77,7 @@ def test_every_model_compares_a_curve_at_the_final_models_quartiles():
             values(results, analysis, model, "age", power)["coef"] for power in ("linear", "quadratic")
         )
         by_hand = linear * (upper - median) + quadratic * (upper**2 - median**2)
-        assert values(results, f"{analysis}_curve", model, "age", "q75")["coef"] == pytest.approx(by_hand)
+        assert values(results, f"{analysis}_typical", model, "age", "q75")["coef"] == pytest.approx(by_hand)
 
 
 def rotterdam_exposure(exposure, confounders, **more):

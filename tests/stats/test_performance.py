@@ -3,6 +3,7 @@ import pytest
 
 from survreport.stats import performance
 from survreport.stats.incidence import Incidence
+from survreport.stats.sample_size import risk_margin
 from survreport.stats.steps import Steps
 
 
@@ -22,3 +23,9 @@ def test_risks_by_group_equal_each_groups_own_curve(monkeypatch, block, late_ent
         assert risk == pytest.approx(
             Incidence(steps, cause[rows] == 1, cause[rows] > 0).increments[steps.time <= 60].sum()
         )
+
+
+def test_the_margin_of_the_overall_risk_allows_for_competing_events():
+    # 25 events in 100 years have an upper limit of 35 at z = 2. In the long run the risk is the events' share.
+    assert risk_margin(25, 75, 100, horizon=1e6, z=2) == pytest.approx(35 / 110 - 25 / 100)
+    assert risk_margin(25, 0, 100, horizon=2, z=2) == pytest.approx(np.exp(-0.5) - np.exp(-0.7))

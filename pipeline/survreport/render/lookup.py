@@ -83,6 +83,10 @@ class Lookup:
         key = Key(analysis, model, term, level, at)
         return Record(key, self._numbers.get(key, {}), self._formatter)
 
+    def ratio(self, analysis: str, model: str, term: str, level: str = "") -> Record:
+        """A term's ratio at typical values, where its coefficient is no use to a reader."""
+        return self.get(f"{analysis}_typical", model, term, level) or self.get(analysis, model, term, level)
+
     def find(self, analysis: str, having: str = "", **parts: str) -> list[Record]:
         """The records whose keys have these parts and which hold the statistic `having`, in the order of analysis."""
         return [

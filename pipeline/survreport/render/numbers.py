@@ -97,7 +97,8 @@ def rounded(value: float, kind: str, boundary: float | None = None, least_decima
         return "<0.001" if value < 0.001 else ">0.99"
     if kind == "discrepancy" and value < 0.001:
         return "<0.001"
-    if kind == "ratio" and not 0.001 <= value <= 1000:
+    # A calibration slope is shown as a ratio, but can be negative.
+    if kind == "ratio" and (0 <= value < 0.001 or value > 1000):
         return "<0.001" if value < 1 else ">1,000"
     scale, sign = (100.0, "%") if kind in PERCENTAGES else (1.0, "")
     value *= scale

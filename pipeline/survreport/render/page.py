@@ -68,6 +68,7 @@ def _vocabulary(results: Results, formatter: Formatter, place: Callable[[Canvas]
         "figures": results.figures,
         "saved_model": results.saved_model,
         "get": labels.lookup.get,
+        "ratio_of": labels.lookup.ratio,
         "find": labels.lookup.find,
         "label": labels.term,
         "label_with_unit": labels.with_unit,

@@ -44,7 +44,7 @@ def _source(results: Results, term: str) -> tuple[str, str] | None:
     if study.exposure:
         return "effect", "overall"
     analysis = "cox" if study.model == "cox" else "aft"
-    return f"{analysis}_curve" if variable.spline or variable.degree else analysis, "final"
+    return f"{analysis}_typical" if variable.spline or variable.degree else analysis, "final"
 
 
 def _contrast(labels: Labels, key: Key) -> str:

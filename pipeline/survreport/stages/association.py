@@ -5,7 +5,7 @@ from functools import partial
 
 from survreport.results import Decision, Key, ModelTerms, NotEstimable, Output, numbers
 from survreport.stages.context import Analysis
-from survreport.stages.design import Terms, without
+from survreport.stages.design import Terms, main_effects
 from survreport.stages.estimates import test_values
 from survreport.stages.model_records import analysis_of, coefficient_records, model_records
 from survreport.stages.modelling import Modeller, in_order
@@ -65,9 +65,9 @@ def importance(analysis: Analysis) -> Iterator[Output]:
     excess = {
         term: max(test.chisq - test.df, 0.0)
         for term, test in tests.items()
-        if term in final.terms and isinstance(test, ChiSquare)
+        if term in main_effects(final.terms) and isinstance(test, ChiSquare)
     }
-    total = sum(excess[term] for term in without(excess, *study.interactions))
+    total = sum(excess.values())
     for term, test in tests.items():
         values = test_values(test, study.selection.alpha)
         values |= {"selected": term in final.terms, "forced": term in fixed_terms(study)}

@@ -1,4 +1,4 @@
-"""What it costs that compared models share their rows."""
+"""What missing values cost: rows that cannot be analysed at all, and rows that compared models cannot share."""
 
 from collections.abc import Iterator
 
@@ -10,6 +10,16 @@ from survreport.stages.exposure import modifiers_of
 from survreport.stages.model_records import effect_records, model_records
 
 MOST_LOST = 0.10
+
+
+def rows_excluded(analysis: Analysis) -> Iterator[Output]:
+    """Count the rows that were excluded for an unknown outcome, treatment, exposure or cluster."""
+    cohort, evidence = analysis.cohort, Key("excluded_as_unknown")
+    if lost := sum(step.rows for step in cohort.exclusions if step.rule.startswith("missing_")):
+        share = lost / (lost + len(cohort))
+        yield numbers(evidence, {"lost": lost, "share": share, "threshold": MOST_LOST, "failed": share > MOST_LOST})
+        if share > MOST_LOST:
+            yield Finding("rows_excluded", evidence)
 
 
 def rows_lost(analysis: Analysis) -> Iterator[Output]:

@@ -5,6 +5,8 @@ from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
+
 from survreport.data.cohort import Cohort
 from survreport.results import (
     Decision,
@@ -93,7 +95,17 @@ class Analysis:
         first = origin_of(cohort)
         last = float(cohort.time.max())
         shown = self.study.report.time_unit or unit_for_span(last - first, unit)
-        default_times = tuple(time for time in round_times(first, last, unit, shown, most=5) if first < time < last)
+
+        def within(end: float) -> tuple[float, ...]:
+            return tuple(time for time in round_times(first, end, unit, shown, most=5) if first < time < end)
+
+        default_times = within(last)
+        # Where most events come long before the first of those times, one more shows the early risk.
+        if (
+            default_times
+            and np.sum(cohort.event & (cohort.time < first + (default_times[0] - first) / 3)) > cohort.event.sum() / 2
+        ):
+            default_times = (*within(default_times[0])[:1], *default_times)
         return Description(
             variables=cohort.variables,
             exclusions=cohort.exclusions,

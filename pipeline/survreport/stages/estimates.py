@@ -7,7 +7,7 @@ import numpy as np
 
 from survreport.arrays import Floats
 from survreport.results import Key, NotEstimable
-from survreport.stages.design import Terms, main_effects, variables_of
+from survreport.stages.design import Terms, main_effects, variables_of, without
 from survreport.stages.modelling import Model, Test
 from survreport.stats.inference import Estimate
 from survreport.study import Study
@@ -86,16 +86,19 @@ def comparisons(model: Model, name: str, held: Mapping[str, float] | None = None
 def reported(model: Model, key: Key, *terms: str) -> Iterator[tuple[Key, Floats, Estimated]]:
     """The key, contrast and estimate of each ratio that is given for these terms, or for all.
 
-    A curve's coefficients mean nothing singly, so its quartiles are compared too, under `<analysis>_curve`.
+    A curve's coefficients mean nothing singly, and one that interacts with a measurement holds where that is zero.
+    Such variables are also compared at typical values, under `<analysis>_typical`.
     """
     columns = model.columns_of(*(terms or model.terms))
     for column, (term, level, estimate) in zip(columns, coefficients(model, *terms), strict=True):
         yield key._replace(term=term, level=level), np.eye(1, len(model.labels), column)[0], estimate
     for name in main_effects(terms or model.terms):
-        if model.modeller.design.coding(name).curved:
+        partners = without(variables_of(term for term in model.terms if name in term.split(":")), name)
+        measured = any(not model.cohort.variables[partner].is_factor for partner in partners)
+        if measured or model.modeller.design.coding(name).curved:
             for level, contrast in comparisons(model, name).items():
-                place = key._replace(analysis=f"{key.analysis}_curve", term=name, level=level)
-                yield place, contrast, estimate_of(model, contrast)
+                place = key._replace(analysis=f"{key.analysis}_typical", term=name, level=level)
+                yield place, contrast, estimate_of(model, contrast, unique=measured)
 
 
 def modifier_values(model: Model, name: str) -> dict[str, float]:

@@ -4,11 +4,22 @@ import math
 from collections.abc import Iterator
 from functools import partial
 
+import numpy as np
+
 from survreport.results import Decision, Key, ModelTerms, NotEstimable, Output, numbers
 from survreport.stages.confounding import Confounding, Trial, largest_change
 from survreport.stages.context import Analysis
-from survreport.stages.design import Terms
-from survreport.stages.estimates import Statistics, effects, modifier_values, test_values
+from survreport.stages.design import Terms, on_model_scale
+from survreport.stages.estimates import (
+    Statistics,
+    comparisons,
+    effects,
+    estimate_of,
+    modifier_values,
+    ratio_name,
+    ratio_values,
+    test_values,
+)
 from survreport.stages.model_records import analysis_of, counts, effect_records, model_records
 from survreport.stages.modelling import Model, Modeller
 from survreport.stages.resampling import bootstrap, selection_resamples, stability
@@ -18,6 +29,7 @@ from survreport.study import Study
 
 # Below this share of subjects with the event, a hazard ratio stands for a risk ratio.
 RARE = 0.15
+MOST_STEPS = 20
 
 
 def choose_confounders(analysis: Analysis) -> Iterator[Output]:
@@ -89,11 +101,27 @@ def _overall(analysis: Analysis) -> Model:
     return analysis.modeller(overall.known).model(overall.terms)
 
 
+def across_quartiles(analysis: Analysis) -> Iterator[Output]:
+    """Where one step of the exposure is too small to show its effect, compare its quartiles as well."""
+    model, exposure = _overall(analysis), analysis.focus
+    coding = model.modeller.design.coding(exposure)
+    if coding.info.is_factor or coding.curved:
+        return
+    low, high = coding.quartiles["q25"], coding.quartiles["q75"]
+    steps = np.ptp(on_model_scale(coding.info, np.array([low, high])))
+    if steps > MOST_STEPS:
+        estimate = estimate_of(model, steps * comparisons(model, exposure)[""])
+        values = ratio_values(estimate, analysis.study, ratio_name(model))
+        yield numbers(Key("across_quartiles", "overall", exposure), {**values, "q25": low, "q75": high})
+
+
 def e_values(analysis: Analysis) -> Iterator[Output]:
     """Ask how strong an unmeasured confounder would have to be to explain the effect away."""
     model = _overall(analysis)
     if model.modeller.parametric:
         model = model.modeller.variant(family="cox").model(model.terms)
+        key = Key("effect", "overall_cox", analysis.focus)
+        yield from effect_records(model, effects(model, analysis.focus), key, analysis.study)
     cohort = model.cohort
     rare = cohort.subjects_in(cohort.event) < RARE * cohort.subjects
     for (level, _), estimate in effects(model, analysis.focus).items():

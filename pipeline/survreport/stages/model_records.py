@@ -7,7 +7,7 @@ import numpy as np
 from survreport.arrays import Flags
 from survreport.data.cohort import Cohort
 from survreport.results import Finding, Key, ModelTerms, NotEstimable, Output, numbers
-from survreport.stages.design import Terms, main_effects
+from survreport.stages.design import Terms, main_effects, variables_of
 from survreport.stages.estimates import Effects, Statistics, coefficients, ratio_name, ratio_values, reported
 from survreport.stages.modelling import Model
 from survreport.stats.concordance import harrell
@@ -16,7 +16,7 @@ from survreport.stats.firth import Firth
 from survreport.stats.inference import ChiSquare
 from survreport.study import Study
 
-EVENTS_PER_PARAMETER, EVENTS_PER_STRATUM, FEWEST_CLUSTERS = 10, 5, 30
+EVENTS_PER_PARAMETER, EVENTS_PER_GROUP, FEWEST_CLUSTERS = 10, 5, 30
 
 
 def analysis_of(model: Model) -> str:
@@ -90,6 +90,21 @@ def model_records(model: Model, name: str, study: Study, known: Terms) -> Iterat
         yield numbers(key, _fit_statistics(model))
     if model.cohort.event.any():
         yield from _cautions(model, key, failed=name == "final")
+    if name == "final" and model.usable:
+        yield from _sparse_levels(model, study)
+
+
+def _sparse_levels(model: Model, study: Study) -> Iterator[Output]:
+    """Levels that page one's estimates rest on, and that have only a few events. Those with none are not estimable."""
+    cohort = model.cohort
+    for name in variables_of(term for term in model.terms if term == study.focus or ":" in term):
+        if levels := cohort.variables[name].levels:
+            events = np.bincount(cohort.values[name][cohort.event].astype(np.intp), minlength=len(levels))
+            for code, count in zip(levels, events, strict=True):
+                if 0 < count < EVENTS_PER_GROUP:
+                    evidence = Key("sparse_level", "final", name, code)
+                    yield numbers(evidence, {"events": count, "threshold": EVENTS_PER_GROUP})
+                    yield Finding("sparse_level", evidence, (name,))
 
 
 def _fit_statistics(model: Model) -> Statistics:
@@ -127,9 +142,9 @@ def _cautions(model: Model, key: Key, *, failed: bool) -> Iterator[Output]:
         if few:
             yield Finding("few_events", evidence, main_effects(model.terms), failed)
     if model.modeller.strata and failed:
-        sparse = np.count_nonzero(np.add.reduceat(sets.slot_events, sets.openings) < EVENTS_PER_STRATUM)
+        sparse = np.count_nonzero(np.add.reduceat(sets.slot_events, sets.openings) < EVENTS_PER_GROUP)
         evidence = Key("strata", key.model)
-        values = {"strata": len(sets.openings), "sparse": sparse, "threshold": EVENTS_PER_STRATUM, "failed": sparse > 0}
+        values = {"strata": len(sets.openings), "sparse": sparse, "threshold": EVENTS_PER_GROUP, "failed": sparse > 0}
         yield numbers(evidence, values)
         if sparse:
             yield Finding("sparse_strata", evidence, model.modeller.strata)

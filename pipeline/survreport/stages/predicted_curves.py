@@ -10,7 +10,8 @@ from survreport.results import Figure, Key, NotEstimable, Output, Panel, Series,
 from survreport.stages.absolute_risk import Risks
 from survreport.stages.context import Analysis
 from survreport.stages.design import Values, variables_of
-from survreport.stages.estimates import Statistics, verdict
+from survreport.stages.estimates import Statistics, estimate_of, verdict
+from survreport.stages.exposure import modifiers_of
 from survreport.stages.plotting import series, spread_evenly
 from survreport.stages.subjects import Subjects, origin_of
 from survreport.stats.curves import limits
@@ -54,16 +55,24 @@ def standardised_curves(analysis: Analysis) -> Iterator[Output]:
         settings = {code: float(i) for i, code in enumerate(coding.info.levels) if i in present}
     rows = Subjects(cohort).first_rows
     drawn = rows[np.argsort(model.fit.predictor[rows], kind="stable")[spread_evenly(len(rows), CURVE_ROWS)]]
-    reference, curves = None, []
+    reference, curves, first = None, [], None
+    modified = bool(modifiers_of(model.terms, exposure))
     for level, value in settings.items():
         everyone, sample = (
             {name: cohort.values[name][which] for name in (*variables_of(model.terms), *study.strata)}
             | {exposure: np.full(len(which), value)}
             for which in (rows, drawn)
         )
-        key, mean = Key("standardised", "final", exposure, level), risks.mean_survival(everyone, times)
+        key, centre = Key("standardised", "final", exposure, level), model.matrix(sample).mean(axis=1)
         if not coding.info.is_factor:
             yield numbers(key, {"value": value})
+        first = centre if first is None else first
+        # The fit holds an aliased coefficient at zero, which must not pass for a prediction.
+        if (centre != first).any() and estimate_of(model, centre - first, unique=modified) is NotEstimable.ALIASED:
+            unknown = dict.fromkeys((_quantity(risks), "difference"), NotEstimable.ALIASED)
+            yield from (numbers(key._replace(at=at_time(time)), unknown) for time in times)
+            continue
+        mean = risks.mean_survival(everyone, times)
         yield from _at_times(analysis, risks, key, mean, last)
         if reference:
             yield from _differences(analysis, risks, key, mean - reference, last)

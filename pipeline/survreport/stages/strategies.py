@@ -13,6 +13,7 @@ from survreport.study.models import StudyType
 
 # What follows the choice of a final model, in every type of study.
 EXAMINE_FINAL_MODEL: tuple[Stage, ...] = (
+    complete_cases.rows_excluded,
     complete_cases.rows_lost,
     complete_cases.refit_on_all_rows,
     shapes.trends,
@@ -39,6 +40,7 @@ STRATEGIES: dict[StudyType, tuple[Stage, ...]] = {
         start_second_fit,
         *EXAMINE_FINAL_MODEL,
         exposure.modifier_levels,
+        exposure.across_quartiles,
         exposure.e_values,
         exposure.mediation,
         predicted_curves.standardised_curves,

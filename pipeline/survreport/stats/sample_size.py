@@ -36,7 +36,11 @@ class Riley:
         return math.ceil(self.parameters / ((shrinkage - 1) * math.log(1 - self.r_squared / shrinkage)))
 
 
-def risk_margin(events: int, person_time: float, horizon: float, z: float) -> float:
-    """The third criterion: how far the overall risk's upper limit lies above it, at a constant event rate."""
-    rate, se = events / person_time, math.sqrt(events) / person_time
-    return math.exp(-rate * horizon) - math.exp(-(rate + z * se) * horizon)
+def risk_margin(events: int, competing: int, person_time: float, horizon: float, z: float) -> float:
+    """The third criterion: how far the overall risk's upper limit lies above it, at constant rates."""
+
+    def risk(cases: float) -> float:
+        ends = cases + competing
+        return -math.expm1(-ends / person_time * horizon) * cases / ends
+
+    return risk(events + z * math.sqrt(events)) - risk(events)

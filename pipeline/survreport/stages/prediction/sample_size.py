@@ -34,7 +34,7 @@ def sample_size(analysis: Analysis) -> Iterator[Output]:
         yield numbers(Key("riley", criterion), found, NotEstimable.INFINITE)
     horizon = min(analysis.description.times[-1], cohort.time[-1])
     z = normal_quantile(analysis.study.settings.confidence)
-    margin = risk_margin(events, person_time, max(horizon - origin_of(cohort), 0), z)
+    margin = risk_margin(events, int(np.sum(cohort.cause > 1)), person_time, max(horizon - origin_of(cohort), 0), z)
     precise = margin <= TOLERATED_RISK_MARGIN
     precision = {"margin": margin, "horizon": horizon, "tolerated": TOLERATED_RISK_MARGIN, "met": precise}
     yield numbers(Key("riley", "precision"), precision)
