@@ -45,3 +45,28 @@ def test_a_fault_has_the_line_of_its_alternative():
 )
 def test_a_faulty_matrix(matrix, said):
     assert said in refusal(variants, matrix)
+
+
+def test_signs_keep_alternatives_apart():
+    names = {"<65": "lt_65", ">=65": "ge_65", "ER+": "er_plus", "ER-": "er_minus", "ER-/PR+": "er_minus_pr_plus"}
+    names |= {"20-50": "20_50", "I - II": "i_ii"}
+    assert list(variants({"group": {name: {} for name in names}})) == list(names.values())
+
+
+def test_long_names_differ_and_depend_on_no_other():
+    first, second = ("patients who completed the induction phase " + end for end in ("early", "late"))
+    both = list(variants({"group": {first: {}, second: {}}}))
+    assert len(both) == 2 and both[1:] == list(variants({"group": {second: {}}}))
+
+
+def test_single_rules_add_up_and_a_single_join_is_replaced():
+    data = {"keep": ADULTS, "join": {"path": "a.xlsx", "by": "id", "sheet": "A"}}
+    change = {"keep": {"column": "age", "max": 64}, "join": {"path": "b.csv", "by": "id"}}
+    source = parse_study(variants({"age": {"young": {"data": change}}}, data=data)["young"], "study.yaml").data
+    assert [rule.bounds for rule in source.keep] == [["18"], ["64"]]
+    assert [(join.path, join.sheet) for join in source.join] == [("b.csv", None)]
+
+
+def test_a_quoted_code_stays_one_code():
+    text = study_text() + "matrix: {gaps: {coded: {data: {missing: '888, 999'}}}}"
+    assert parse_study(expand(text.encode(), "study.yaml")["coded"], "study.yaml").data.missing == ("888, 999",)

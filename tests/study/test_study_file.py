@@ -77,6 +77,15 @@ def test_faulty_yaml(text, said):
         "data: {url: postgresql://me:hunter2@db/trial",
         "data: {url: 'postgresql://me:12/hunter2@db/trial', query: SELECT 1}",
         "# was postgresql://me:hunter2@db/trial",
+        "data: {url: host=db user=me password=hunter2, query: SELECT 1}",
+        "data: {url: 'DSN=trial;UID=me;PWD=hunter2', query: SELECT 1}",
+        "data: {url: 'PWD=hunter2', query: SELECT 1}",
+        "data: {url: 'me:hunter2@db/trial', query: SELECT 1}",
+        "data: {url: 'jdbc:postgresql://db/trial?user=me&password=hunter2', query: SELECT 1}",
+        "data: {url: 'postgresql://db/my trial?pwd=hunter2', query: SELECT 1}",
+        "data: Server=db; User Id=me; Password = hunter2",
+        "# was Pwd=hunter2; Server=db",
+        "# was jdbc:oracle:thin:me/hunter2@db:1521:trial",
     ],
 )
 def test_a_password_is_refused_and_not_repeated(line):
@@ -84,6 +93,73 @@ def test_a_password_is_refused_and_not_repeated(line):
     assert "line 3" in message
     assert "`password_env`" in message
     assert "hunter2" not in message
+
+
+def test_pwd_alone_is_no_password():
+    title = "Falls (HR = hazard ratio; PWD = people with dementia)"
+    assert study(title=title).title == title
+
+
+def test_a_password_in_place_of_its_variable_is_not_repeated():
+    source = {"path": None, "url": "postgresql://me@db/trial", "query": "SELECT 1", "password_env": "hunter2!"}
+    message = refusal(study, data=source)
+    assert "data.password_env: this is not a variable's name" in message and "hunter2" not in message
+
+
+def with_missing(typed):
+    return parse_study(TEXT.replace("data: {path: data.csv}", f"data:\n  missing: {typed}"), "study.yaml")
+
+
+@pytest.mark.parametrize("typed", ["888, 999", "888,999", "888 999", "888; 999", "ND, UNK", "[888 999]"])
+def test_several_values_are_not_taken_for_one(typed):
+    assert f"line 4: data.missing: found '{typed.strip('[]')}', which would be one" in refusal(with_missing, typed)
+
+
+@pytest.mark.parametrize(
+    ("typed", "codes"),
+    [
+        ('"888, 999"', ("888, 999",)),
+        ("Not done", ("Not done",)),
+        ("\n  - Unknown, not asked", ("Unknown, not asked",)),
+        ("[365,730]", ("365", "730")),
+        ("[30,365,\n    730,1095]", ("30", "365", "730", "1095")),
+        ("[0,1,999]", ("0", "1", "999")),
+        ("[001,002]", ("001", "002")),
+        ("[1, 825]", ("1", "825")),
+    ],
+)
+def test_a_list_that_is_clear_stays_as_typed(typed, codes):
+    assert with_missing(typed).data.missing == codes
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [("365, 1,095", "1095"), ("1,000", "1000"), ("1,825", "1825"), ("365,1,825", "1825"), ("0,5, 1", "0.5")],
+)
+def test_one_number_is_not_taken_for_two(typed, meant):
+    message = refusal(parse_study, f"{TEXT}times: [{typed}]", "study.yaml")
+    assert "line 8: times: found" in message and f"Write {meant}, or" in message
+
+
+def test_a_line_of_authors_needs_no_brackets():
+    assert study(report={"authors": "A Smith, B Jones"}).report.authors == ("A Smith, B Jones",)
+
+
+def test_one_rule_stands_for_a_list_of_one():
+    one = {"keep": {"column": "age", "min": 60}, "join": {"path": "more.csv", "by": "id"}}
+    assert study(data=one) == study(data={key: [value] for key, value in one.items()})
+    jsonschema.validate(yaml.safe_load(study_text(data=one)), json.loads(json_schema()))
+
+
+def test_a_path_may_start_at_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    parsed = study(data={"path": "~/a.csv", "join": {"path": "~old.csv", "by": "id"}}, report={"logo": "~/a.png"})
+    assert (parsed.data.path, parsed.report.logo) == (str(tmp_path / "a.csv"), str(tmp_path / "a.png"))
+    assert parsed.data.join[0].path == "~old.csv"
+
+
+def test_an_interaction_with_the_treatment_is_one_fault():
+    assert len(refusal(study, interactions=["arm:age"]).splitlines()) == 1
 
 
 @pytest.mark.parametrize(

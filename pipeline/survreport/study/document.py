@@ -1,7 +1,6 @@
 """YAML as plain text values that remember their lines. Nothing is converted or evaluated."""
 
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import yaml
@@ -9,17 +8,12 @@ import yaml
 from survreport.errors import InputError
 from survreport.study import limits
 from survreport.study.codes import quoted
+from survreport.study.commas import Unquoted, split_numbers
 from survreport.study.files import decode
+from survreport.study.passwords import NO_PASSWORD, PASSWORD
 
 Place = tuple[str | int, ...]
 Fault = tuple[Place, str]
-_PASSWORD = re.compile(
-    r"://(?:[^:/\s]{0,200}:(?!\d+/)[^\n]{1,200}@|\S{0,500}(?:password|passwd|pwd)(?:=|%3D))", re.IGNORECASE
-)
-NO_PASSWORD = (
-    "this address holds a password, and a study is stored with each run. "
-    "Put the password in an environment variable, and give that variable's name as `password_env`."
-)
 
 
 @dataclass(frozen=True)
@@ -44,7 +38,7 @@ def read_document(content: bytes | str, name: str) -> Document:
         raise InputError(f"{name}: a study file's size is limited to {limits.STUDY_BYTES:,} bytes. Is this the data?")
     text = content if isinstance(content, str) else decode(content, name)
     # The whole text is searched, comments too, because each run stores it as it is.
-    if password := _PASSWORD.search(text):
+    if password := PASSWORD.search(text):
         line = text.count("\n", 0, password.start()) + 1
         raise InputError(f"{name}, line {line}: {NO_PASSWORD}")
     root = _compose(text, name)
@@ -52,12 +46,14 @@ def read_document(content: bytes | str, name: str) -> Document:
         raise InputError(f"{name}: this is not a study, which has keys such as `title:`. `survreport init` drafts one.")
     lines: dict[Place, int] = {}
     faults = []
+    doubts: list[Fault] = []
 
     def plain(node: yaml.Node, place: Place) -> Any:
         lines.setdefault(place, node.start_mark.line + 1)
         if isinstance(node, yaml.ScalarNode):
-            return node.value
+            return node.value if node.style else Unquoted(node.value)
         if isinstance(node, yaml.SequenceNode):
+            doubts.extend(((*place, position), problem) for position, problem in split_numbers(node.value))
             return [plain(item, (*place, position)) for position, item in enumerate(node.value)]
         mapping = {}
         for key, value in node.value:
@@ -72,7 +68,22 @@ def read_document(content: bytes | str, name: str) -> Document:
                 mapping[key.value] = plain(value, (*place, key.value))
         return mapping
 
-    return Document(name, plain(root, ()), lines, tuple(faults))
+    document = Document(name, plain(root, ()), lines)
+    return replace(document, faults=(*faults, *(document.explain(*doubt) for doubt in doubts)))
+
+
+def write_document(content: dict[str, Any]) -> bytes:
+    """YAML that reads back as this content."""
+    return yaml.dump(content, Dumper=_Dumper, sort_keys=False, allow_unicode=True).encode()
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_data(self, data: Any) -> yaml.Node:
+        if not isinstance(data, str):
+            return super().represent_data(data)
+        # Quotes that keep text from being taken for several values must stay.
+        needs_quotes = not isinstance(data, Unquoted) and not set(data).isdisjoint(",; ")
+        return yaml.ScalarNode("tag:yaml.org,2002:str", str(data), style='"' if needs_quotes else None)
 
 
 def _compose(text: str, name: str) -> yaml.Node | None:

@@ -1,12 +1,14 @@
 """The kinds of value that the study's sections share."""
 
 from collections import Counter
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, GetPydanticSchema, WithJsonSchema
 
 from survreport.study import limits
 from survreport.study.codes import listing
+from survreport.study.commas import check_is_one
+from survreport.study.files import with_home
 
 # YAML is read as text here, but an editor that applies the JSON Schema sees 1 as a number and `true` as a boolean.
 _SCALAR = {"type": ["string", "number", "boolean"]}
@@ -26,7 +28,13 @@ class Section(BaseModel):
 
 
 def _as_list(value: Any) -> Any:
+    for item in value if isinstance(value, list) else [value]:
+        check_is_one(item, in_list=isinstance(value, list))
     return [value] if isinstance(value, str | int | float) and value != "" else value
+
+
+def sections_as_list(value: Any) -> Any:
+    return [value] if isinstance(value, dict) else value
 
 
 def _distinct(values: Any) -> Any:
@@ -41,11 +49,21 @@ def _as_labelled(value: Any) -> Any:
     return value
 
 
+def _list_or_item(core_schema: Any, as_json_schema: Any) -> dict[str, Any]:
+    listed = as_json_schema(core_schema)
+    return {"anyOf": [listed, listed["items"]]}
+
+
+_Kind = TypeVar("_Kind", bound=Section)
+Sections = Annotated[
+    tuple[_Kind, ...], BeforeValidator(sections_as_list), GetPydanticSchema(get_pydantic_json_schema=_list_or_item)
+]
 OneOrMore = BeforeValidator(_as_list)
 AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 Distinct = AfterValidator(_distinct)
 Code = Annotated[str, WithJsonSchema(_SCALAR)]
 Text = Annotated[str, Field(min_length=1), WithJsonSchema(_SCALAR)]
+FilePath = Annotated[Text, AfterValidator(with_home)]
 Names = Annotated[tuple[str, ...], OneOrMore, Distinct, WithJsonSchema({"anyOf": [_SCALARS, _SCALAR]})]
 Levels = Annotated[
     dict[str, Text],

@@ -1,9 +1,21 @@
 """Reading a file that the user named."""
 
 import math
+import os
 from pathlib import Path
 
 from survreport.errors import InputError
+
+AnyPath = str | os.PathLike[str]
+
+
+def with_home(path: AnyPath) -> str:
+    """`~` is the home folder. Path.expanduser would fail on a name such as `~old.csv`."""
+    return os.path.expanduser(path)  # noqa: PTH111
+
+
+def as_path(path: AnyPath) -> Path:
+    return Path(with_home(path))
 
 
 def read_bytes(path: Path, limit: int) -> bytes:

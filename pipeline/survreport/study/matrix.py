@@ -1,18 +1,29 @@
 """One study file as many studies: every combination of its `matrix` alternatives."""
 
+import hashlib
 import itertools
 import math
 import re
 from typing import Any
 
-import yaml
-
 from survreport.errors import InputError
 from survreport.study import limits
-from survreport.study.document import Document, Place, read_document
+from survreport.study.document import Document, Place, read_document, write_document
+from survreport.study.fields import sections_as_list
 from survreport.study.loading import validate
 
 _SHAPE = "give axes of named alternatives, as `matrix: {endpoint: {os: {outcome: {paramcd: OS}}, pfs: {...}}}`."
+# A dash between two words, or between spaces, is no sign.
+_SIGNS = {
+    "<=|≤": "le",
+    ">=|≥": "ge",
+    "!=|<>|≠": "ne",
+    "<": "lt",
+    ">": "gt",
+    r"\+": "plus",
+    r"(?<=\S)[-−–](?!\w)|(?<!\w)[-−–](?=\S)|[-−–]$": "minus",
+}
+_LONGEST_NAME = 40
 
 
 def expand(content: bytes, name: str) -> dict[str, bytes]:
@@ -24,7 +35,7 @@ def expand(content: bytes, name: str) -> dict[str, bytes]:
     studies: dict[str, bytes] = {}
     faults: dict[str, str] = {}
     for choices in itertools.product(*axes.values()):
-        folder = "-".join(re.sub(r"\W+", "_", choice).lower()[:40] for choice in choices)
+        folder = "-".join(map(_folder_name, choices))
         if folder in studies:
             raise InputError(document.explain(("matrix",), f"two studies would be named {folder!r}. Rename one."))
         variant = _variant(document, dict(zip(axes, choices, strict=True)))
@@ -32,10 +43,20 @@ def expand(content: bytes, name: str) -> dict[str, bytes]:
             validate(variant)
         except InputError as error:
             faults = dict.fromkeys(error.faults, folder) | faults
-        studies[folder] = yaml.safe_dump(variant.content, sort_keys=False, allow_unicode=True).encode()
+        studies[folder] = write_document(variant.content)
     if faults:
         raise InputError(*(f"{fault} (In the study {folder!r}.)" for fault, folder in faults.items()))
     return studies
+
+
+def _folder_name(choice: str) -> str:
+    """It depends on no other alternative, so an alternative keeps its trail when others come and go."""
+    for sign, word in _SIGNS.items():
+        choice = re.sub(sign, f" {word} ", choice)
+    name = re.sub(r"\W+", "_", choice).strip("_").lower()
+    if 0 < len(name) <= _LONGEST_NAME:
+        return name
+    return f"{name[: _LONGEST_NAME - 7]}_{hashlib.sha256(choice.encode()).hexdigest()[:6]}"
 
 
 def _axes(document: Document) -> dict[str, dict[str, dict[str, Any]]]:
@@ -68,6 +89,8 @@ def _variant(document: Document, choices: dict[str, str]) -> Document:
 
 def _merged(base: Any, change: Any, place: Place) -> Any:
     """Sections merge key by key and `keep` rules add up. Anything else, levels included, is replaced."""
+    if place[-2:] in (("data", "keep"), ("data", "join"), ("data", "updates")):
+        base, change = sections_as_list(base), sections_as_list(change)
     if isinstance(base, dict) and isinstance(change, dict) and place[-1:] not in (("levels",), ("states",)):
         return base | {key: _merged(base.get(key), value, (*place, key)) for key, value in change.items()}
     if isinstance(base, list) and isinstance(change, list) and place[-1] == "keep":

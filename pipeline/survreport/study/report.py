@@ -2,7 +2,9 @@
 
 from typing import Annotated, Literal
 
-from survreport.study.fields import AnyCase, Names, OneOrMore, Section, Text
+from pydantic import BeforeValidator
+
+from survreport.study.fields import AnyCase, FilePath, Names, OneOrMore, Section, Text
 from survreport.study.units import TimeUnit
 
 OptionalSection = Literal[
@@ -34,11 +36,12 @@ class OwnText(Section):
 class Report(Section):
     """How the report looks. No setting hides a failed check."""
 
-    authors: Names = ()
+    # A line of names with commas is shown as it is, so it needs neither brackets nor quotes.
+    authors: Annotated[Names, BeforeValidator(lambda names: str(names) if isinstance(names, str) else names)] = ()
     """Names for the title block."""
     protocol: Text | None = None
     """The protocol number."""
-    logo: Text | None = None
+    logo: FilePath | None = None
     """A PNG or JPEG file for the title block, relative to the study file."""
     draft: bool = False
     """Whether to mark each page as a draft."""
@@ -50,5 +53,5 @@ class Report(Section):
     """Sections to leave out."""
     text: OwnText = OwnText()
     """The author's own paragraphs."""
-    templates: Text | None = None
+    templates: FilePath | None = None
     """A folder of templates that replace the built-in ones of the same name, relative to the study file."""

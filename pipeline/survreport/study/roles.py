@@ -119,7 +119,7 @@ def _focus(study: Study, name: str) -> Iterator[Fault]:
     if not variable.is_factor and study.settings.rmst_time:
         yield ("settings", "rmst_time"), "restricted means compare groups. Give the exposure `cut`, or remove this."
     for other in study.others:
-        if study.column(other) == study.column(name):
+        if other != name and study.column(other) == study.column(name):
             yield ("variables", other), f"this is the column of {quoted(name)}, which cannot adjust itself. Remove it."
 
 

@@ -9,9 +9,10 @@ from pathlib import PurePath
 from survreport.study.codes import Codes, as_number, listing, loose, quoted, suggestion
 from survreport.study.combinations import unsound_combinations
 from survreport.study.days import DAY_ZERO, plain_day
-from survreport.study.document import NO_PASSWORD, Fault, Place
+from survreport.study.document import Fault, Place
 from survreport.study.fields import Section
 from survreport.study.models import Multistate, Outcome, Study, Variable
+from survreport.study.passwords import NO_PASSWORD
 from survreport.study.roles import role_faults
 from survreport.study.sources import Join, Keep, Source, Update
 
@@ -43,8 +44,16 @@ def _source(study: Study, source: Source, place: Place) -> Iterator[Fault]:
         yield from _unused(
             source, place, ("path", "sheet", "encoding"), "this is for a file, and `url` names a database"
         )
-        if re.search("://[^/]*:.*@", source.url, re.DOTALL):
+        # Neither value is shown, for it may hold a password.
+        if re.search(r"://[^/]*:.*@|[?&;]\s*pwd\s*=", source.url, re.DOTALL | re.IGNORECASE):
             yield (*place, "url"), NO_PASSWORD
+        elif not re.match(r"[\w+]+://", source.url):
+            expected = (
+                "sqlite:///FILE or postgresql://USER@HOST/NAME, and name any password's variable in `password_env`"
+            )
+            yield (*place, "url"), f"this is not a URL. Write {expected}."
+        if source.password_env and not source.password_env.isidentifier():
+            yield (*place, "password_env"), "this is not a variable's name. Give a name such as DB_PASSWORD, with no $."
         if not source.query:
             yield (*place, "query"), "`url` needs a query, such as `SELECT * FROM subjects`. Add it."
     else:

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from survreport.study.codes import as_number
-from survreport.study.fields import Code, Names, Section, Text
+from survreport.study.fields import Code, FilePath, Names, Section, Sections, Text
 
 
 class DataFile(Section):
@@ -43,7 +43,7 @@ class Keep(Section):
 class Join(DataFile):
     """A file of further columns, left-joined. Where both files have a column, the first file's is used."""
 
-    path: Text
+    path: FilePath
     """The file, relative to the study file."""
     by: Text
     """The column that both files share. Each value may appear once in this file."""
@@ -52,7 +52,7 @@ class Join(DataFile):
 class Update(DataFile):
     """A file of dated measurements or events, at whose times each subject's follow-up is split."""
 
-    path: Text
+    path: FilePath
     """The file, relative to the study file."""
     by: Text | None = None
     """This file's column of subject identifiers. Default: the name in `data.id`."""
@@ -75,7 +75,7 @@ class Update(DataFile):
 class Source(DataFile):
     """A file or a query, and the rows to use from it."""
 
-    path: Text | None = None
+    path: FilePath | None = None
     """Delimited text (also gzipped), Excel, Parquet, SAS, Stata or SPSS, relative to the study file."""
     url: Text | None = None
     """A database, in place of `path`: `sqlite:///trial.db` or `postgresql://user@host/name`."""
@@ -89,9 +89,9 @@ class Source(DataFile):
     """Whether identifiers that differ only in letter case or leading zeros are different ones."""
     missing: Names = ()
     """Codes for a missing value in any column, beyond empty, NA, N/A, NaN, NULL and a full stop."""
-    join: tuple[Join, ...] = ()
+    join: Sections[Join] = ()
     """Files of further columns."""
-    updates: tuple[Update, ...] = ()
+    updates: Sections[Update] = ()
     """Files of dated measurements or events, from which (start, stop] rows are built."""
-    keep: tuple[Keep, ...] = ()
+    keep: Sections[Keep] = ()
     """Rules that rows must pass, applied in order and counted in the flow diagram."""
