@@ -31,5 +31,4 @@ if __name__ == "__main__":
         make(trial)
         shutil.rmtree(KEPT, ignore_errors=True)
         # The data are public, so here private/ is committed too.
-        shutil.copytree(trial.out, KEPT, ignore=shutil.ignore_patterns(".*"))
-        (KEPT / ".gitattributes").write_text("* -text\n")
+        shutil.copytree(trial.out, KEPT, ignore=shutil.ignore_patterns(".lock", ".gitignore"))

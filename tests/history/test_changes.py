@@ -163,3 +163,49 @@ def test_history_and_the_index_list_each_run(two_runs, capsys):
     assert all(run.name in listed and run.name in index.text_content() for run in two_runs.runs)
     assert all((two_runs.out / link).is_file() for link in index.xpath("//a/@href"))
     assert index.xpath("//svg//polyline")
+
+
+@pytest.mark.parametrize("source", [STUDY["data"], {"path": "data.csv"}], ids=["identified", "unidentified"])
+@pytest.mark.parametrize("key", ["cluster", "frailty"])
+def test_subjects_who_change_groups_are_a_change_in_the_data(trial, source, key, capsys):
+    data = trial_data().assign(site=lambda rows: rows.index % 7)
+    first = trial.write_study(data=source, **{key: "site"}).write_data(data).run()
+    renamed = trial.write_data(data.assign(site=100 - data.site)[1:]).run()
+    moved = trial.write_data(data.assign(site=data.index // 6)).run()
+    assert survreport.diff(first, renamed).subjects.regrouped == ()
+    assert survreport.diff(first, moved).subjects.regrouped == (key,)
+    said = " ".join(call(capsys, "diff", first.folder, moved.folder)[1].split())
+    assert "the data changed" in said and f"grouped differently for {key}" in said
+
+
+def test_other_validation_data_are_a_change(trial, capsys):
+    validation = {"bootstrap": 0, "data": {"path": "other.csv"}}
+    trial.write_study(type="prediction", treatment=None, candidates=["treat"], validation=validation)
+    for other in (trial_data(), trial_data()[::-1], trial_data(until=15)):
+        other.to_csv(trial.folder / "other.csv", index=False)
+        trial.run()
+    first, reordered, replaced = trial.runs
+    assert not survreport.diff(first, reordered).new_validation
+    for _ in ("with the snapshots", "without"):
+        assert ": the validation data changed." in " ".join(call(capsys, "diff", first, replaced)[1].split())
+        shutil.rmtree(trial.out / "private", ignore_errors=True)
+
+
+def test_more_excluded_rows_make_a_new_report_but_no_new_look(trial):
+    data = trial_data().assign(endpoint="OS")
+    trial.write_study(data=STUDY["data"] | {"keep": {"column": "endpoint", "in": "OS"}}).write_data(data).run()
+    run = trial.write_data(pd.concat([data, data.assign(endpoint="PFS")])).run(if_changed=True, formats="html")
+    assert "rows that were left out" in section(run.folder)
+    assert "This is look" not in run.paths["report.html"].read_text(encoding="utf-8")
+    assert trial.write_data(pd.concat([data.assign(endpoint="PFS"), data])).run(if_changed=True).skipped
+    assert not trial.write_data(pd.concat([data.assign(endpoint="PFS")[1:], data])).run(if_changed=True).skipped
+
+
+def test_a_skipped_run_clears_the_warning_of_a_failure(trial):
+    trial.run()
+    with pytest.raises(InputError):
+        trial.run(data=trial_data().assign(cens=9))
+    assert "UTC failed" in (trial.out / "index.html").read_text(encoding="utf-8")
+    assert trial.run(if_changed=True).skipped
+    assert "UTC failed" not in (trial.out / "index.html").read_text(encoding="utf-8")
+    assert not trial.faults

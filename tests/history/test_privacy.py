@@ -10,6 +10,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
+import survreport
 from survreport import InputError
 from survreport.render.pdf import unavailable
 from trails import STUDY, needs, trial_data
@@ -77,3 +78,11 @@ def test_git_ignores_private(two_runs):
     )
     assert b"audit.jsonl" in listed.stdout and b"private" not in listed.stdout
     assert not two_runs.faults
+
+
+@needs("git")
+def test_a_clone_that_converts_line_ends_verifies(two_runs, tmp_path):
+    git = "git", "-c", "core.autocrlf=true", "-c", "user.name=A", "-c", "user.email=a@example.org"
+    for arguments in (["init"], ["add", "."], ["commit", "-m", "Report"], ["clone", ".", tmp_path / "clone"]):
+        subprocess.run([*git, *arguments], cwd=two_runs.out, check=True, capture_output=True)
+    assert survreport.verify(tmp_path / "clone").faults == []

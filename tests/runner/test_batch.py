@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 from lxml import html
@@ -42,13 +43,37 @@ def test_a_bad_study_stops_no_other_and_shows_in_the_status(tmp_path, capsys):
 
 def test_each_variant_of_a_matrix_has_its_own_plan_and_trail(trial):
     matrix = {"ties": {name: {"settings": {"ties": name}} for name in ("efron", "breslow")}}
-    survreport.lock(trial.write_study(matrix=matrix).study, out=trial.out / "trial")
+    survreport.lock(trial.write_study(matrix=matrix).study, out=trial.out)
     rows = survreport.batch([trial.study], out=trial.out, formats="none", jobs=1)
     # R: coxph(Surv(time, cens) ~ relevel(treat, "control"), MASS::gehan, ties = ...)
     assert [row.summary.estimates[0].value for row in rows] == pytest.approx([0.2076035, 0.2210887])
     for row in rows:
         assert [event.kind for event in survreport.audit_log(trial.out / row.name)] == ["lock", "run"]
         assert survreport.reproduce(trial.out / row.name, jobs=1)
+
+
+def test_studies_that_share_a_stem_are_locked_where_they_run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    studies = many(tmp_path, 2)
+    assert call(capsys, "lock", *studies)[0] == 0
+    for row in survreport.batch(studies, formats="none", jobs=1):
+        assert [event.kind for event in survreport.audit_log(f"outputs/{row.name}")] == ["lock", "run"]
+    with pytest.raises(InputError, match=r"a plan is locked in .*s0-trial"):
+        survreport.run(studies[0], formats="none", jobs=1)
+
+
+def test_a_plan_that_was_locked_apart_from_its_batch_is_not_missed(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    studies = many(tmp_path, 2)
+    survreport.lock(studies[0])
+    row = survreport.batch(studies, formats="none", jobs=1)[0]
+    assert row.status == "refused" and f"a plan is locked in {tmp_path / 'outputs' / 'trial'}" in row.message
+
+
+@pytest.mark.parametrize("kind", [str, Path])
+def test_one_study_needs_no_list(trial, kind):
+    rows = survreport.batch(kind(trial.study), out=trial.out, formats="none", jobs=1)
+    assert [(row.name, row.status) for row in rows] == [("trial", "done")]
 
 
 def test_a_task_that_is_repeated_makes_no_second_run(trial, monkeypatch):

@@ -113,6 +113,25 @@ def test_neither_the_data_nor_the_run_is_overwritten(run, tmp_path):
             survreport.predict(run.folder, data, out)
 
 
+def test_only_earlier_predictions_are_replaced(run, tmp_path):
+    frame, out = public_data("gbsg"), tmp_path / "risks.csv"
+    for rows in (frame, frame.drop(columns="pid"), frame[:3]):
+        survreport.predict(run, rows, out)
+    assert len(pd.read_csv(out)) == 3
+    for own in (frame, pd.read_csv(out).assign(seen="yes")):
+        own.to_csv(out, index=False)
+        with pytest.raises(survreport.InputError, match="would be lost"):
+            survreport.predict(run, frame, out)
+        assert list(pd.read_csv(out)) == list(own)
+
+
+@pytest.mark.parametrize("name", ["risks.dta", "risks.xlsx", "risks.tsv", "risks.csv.gz"])
+def test_csv_never_goes_under_another_suffix(run, tmp_path, name):
+    with pytest.raises(survreport.InputError, match="written as CSV"):
+        survreport.predict(run, public_data("gbsg"), tmp_path / name)
+    assert not list(tmp_path.iterdir())
+
+
 def test_only_a_prediction_study_can_score(trial):
     with pytest.raises(survreport.InputError, match="only a prediction study"):
         survreport.predict(trial.run().folder, public_data("gbsg"))

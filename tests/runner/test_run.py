@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import subprocess
 import sys
 
@@ -10,7 +11,7 @@ import pytest
 import survreport
 from survreport import InputError
 from survreport.render import pdf
-from trails import STUDY, call, command, trial_data, wait_until
+from trails import STUDY, call, command, make_key, needs, trial_data, wait_until
 
 # R: coxph(Surv(time, cens) ~ relevel(treat, "control"), MASS::gehan)
 HAZARD_RATIO = 0.2076035
@@ -95,6 +96,42 @@ def test_a_folder_of_other_files_is_not_overwritten(trial):
     with pytest.raises(InputError, match=r"index\.html"):
         trial.run()
     assert (trial.out / "index.html").read_text() == "mine"
+
+
+def test_output_folders_do_not_nest(trial):
+    trial.run()
+    for out in (trial.out / "sensitivity", trial.folder):
+        for action in (survreport.run, survreport.lock):
+            with pytest.raises(InputError, match="does not verify with other files"):
+                action(trial.study, out=out)
+    with pytest.raises(InputError, match="within the output folder"):
+        survreport.batch(trial.study, out=trial.out / "more")
+    assert not trial.faults and not (trial.out / "sensitivity").exists()
+
+
+@needs("ssh-keygen")
+def test_a_run_stands_for_its_folder(trial):
+    run = trial.run()
+    assert survreport.reproduce(run, jobs=1) and survreport.diff(run, run).same_inputs
+    survreport.sign(run, key=make_key(trial.folder / "key"), meaning="author")
+    assert len(survreport.verify(run).signatures) == 1
+    assert [event.kind for event in survreport.audit_log(run)] == ["run", "signature"]
+
+
+def test_a_tilde_is_the_home_folder(trial, monkeypatch):
+    monkeypatch.setenv("HOME", str(trial.folder))
+    monkeypatch.chdir(trial.folder)
+    trial.write_study(data={"path": "~/data.csv"})
+    survreport.lock("~/trial.yaml", out="~/out")
+    survreport.run("~/trial.yaml", out="~/out", formats="none", jobs=1)
+    assert trial.kinds == ["lock", "run"] and survreport.verify("~/out")
+    assert not (trial.folder / "~").exists()
+
+
+def test_an_ascii_locale_prints_any_title(trial):
+    ascii_locale = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    done = command("check", trial.write_study(title="Étude ≥ 65").study, env=ascii_locale, encoding="utf-8")
+    assert (done.returncode, done.stdout.splitlines()[0]) == (0, "Étude ≥ 65")
 
 
 def test_faulty_calls_exit_with_2(trial, capsys):

@@ -1,6 +1,7 @@
 """The command line. Each command imports its work only when it is called, so `--help` is quick."""
 
 import errno
+import io
 import os
 import signal
 import sys
@@ -56,6 +57,9 @@ def _options(
 
 def main(arguments: list[str] | None = None) -> None:
     os.environ.update(ONE_BLAS_THREAD)
+    # Under cron the locale may be ASCII, though titles and labels are not. A path's own bytes pass unchanged.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     # A stop by a service manager is then logged, as Ctrl-C is.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

@@ -10,6 +10,7 @@ from typer import Argument, Exit, Option
 from survreport.cli.terminal import Terminal, say, show
 
 StudyFile = Annotated[Path, Argument(metavar="STUDY", help="The study file.")]
+StudyFiles = Annotated[list[Path], Argument(metavar="STUDY...", help="The study files.")]
 Out = Annotated[Path | None, Option(metavar="DIR", help="The output folder.  [default: outputs/<the study's name>]")]
 Reason = Annotated[str, Option(metavar="TEXT", help="Why, for the audit trail.")]
 Formats = Annotated[
@@ -35,17 +36,18 @@ def run(
     Prints the run's folder.
     """
     from survreport.runner.executors import open_executor
-    from survreport.runner.request import Request, choose_formats, default_out
+    from survreport.runner.places import own_folder
+    from survreport.runner.request import Request, choose_formats
     from survreport.runner.run import execute
 
     with Terminal() as progress:
-        request = Request(study, out or default_out(study), choose_formats(formats, progress), data, if_changed, reason)
+        request = Request(study, own_folder(study, out), choose_formats(formats, progress), data, if_changed, reason)
         finished = execute(request, partial(open_executor, jobs, scheduler), progress)
     show(finished.folder)
 
 
 def batch(
-    studies: Annotated[list[Path], Argument(metavar="STUDY...", help="The study files.")],
+    studies: StudyFiles,
     out: Annotated[Path, Option(metavar="DIR", help="Where each study's output folder goes.")] = Path("outputs"),
     formats: Formats = None,
     if_changed: IfChanged = False,
@@ -58,6 +60,7 @@ def batch(
     Prints the path of their index page.
     """
     from survreport.runner import batches
+    from survreport.study.files import as_path
 
     with Terminal() as progress:
         rows = batches.batch(
@@ -75,7 +78,7 @@ def batch(
             say(f"{row.name}: {row.status}.\n{row.message}")
     counts = Counter(row.status for row in rows)
     say("Analyses: " + ", ".join(f"{count:,} {status}" for status, count in counts.items()) + ".")
-    show(out / "index.html")
+    show(as_path(out) / "index.html")
     raise Exit(1 if counts["error"] else 2 if counts["refused"] else 0)
 
 

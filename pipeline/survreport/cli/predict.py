@@ -15,7 +15,9 @@ def predict(
 ) -> None:
     """Score new subjects with a run's saved model."""
     from survreport.runner.predict import score
+    from survreport.study.files import as_path
 
+    out = as_path(out)
     scored = score(run, data, out)
     say(f"Rows written: {len(scored.table):,}.")
     for note, rows in scored.counts.items():

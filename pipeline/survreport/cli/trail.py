@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from survreport.cli.analyses import Jobs, Out, Reason, StudyFile
+from survreport.cli.analyses import Jobs, Out, Reason, StudyFiles
 from survreport.cli.terminal import Terminal, say, show
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="An output folder.")]
@@ -66,14 +66,14 @@ def reproduce(run: RunFolder, jobs: Jobs = None) -> None:
     show("Reproduced: results.csv is identical, byte for byte.")
 
 
-def lock(study: StudyFile, out: Out = None, reason: Reason = "") -> None:
+def lock(studies: StudyFiles, out: Out = None, reason: Reason = "") -> None:
     """Fix the analysis plan.
 
-    Later reports in the same output folder list each deviation from it. No data is read.
+    Give it the same study files and --out as `run` or `batch`. Later reports list each deviation. No data is read.
     """
     from survreport.runner import trail
 
-    for plan in trail.lock(study, out=out, reason=reason):
+    for plan in trail.lock(studies, out=out, reason=reason):
         show(plan)
     say("The plan is locked.")
 

@@ -5,12 +5,13 @@ from contextlib import suppress
 
 from survreport.data.loading import Dataset, load
 from survreport.errors import InputError
+from survreport.history.cohorts import cohort_hashes
 from survreport.history.plan import study_edits
 from survreport.history.provenance import software_edits
 from survreport.history.runs import StoredRun
 from survreport.history.subjects import compare_subjects
 from survreport.results import Results
-from survreport.results.run import Changes, Estimate, Flip, Move, Provenance, SubjectChanges, Summary
+from survreport.results.run import Changes, Estimate, Flip, Move, Provenance, Summary
 from survreport.study import Study
 
 # The outcome of each rule for each term, by the rule and the term.
@@ -29,6 +30,9 @@ def compare(
     """From a stored run to a later one, whose `dataset` is asked for only if the inputs differ."""
     before = earlier.manifest
     same_inputs = before.provenance.input_hashes == provenance.input_hashes
+    cuts = None if same_inputs else _both_cuts(earlier, results.study, provenance, dataset())
+    # Without the snapshots, the hashes of the files are all that there is to go by.
+    old, new = map(_by_content, cuts) if cuts else map(_by_file, (before.provenance, provenance))
     moves = _moves(before.summary, summary)
     return Changes(
         since=before.run,
@@ -36,7 +40,9 @@ def compare(
         before=before.summary,
         after=summary,
         same_inputs=same_inputs,
-        subjects=None if same_inputs else _subjects(earlier, results.study, provenance, dataset()),
+        subjects=compare_subjects(*cuts) if cuts else None,
+        new_data=old[0] != new[0],
+        new_validation=old[1] != new[1],
         plan=study_edits(earlier.results.study, results.study),
         software=software_edits(before.provenance, provenance),
         moves=moves,
@@ -53,12 +59,23 @@ def stored_dataset(run: StoredRun, *studies: Study) -> Dataset | None:
     return None
 
 
-def _subjects(earlier: StoredRun, study: Study, provenance: Provenance, after: Dataset | None) -> SubjectChanges | None:
+def _both_cuts(
+    earlier: StoredRun, study: Study, provenance: Provenance, after: Dataset | None
+) -> tuple[Dataset, Dataset] | None:
     # The later study reads both cuts where it can, so that a change of plan is not taken for a change in the data.
     same_roles = earlier.manifest.provenance.inputs.keys() == provenance.inputs.keys()
     studies = (study, earlier.results.study) if same_roles else (earlier.results.study,)
     before = stored_dataset(earlier, *studies)
-    return compare_subjects(before, after) if before and after else None
+    return (before, after) if before and after else None
+
+
+def _by_content(dataset: Dataset) -> list[object]:
+    return [None if cohort is None else cohort_hashes(cohort) for cohort in (dataset.cohort, dataset.external)]
+
+
+def _by_file(provenance: Provenance) -> list[object]:
+    files = provenance.input_hashes
+    return [{role: files[role] for role in files if role.startswith(source)} for source in ("data", "validation")]
 
 
 def _moves(before: Summary, after: Summary) -> tuple[Move, ...]:

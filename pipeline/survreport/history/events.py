@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from survreport.history.folder import LATEST
-from survreport.history.formats import Entry, Manifest
+from survreport.history.formats import Analysed, Entry, Manifest
 from survreport.results.run import Event
 
 
@@ -15,18 +15,18 @@ def reports(manifest: Manifest) -> tuple[str, ...]:
     return tuple(name for name in LATEST.values() if name in manifest.outputs)
 
 
-def count_looks(manifests: Iterable[Manifest], inputs: dict[str, str], cohort: str) -> int:
+def count_looks(manifests: Iterable[Manifest], inputs: dict[str, str], cohort: Analysed) -> int:
     """The cuts of the data that these runs and one more have analysed.
 
-    A look needs both new inputs and new rows: neither a file saved again nor a change of plan makes one.
+    A look needs both new inputs and new rows: a file saved again, more excluded rows or a new plan make none.
     """
     seen: set[object] = set()
     looks = 0
-    for hashes, rows in [
+    for hashes, analysed in [
         *((earlier.provenance.input_hashes, earlier.cohort) for earlier in manifests),
         (inputs, cohort),
     ]:
-        marks = {frozenset(hashes.items()), rows}
+        marks = {frozenset(hashes.items()), analysed.rows}
         looks += seen.isdisjoint(marks)
         seen |= marks
     return looks

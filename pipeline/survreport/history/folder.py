@@ -25,9 +25,11 @@ from survreport.history.log import HEAD, LOG, Chain, read_chain, seal
 PRIVATE = "private"
 STAGING = ".staging"
 LOCK = ".lock"
+ATTRIBUTES = ".gitattributes"
 MANIFEST = "manifest.json"
 LATEST = {f"latest.{suffix}": f"report.{suffix}" for suffix in ("html", "pdf", "docx")}
 RESERVED = (*LATEST, "index.html", "runs", "plans", "signatures", PRIVATE)
+_NO_ADDITIONS = "which does not verify with other files in it. Give another place to --out."
 
 
 class Trail:
@@ -111,6 +113,9 @@ class Writer(Trail):
         """Add the entry, and with it whatever has been staged."""
         entry, line = seal(draft.model_copy(update={"files": files}))
         self.write(HEAD, Head(entries=entry.number, hash=entry.hash).model_dump_json().encode() + b"\n")
+        if not (self.root / ATTRIBUTES).exists():
+            # Git may otherwise convert line ends, which changes every hash.
+            self.write(ATTRIBUTES, b"* -text\n")
         longer = self.stage(f"{LOG}.part")
         longer.write_bytes((self.read(LOG) or b"") + line)
         for path in (*self.staging.rglob("*"), *self.private_staging.rglob("*")):
@@ -146,6 +151,29 @@ def superseded(files: dict[str, str]) -> list[str]:
     return [name for name in LATEST if name not in files] if LATEST.keys() & files.keys() else []
 
 
+def check_is_outside_trails(path: Path) -> None:
+    for folder in path.resolve().parents:
+        if _holds_trail(folder):
+            raise InputError(f"{path}: this is within the output folder {folder}, {_NO_ADDITIONS}")
+
+
+def check_can_start(root: Path) -> None:
+    """No trail begins within another, or around a study's or a matrix's."""
+    if Trail(root).exists:
+        return
+    check_is_outside_trails(root)
+    for log in (*root.glob(f"[!.]*/{LOG}"), *root.glob(f"[!.]*/*/{LOG}")):
+        if _holds_trail(log.parent):
+            raise InputError(
+                f"{root}: this holds the output folder {log.parent}, and would be one itself, {_NO_ADDITIONS}"
+            )
+
+
+def _holds_trail(folder: Path) -> bool:
+    """Other programs keep a file of the log's name too."""
+    return (folder / LOG).is_file() and (folder / HEAD).is_file()
+
+
 @contextmanager
 def reading(root: Path, say: Callable[[str], None]) -> Iterator[Trail]:
     """An existing trail, which no run changes meanwhile. A read-only copy is read without the lock."""
@@ -161,6 +189,7 @@ def reading(root: Path, say: Callable[[str], None]) -> Iterator[Trail]:
 @contextmanager
 def writing(root: Path, say: Callable[[str], None]) -> Iterator[Writer]:
     """The trail, made if need be. A damaged log is never extended, for that would hide the damage."""
+    check_can_start(root)
     root.mkdir(parents=True, exist_ok=True)
     with _lock(root, say):
         writer = Writer(root)

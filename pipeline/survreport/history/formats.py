@@ -60,6 +60,13 @@ class Head(Stored):
     hash: str
 
 
+class Analysed(BaseModel):
+    """Hashes of the coded rows, and of all else that a report takes from the data: exclusions, notes and labels."""
+
+    rows: str
+    account: str
+
+
 class Manifest(Stored):
     """manifest.json: one run's account of itself."""
 
@@ -71,8 +78,8 @@ class Manifest(Stored):
     because: tuple[str, ...]
     provenance: Provenance
     seed: int
-    # Of the analysed rows: unlike the inputs' hashes it ignores row order, file format and unused columns.
-    cohort: str
+    # Unlike the inputs' hashes, these ignore row order, file format and unused columns.
+    cohort: Analysed
     # The number of the log entry that locked the plan in force.
     lock: int | None
     title: str

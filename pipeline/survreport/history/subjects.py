@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from survreport.arrays import Floats, Ints
+from survreport.arrays import Flags, Floats, Ints
 from survreport.data import arrow
 from survreport.data.cohort import Cohort
 from survreport.data.loading import Dataset
@@ -26,10 +26,12 @@ def compare_subjects(before: Dataset, after: Dataset) -> SubjectChanges:
     fields = {FOLLOW_UP: FOLLOW_UP, **labels}
     net_events = int(new.event.sum() - old.event.sum())
     if before.match_keys is None or after.match_keys is None:
-        _, row = np.unique(np.concatenate([_whole(old, fields), _whole(new, fields)]), return_inverse=True)
+        content = np.concatenate([_whole(old, fields), _whole(new, fields)])
+        _, row = np.unique(content, return_inverse=True)
         surplus = np.bincount(row, np.repeat([-1, 1], [len(old), len(new)]))
         added, removed = int(surplus.clip(min=0).sum()), -int(surplus.clip(max=0).sum())
-        return SubjectChanges(False, added, removed, 0, max(net_events, 0), max(-net_events, 0))
+        regrouped = _regrouped(old, new, content, surplus[row] == 0)
+        return SubjectChanges(False, added, removed, 0, max(net_events, 0), max(-net_events, 0), regrouped=regrouped)
 
     earlier = arrow.to_numpy(pc.index_in(after.match_keys, before.match_keys), np.intp, null=-1)
     staying = earlier >= 0
@@ -46,6 +48,8 @@ def compare_subjects(before: Dataset, after: Dataset) -> SubjectChanges:
     }
     events_before = np.where(staying, _sums(old, old.event.astype(int))[earlier], 0)
     new_events = int((_sums(new, new.event.astype(int)) - events_before).clip(min=0).sum())
+    members = np.concatenate([old.subject, earlier[new.subject]])
+    in_both = np.isin(members, earlier[staying][same_rows])
     return SubjectChanges(
         identified=True,
         added=int((~staying).sum()),
@@ -54,6 +58,25 @@ def compare_subjects(before: Dataset, after: Dataset) -> SubjectChanges:
         new_events=new_events,
         withdrawn_events=new_events - net_events,
         altered_in={label: count for label, count in altered_in.items() if count},
+        regrouped=_regrouped(old, new, _numbers(members + 1), in_both),
+    )
+
+
+def _regrouped(old: Cohort, new: Cohort, members: Hashes, in_both: Flags) -> tuple[str, ...]:
+    """A group's number is internal, so it is known by its members. Both arrays run over the old rows, then the new."""
+
+    def grouping(groups: Ints, rows: slice) -> Hashes:
+        sums = np.zeros(groups.max() + 1, np.uint64)
+        np.add.at(sums, groups, members[rows] * in_both[rows])
+        return np.sort(sums[sums > 0])
+
+    pairs = {"cluster": (old.cluster, new.cluster), "frailty": (old.frailty, new.frailty)}
+    return tuple(
+        key
+        for key, (was, now) in pairs.items()
+        if was is not None
+        and now is not None
+        and not np.array_equal(grouping(was, slice(len(old))), grouping(now, slice(len(old), None)))
     )
 
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from survreport.history import hashes, signatures
-from survreport.history.folder import LOCK, MANIFEST, PRIVATE, STAGING, Trail, superseded
+from survreport.history.folder import ATTRIBUTES, LOCK, MANIFEST, PRIVATE, STAGING, Trail, superseded
 from survreport.history.formats import Entry, Manifest
 from survreport.history.log import HEAD, LOG
 
 # Left by the lock, by version control and by file browsers.
-NOT_OF_THE_TRAIL = {LOCK, STAGING, ".git", ".gitignore", ".gitattributes", ".DS_Store", "Thumbs.db"}
+NOT_OF_THE_TRAIL = {LOCK, STAGING, ATTRIBUTES, ".git", ".gitignore", ".DS_Store", "Thumbs.db"}
 
 
 @dataclass

@@ -54,6 +54,8 @@ class SubjectChanges:
     withdrawn_events: int
     # How many subjects changed in their follow-up (under the empty name) and in each variable, by its label.
     altered_in: dict[str, int] = field(default_factory=dict)
+    # Of `cluster` and `frailty`, each that groups the subjects of both runs differently.
+    regrouped: tuple[str, ...] = ()
 
     def __bool__(self) -> bool:
         return bool(self.added or self.removed or self.altered)
@@ -121,6 +123,9 @@ class Changes:
     after: Summary
     same_inputs: bool
     subjects: SubjectChanges | None
+    # Whether the validation data differ, and whether anything at all does in the data that the model was fitted to.
+    new_validation: bool
+    new_data: bool
     plan: tuple[Edit, ...]
     software: tuple[Edit, ...]
     moves: tuple[Move, ...]

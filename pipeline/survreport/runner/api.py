@@ -1,5 +1,6 @@
 """Running a study from Python."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -11,20 +12,26 @@ import pandas as pd
 from survreport.history.runs import StoredRun, open_run
 from survreport.results import Key
 from survreport.runner.executors import open_executor
+from survreport.runner.places import own_folder
 from survreport.runner.progress import Progress
-from survreport.runner.request import Request, choose_formats, default_out
+from survreport.runner.request import Request, choose_formats
 from survreport.runner.run import execute
+from survreport.study.files import AnyPath, as_path
 
 
 @dataclass(frozen=True)
 class Run:
     """A finished run: its numbers as DataFrames, and the paths written. A notebook shows its report.
 
-    `skipped` says that nothing had changed, and that this is the run before.
+    `skipped` says that nothing had changed, and that this is the run before. Wherever a run's folder is asked for,
+    this may stand for it.
     """
 
     folder: Path
     skipped: bool = False
+
+    def __fspath__(self) -> str:
+        return str(self.folder)
 
     @cached_property
     def _stored(self) -> StoredRun:
@@ -74,10 +81,10 @@ class Run:
 
 
 def run(
-    study: str | Path,
-    data: str | Path | pd.DataFrame | None = None,
+    study: AnyPath,
+    data: AnyPath | pd.DataFrame | None = None,
     *,
-    out: str | Path | None = None,
+    out: AnyPath | None = None,
     formats: str | Iterable[str] | None = None,
     if_changed: bool = False,
     reason: str = "",
@@ -88,9 +95,9 @@ def run(
 
     Raises InputError for whatever must be mended in the study, the data or the call.
     """
-    study, progress = Path(study), Progress()
-    out = (default_out(study) if out is None else Path(out)).absolute()
-    data = Path(data) if isinstance(data, str) else data
+    study, progress = as_path(study), Progress()
+    out = own_folder(study, out).absolute()
+    data = as_path(data) if isinstance(data, str | os.PathLike) else data
     request = Request(study, out, choose_formats(formats, progress), data, if_changed, reason)
     finished = execute(request, partial(open_executor, jobs, scheduler), progress)
     return Run(finished.folder, finished.skipped)

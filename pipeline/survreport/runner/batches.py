@@ -2,7 +2,6 @@
 
 import os
 import uuid
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, as_completed
 from functools import partial
@@ -10,14 +9,16 @@ from pathlib import Path
 
 from survreport.errors import InputError
 from survreport.history.events import reports
-from survreport.history.folder import Trail
+from survreport.history.folder import Trail, check_is_outside_trails
 from survreport.history.runs import open_run
 from survreport.render.history_pages import BATCH_MARK, batch_page
 from survreport.results.run import BatchRow
 from survreport.runner.executors import open_executor
+from survreport.runner.places import OUTPUTS, named
 from survreport.runner.progress import Progress, Silence
 from survreport.runner.request import Request, choose_formats
 from survreport.runner.run import execute, failure_logged
+from survreport.study.files import AnyPath, as_path
 from survreport.study.loading import read_study
 from survreport.study.matrix import expand
 
@@ -25,9 +26,9 @@ SHARED_POOLS = 2
 
 
 def batch(
-    studies: Iterable[str | Path],
+    studies: AnyPath | Iterable[AnyPath],
     *,
-    out: str | Path = "outputs",
+    out: AnyPath = OUTPUTS,
     formats: str | Iterable[str] | None = None,
     if_changed: bool = False,
     reason: str = "",
@@ -36,14 +37,20 @@ def batch(
     progress: Progress | None = None,
 ) -> list[BatchRow]:
     """Run each study, and each variant of a matrix, and write index.html. One study's failure stops no other."""
-    progress, out = progress or Progress(), Path(out).absolute()
+    progress, out = progress or Progress(), as_path(out).absolute()
     index = out / "index.html"
-    if Trail(out).exists or (index.is_file() and BATCH_MARK not in index.read_bytes()):
+    check_is_outside_trails(out)
+    if Trail(out).exists:
+        raise InputError(
+            f"{out}: this is one study's output folder, not a batch's. Use `survreport run` for that study, or choose "
+            "another --out. To lock a study that is alone in its batch, give `lock` the folder that it gets, OUT/STEM."
+        )
+    if index.is_file() and BATCH_MARK not in index.read_bytes():
         raise InputError(f"{index}: this page is not a batch's, and would be lost. Choose another folder with --out.")
     chosen, token = choose_formats(formats, progress), uuid.uuid4().hex
     requests: dict[str, Request] = {}
     rows: dict[str, BatchRow | None] = {}
-    for name, path in _named(studies).items():
+    for name, path in named(studies).items():
         try:
             with failure_logged(out / name, reason, progress):
                 variants = expand(read_study(path), path.name)
@@ -65,20 +72,6 @@ def batch(
     part.write_text(batch_page(ended), encoding="utf-8")
     part.replace(index)
     return ended
-
-
-def _named(studies: Iterable[str | Path]) -> dict[str, Path]:
-    """Each study by the name of its output folder: its stem or, where stems are shared, its folder's name too."""
-    paths = list(dict.fromkeys(Path(study).parent.resolve() / Path(study).name for study in studies))
-    stems = Counter(path.stem.casefold() for path in paths)
-    named: dict[str, Path] = {}
-    taken: dict[str, Path] = {}
-    for path in paths:
-        name = path.stem if stems[path.stem.casefold()] == 1 else f"{path.parent.name}-{path.stem}"
-        if (other := taken.setdefault(name.casefold(), path)) != path:
-            raise InputError(f"{other} and {path} would share the output folder {name}. Rename one of them.")
-        named[name] = path
-    return named
 
 
 def _outcomes(requests: dict[str, Request], jobs: int | None, scheduler: str | None) -> Iterator[BatchRow]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from survreport.errors import InputError
 from survreport.study.codes import quoted, suggestion
+from survreport.study.files import AnyPath, as_path
 
 _FOLDER = files("survreport.configs") / "examples"
 
@@ -17,12 +18,13 @@ def examples() -> dict[str, str]:
     return {name: path.read_text("utf-8").partition("\n")[0].removeprefix("# ") for name, path in studies}
 
 
-def example(name: str, folder: Path | str = ".") -> Path:
+def example(name: str, folder: AnyPath = ".") -> Path:
     """Copy an example and its data into a folder, and return the study's path. No other file is overwritten."""
     if name not in examples():
         raise InputError(
             f"There is no example {quoted(name)}.{suggestion(name, examples())} `survreport example` lists them."
         )
+    folder = as_path(folder)
     study = (_FOLDER / f"{name}.yaml").read_bytes()
     data = [f"data/{path.name}" for path in (_FOLDER / "data").iterdir() if f"data/{path.name}".encode() in study]
     copies = {Path(folder, f"{name}.yaml"): study} | {

@@ -6,7 +6,7 @@ from survreport.history.formats import Entry, Manifest
 
 
 def commit_with_index(writer: Writer, draft: Entry, files: dict[str, str], manifest: Manifest | None = None) -> Entry:
-    from survreport.render.history_pages import index_page  # a skipped run never needs Jinja
+    from survreport.render.history_pages import index_page  # a skipped run seldom needs Jinja
 
     manifests = writer.manifests | ({manifest.run: manifest} if manifest else {})
     page = index_page(events([*writer.chain.entries, draft], manifests))

@@ -19,13 +19,14 @@ from survreport.runner.progress import Progress, Silence
 from survreport.runner.reproduction import reproduce, values_by_key
 from survreport.runner.request import FORMATS, Request
 from survreport.runner.run import execute
+from survreport.study.files import AnyPath, as_path
 
 TOLERANCE = 1e-6
 # The study whose report is made too.
 REPORTED = "trial"
 
 
-def selftest(out: str | Path | None = None, *, progress: Progress | None = None) -> tuple[Selftest, Path]:
+def selftest(out: AnyPath | None = None, *, progress: Progress | None = None) -> tuple[Selftest, Path]:
     """Returns the record, and the file to which it was written."""
     progress, now = progress or Progress(), datetime.now(UTC)
     studies = Path(str(files("survreport.configs") / "selftest"))
@@ -48,7 +49,7 @@ def selftest(out: str | Path | None = None, *, progress: Progress | None = None)
         tolerance=TOLERANCE,
         checks=tuple(checks),
     )
-    path = Path(out or f"selftest-{now:%Y%m%dT%H%M%SZ}.json")
+    path = as_path(out or f"selftest-{now:%Y%m%dT%H%M%SZ}.json")
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("x", encoding="utf-8") as file:
         file.write(record.model_dump_json(indent=1, exclude_none=True) + "\n")

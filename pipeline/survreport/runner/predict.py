@@ -1,5 +1,7 @@
 """Scoring new subjects with the model that a prediction study saved."""
 
+import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,14 +17,21 @@ from survreport.arrays import Flags
 from survreport.data.inputs import as_input
 from survreport.data.subjects import read_new_subjects
 from survreport.errors import InputError
+from survreport.history.folder import check_is_outside_trails
 from survreport.history.runs import open_run
 from survreport.render.tables import FORMULA, as_text
 from survreport.results import at_time
 from survreport.results.saved_model import SavedModel
 from survreport.stages.prediction.scoring import Caveat, predictions
+from survreport.study.files import AnyPath, as_path
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+_SUFFIXES = (".csv", ".txt", "")
+# The header just as `_write` leaves it. With any other, somebody has worked on the file.
+_OWN_HEADER = re.compile(rb'("([^"]|"")*",)?("survival_[^"]+",)+("risk_[^"]+",)+"note"(,"line")?\r?\n')
+_LONGEST_HEADER = 10_000
 
 
 @dataclass(frozen=True)
@@ -33,24 +42,25 @@ class Scored:
     counts: dict[str, int]
 
 
-def predict(run: str | Path, data: "str | Path | DataFrame", out: str | Path | None = None) -> "DataFrame":
+def predict(run: AnyPath, data: "AnyPath | DataFrame", out: AnyPath | None = None) -> "DataFrame":
     """Score each row of `data` with the model of a run, or of an output folder's last run.
 
     The result has `survival_<time>` and `risk_<time>` for each report time, and a `note` on any row that has no
     prediction or a doubtful one. It keeps the order of the rows, and the index of a DataFrame. `out` also saves it.
     """
-    frame = score(Path(run), data, None if out is None else Path(out)).table.to_pandas()
-    return frame if isinstance(data, str | Path) else frame.set_axis(data.index)
+    data = as_path(data) if isinstance(data, str | os.PathLike) else data
+    frame = score(as_path(run), data, None if out is None else as_path(out)).table.to_pandas()
+    return frame if isinstance(data, Path) else frame.set_axis(data.index)
 
 
-def score(run: Path, data: "str | Path | DataFrame", out: Path | None) -> Scored:
+def score(run: Path, data: "Path | DataFrame", out: Path | None) -> Scored:
     stored = open_run(run)
     study, saved = stored.results.study, stored.results.saved_model
     if saved is None:
         cause = "could fit no model: see its report" if study.type == "prediction" else f"has `type: {study.type}`"
         raise InputError(f"{run}: only a prediction study saves a model, and this run {cause}.")
     if out is not None:
-        _check_destination(out, data, stored.trail.root if stored.trail.exists else stored.folder)
+        _check_destination(out, stored.folder)
     variables = {name: predictor.variable for name, predictor in saved.predictors.items()}
     subjects = read_new_subjects(study, variables, as_input(data))
     found = predictions(saved, subjects.values, len(subjects.lines))
@@ -61,7 +71,7 @@ def score(run: Path, data: "str | Path | DataFrame", out: Path | None) -> Scored
             columns[f"{name}_{at_time(time)}"] = pa.array(column, mask=np.isnan(column))
     notes = dict(_notes(saved, found.caveats))
     table = pa.table(columns).append_column("note", _joined(notes, len(subjects.lines)))
-    if subjects.ids is None and isinstance(data, str | Path):
+    if subjects.ids is None and isinstance(data, Path):
         # A file's empty rows are skipped, so position alone could pair a prediction with the wrong subject.
         table = table.append_column("line", pa.array(subjects.lines))
     if out is not None:
@@ -95,15 +105,26 @@ def _joined(notes: dict[str, Flags], rows: int) -> pa.Array:
     return pa.array(texts, pa.large_string()).take(combination)
 
 
-def _check_destination(out: Path, data: object, protected: Path) -> None:
-    if isinstance(data, str | Path) and out.exists() and Path(data).exists() and out.samefile(data):
-        raise InputError(f"{out}: the predictions would replace the data. Give another file to --out.")
-    if out.resolve().is_relative_to(protected.resolve()):
-        raise InputError(
-            f"{out}: an output folder must not be altered, nor hold subjects' rows. Give --out a file elsewhere."
-        )
+def _check_destination(out: Path, run: Path) -> None:
+    check_is_outside_trails(out)
+    if out.resolve().is_relative_to(run.resolve()):
+        raise InputError(f"{out}: a run must not be altered, nor hold subjects' rows. Give --out a file elsewhere.")
     if out.is_dir() or not out.resolve().parent.is_dir():
         raise InputError(f"{out}: give --out the name of a file in a folder that exists.")
+    if out.suffix.lower() not in _SUFFIXES:
+        raise InputError(
+            f"{out}: predictions are written as CSV, not {out.suffix}. Give --out a name that ends in .csv."
+        )
+    if out.exists() and not _is_replaceable(out):
+        raise InputError(f"{out}: this is not a file that `predict` wrote, and would be lost. Give --out a new name.")
+
+
+def _is_replaceable(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        header = file.readline(_LONGEST_HEADER)
+    return not header or bool(_OWN_HEADER.fullmatch(header))
 
 
 def _write(table: pa.Table, out: Path) -> None:

@@ -8,7 +8,7 @@ from survreport.history import hashes, snapshots
 from survreport.history.changes import compare
 from survreport.history.events import count_looks
 from survreport.history.folder import LATEST, MANIFEST, PRIVATE, Writer
-from survreport.history.formats import Manifest
+from survreport.history.formats import Analysed, Manifest
 from survreport.history.plan import last_lock, locked_plan
 from survreport.history.provenance import fingerprint
 from survreport.history.runs import last_run
@@ -36,7 +36,7 @@ class Publication:
         self.folder = writer.stage(f"runs/{self.id}/{MANIFEST}").parent
         self.private = f"{PRIVATE}/runs/{self.id}"
 
-    def publish(self, analysis: Analysis, dataset: Dataset, cohort: str, because: tuple[str, ...]) -> str:
+    def publish(self, analysis: Analysis, dataset: Dataset, cohort: Analysed, because: tuple[str, ...]) -> str:
         """Returns the run's name."""
         with self.steps("saving"):
             results = self._save_results(analysis.results())
@@ -89,7 +89,7 @@ class Publication:
         files = {f"{self.private}/{name}": sha256 for name, sha256 in hashes.of_folder(rows.parent).items()}
         return files | snapshots.store(self.writer, self.given.provenance, self.given.inputs)
 
-    def _circumstances(self, results: Results, summary: Summary, dataset: Dataset, cohort: str) -> RunInfo:
+    def _circumstances(self, results: Results, summary: Summary, dataset: Dataset, cohort: Analysed) -> RunInfo:
         provenance, earlier = self.given.provenance, last_run(self.writer)
         comparable = earlier is not None and earlier.holds("results.json")
         return RunInfo(

@@ -16,6 +16,7 @@ from survreport.results.run import Edit
 from survreport.runner.executors import open_executor
 from survreport.runner.progress import Progress, Steps
 from survreport.runner.stages import analyse
+from survreport.study.files import AnyPath, as_path
 from survreport.study.loading import parse_study
 
 KEY_COLUMNS = 6
@@ -33,9 +34,10 @@ class Reproduction:
         return self.identical
 
 
-def reproduce(run: str | Path, *, jobs: int | None = None, progress: Progress | None = None) -> Reproduction:
+def reproduce(run: AnyPath, *, jobs: int | None = None, progress: Progress | None = None) -> Reproduction:
     """Recompute a run from the study and the snapshots that it stored. The output folder is left as it is."""
-    stored = open_run(Path(run))
+    run = as_path(run)
+    stored = open_run(run)
     content, inputs = stored.read("study.yaml"), stored.inputs()
     if inputs is None:
         raise InputError(f"{run}: its snapshots under private/ are missing or were changed. Use the original folder.")

@@ -57,10 +57,6 @@ def read(request: Request) -> Given:
     return Given(content, study, inputs, report_files, describe(content, inputs, report_files))
 
 
-def default_out(study: Path) -> Path:
-    return Path("outputs", study.stem)
-
-
 def choose_formats(asked: str | Iterable[str] | None, progress: Progress) -> tuple[str, ...]:
     """By default HTML, and PDF too where this system can make it."""
     names = ("html", "pdf") if asked is None else asked.split(",") if isinstance(asked, str) else asked

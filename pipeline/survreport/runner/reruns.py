@@ -2,6 +2,7 @@
 
 from survreport.history.events import reports
 from survreport.history.folder import Trail
+from survreport.history.formats import Analysed
 from survreport.history.plan import last_lock
 from survreport.history.provenance import software_edits
 from survreport.history.runs import last_run
@@ -10,8 +11,10 @@ from survreport.results.run import Provenance
 FIRST_RUN = "there is no earlier run"
 
 
-def reasons_to_run(trail: Trail, provenance: Provenance, formats: tuple[str, ...], cohort: str = "") -> list[str]:
-    """Empty if the last run is up to date. Once the `cohort` hash is known, inputs may differ and yet be no news."""
+def reasons_to_run(
+    trail: Trail, provenance: Provenance, formats: tuple[str, ...], cohort: Analysed | None = None
+) -> list[str]:
+    """Empty if the last run is up to date. Once the `cohort` is known, inputs may differ and yet be no news."""
     last = last_run(trail)
     if last is None:
         return ["the last run's manifest was changed" if trail.entries("run") else FIRST_RUN]

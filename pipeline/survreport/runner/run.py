@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from survreport.errors import InputError
-from survreport.history.folder import Trail, Writer, writing
-from survreport.history.formats import Failure
+from survreport.history.folder import Trail, Writer, check_can_start, writing
+from survreport.history.formats import Analysed, Failure
 from survreport.runner.index import commit_with_index
+from survreport.runner.places import check_no_plan_is_missed
 from survreport.runner.progress import Progress, Steps
 from survreport.runner.request import Given, Request, read
 from survreport.runner.reruns import FIRST_RUN, reasons_to_run
@@ -34,6 +35,8 @@ def execute(request: Request, open_executor: OpenExecutor, progress: Progress) -
     with failure_logged(request.out, request.reason, progress):
         with steps("reading"):
             given = read(request)
+        check_can_start(request.out)
+        check_no_plan_is_missed(request.study, request.out)
         if request.if_changed and Trail(request.out).exists:
             with writing(request.out, progress.say) as writer:
                 if finished := _needless(writer, request, given, progress):
@@ -59,7 +62,7 @@ def failure_logged(out: Path, reason: str, progress: Progress) -> Iterator[None]
 
 def _analyse_and_publish(request: Request, given: Given, open_executor: OpenExecutor, steps: Steps) -> Finished:
     from survreport.data.loading import load
-    from survreport.history.cohorts import cohort_hash
+    from survreport.history.cohorts import analysed
     from survreport.render.own_files import OwnFiles
     from survreport.runner.publish import Publication
     from survreport.runner.stages import analyse
@@ -67,7 +70,7 @@ def _analyse_and_publish(request: Request, given: Given, open_executor: OpenExec
     progress, own = steps.progress, OwnFiles.checked(given.report_files)
     with steps("checking_the_data"):
         dataset = load(given.study, given.inputs)
-        cohort = cohort_hash(dataset)
+        cohort = analysed(dataset)
     because = [FIRST_RUN] if request.if_changed else []
     if request.if_changed and Trail(request.out).exists:
         with writing(request.out, progress.say) as writer:
@@ -87,7 +90,9 @@ def _analyse_and_publish(request: Request, given: Given, open_executor: OpenExec
     return Finished(request.out / "runs" / run, skipped=False)
 
 
-def _needless(writer: Writer, request: Request, given: Given, progress: Progress, cohort: str = "") -> Finished | None:
+def _needless(
+    writer: Writer, request: Request, given: Given, progress: Progress, cohort: Analysed | None = None
+) -> Finished | None:
     """The earlier run that makes this one needless, if there is one."""
     for entry in writer.chain.entries:
         if request.batch and entry.batch == request.batch:
@@ -95,6 +100,12 @@ def _needless(writer: Writer, request: Request, given: Given, progress: Progress
     if not request.if_changed or reasons_to_run(writer, given.provenance, request.formats, cohort):
         return None
     run = writer.entries("run")[-1].run
-    writer.commit(writer.draft("skipped", run=run, **given.for_the_log(request)), {})
+    draft = writer.draft("skipped", run=run, **given.for_the_log(request))
+    attempts = [entry.kind for entry in writer.chain.entries if entry.kind in ("run", "skipped", "failed")]
+    # The index is slow to make, and is out of date only if it warns of a failure.
+    if attempts[-1] == "failed":
+        commit_with_index(writer, draft, {})
+    else:
+        writer.commit(draft, {})
     progress.say(f"The analysed rows are as in run {run}." if cohort else f"Nothing has changed since run {run}.")
     return Finished(request.out / "runs" / run, skipped=True)

@@ -1,5 +1,6 @@
 """The commands that work on an audit trail: history, verify, diff, lock and sign."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import get_args
 
@@ -13,60 +14,67 @@ from survreport.history.runs import open_run
 from survreport.history.verification import Verification, run_faults
 from survreport.results.run import Changes, Event
 from survreport.runner.index import commit_with_index
+from survreport.runner.places import OUTPUTS, named, own_folder
 from survreport.runner.progress import Progress
-from survreport.runner.request import default_out
+from survreport.study.files import AnyPath, as_path
 from survreport.study.loading import parse_study, read_study
 from survreport.study.matrix import expand
 
 say = Progress().say
 
 
-def audit_log(folder: str | Path) -> list[Event]:
+def audit_log(folder: AnyPath) -> list[Event]:
     """The entries of an output folder's log, oldest first."""
-    with reading(Path(folder), say) as trail:
+    with reading(_output_folder(folder), say) as trail:
         if trail.chain.faults:
-            say(f"The log is damaged, so this list may be wrong. See `survreport verify {folder}`.")
+            say(f"The log is damaged, so this list may be wrong. See `survreport verify {trail.root}`.")
         return events(trail.chain.entries, trail.manifests)
 
 
-def verify(folder: str | Path, *, head: str | None = None, allowed_signers: str | Path | None = None) -> Verification:
+def verify(folder: AnyPath, *, head: str | None = None, allowed_signers: AnyPath | None = None) -> Verification:
     """Check an output folder against its log. The answer is true if nothing was altered."""
-    signers = None if allowed_signers is None else Path(allowed_signers)
+    signers = None if allowed_signers is None else as_path(allowed_signers)
     if signers and not signers.is_file():
         raise InputError(f"{signers}: there is no such file. Give a list of allowed signers, as ssh-keygen reads it.")
-    with reading(Path(folder), say) as trail:
+    with reading(_output_folder(folder), say) as trail:
         return verification.verify(trail, head, signers)
 
 
-def diff(before: str | Path, after: str | Path) -> Changes:
+def diff(before: AnyPath, after: AnyPath) -> Changes:
     """What changed from one run to another."""
     from survreport.history.changes import compare, stored_dataset  # needs NumPy
 
-    earlier, later = open_run(Path(before)), open_run(Path(after))
+    earlier, later = open_run(as_path(before)), open_run(as_path(after))
     results, manifest = later.results, later.manifest
     return compare(
         earlier, results, manifest.provenance, manifest.summary, lambda: stored_dataset(later, results.study)
     )
 
 
-def lock(study: str | Path, *, out: str | Path | None = None, reason: str = "") -> list[Path]:
-    """Fix the analysis plan, or each plan of a matrix. No data is read. Returns the stored plans."""
-    study = Path(study)
-    out = default_out(study) if out is None else Path(out)
-    plans = {out / variant: plan for variant, plan in expand(read_study(study), study.name).items()}
+def lock(study: AnyPath | Iterable[AnyPath], *, out: AnyPath | None = None, reason: str = "") -> list[Path]:
+    """Fix the analysis plan, or each plan of a batch or matrix. No data is read. Returns the stored plans.
+
+    `out` means what it does to `run` or, for a matrix or several studies, to `batch`.
+    """
+    studies, plans = named(study), {}
+    for name, path in studies.items():
+        for variant, plan in expand(read_study(path), path.name).items():
+            parse_study(plan, path.name)
+            in_batch = variant or len(studies) > 1
+            plans[as_path(out or OUTPUTS) / name / variant if in_batch else own_folder(path, out)] = plan
     for root, plan in plans.items():
-        parse_study(plan, study.name)
         earlier = last_lock(Trail(root))
         if earlier and earlier.study != hashes.of_bytes(plan) and not reason.strip():
             raise InputError(f"{root}: a plan was locked on {earlier.time:%Y-%m-%d}. To amend it, give a --reason.")
     return [root / _lock_plan(root, plan, reason) for root, plan in plans.items()]
 
 
-def sign(run: str | Path, *, key: str | Path, meaning: str, reason: str = "") -> Path:
+def sign(run: AnyPath, *, key: AnyPath, meaning: str, reason: str = "") -> Path:
     """Sign a run with an SSH key, as its author, for review or for approval. Returns the signature's file."""
     if meaning not in get_args(Meaning):
         raise InputError(f"--meaning is {meaning!r}. Give one of {', '.join(get_args(Meaning))}.")
-    stored = open_run(Path(run))
+    run = as_path(run)
+    stored = open_run(run)
     root = stored.trail.root
     if stored.manifest.run not in {entry.run for entry in stored.trail.entries("run")}:
         raise InputError(f"{run}: no audit trail lists this run. Sign it in the output folder where it was made.")
@@ -78,9 +86,15 @@ def sign(run: str | Path, *, key: str | Path, meaning: str, reason: str = "") ->
         statement = signatures.statement(draft, made.files[f"runs/{made.run}/{MANIFEST}"])
         statement_name, signature_name = signatures.names(draft)
         files = writer.write(statement_name, statement)
-        files |= writer.write(signature_name, signatures.sign(statement, Path(key).expanduser()))
+        files |= writer.write(signature_name, signatures.sign(statement, as_path(key)))
         commit_with_index(writer, draft, files)
     return root / signature_name
+
+
+def _output_folder(folder: AnyPath) -> Path:
+    """A run stands for the output folder that it is in."""
+    path = as_path(folder)
+    return path.resolve().parent.parent if (path / MANIFEST).is_file() and not Trail(path).exists else path
 
 
 def _lock_plan(root: Path, plan: bytes, reason: str) -> str:
