@@ -55,3 +55,42 @@ def test_free_text_among_few_censored_rows_is_not_shown(tmp_path):
     adtte = ADTTE + "".join(f"1{n:02},OS,5,DAYS,0,Death,A\n" for n in range(40))
     adtte += "".join(f"2{n:02},OS,5,DAYS,1,Subject 2{n:02} moved,B\n" for n in range(6))
     assert adam(tmp_path, adtte).censoring_reasons == ("With status code 1", "With status code 2")
+
+
+def reasons(folder, *texts):
+    lines = "".join(f"PT-{chr(65 + n)},OS,{n + 1},DAYS,1,{text},{'AB'[n % 2]}\n" for n, text in enumerate(texts))
+    found = adam(folder, ADTTE.splitlines(keepends=True)[0] + lines, "USUBJID,age\nPT-A,61\n")
+    assert len(found.censoring_reasons) == len(set(found.censoring_reason))
+    return [found.censoring_reasons[n] for n in found.censoring_reason]
+
+
+@pytest.mark.parametrize(
+    ("text", "subjects"),
+    [
+        ("Subject PT-0003 withdrew consent on 2021-03-03", 1),
+        ("Moved to Leeds with daughter Anna", 1),
+        ("Withdrew_0003", 1),
+        ("Left on day 312", 1),
+        ("20210303", 1),
+        ("Site closed on 3 March", 6),
+        ("Site closed 03/03/21", 6),
+        ("Household of PT-B moved", 6),
+    ],
+)
+def test_a_reason_about_one_subject_is_pooled(tmp_path, text, subjects):
+    shown = [*["Completed 104 weeks"] * 5, *["Vivant"] * 5, "Lost to follow-up", "WITHDRAWAL BY SUBJECT"]
+    assert reasons(tmp_path, *shown, *[text] * subjects) == shown + ["Other"] * subjects
+
+
+@pytest.mark.parametrize("unit", ["MONTH(S)", "mo", "Wks", "yr", "HOURS"])
+def test_another_unit_is_refused_in_any_spelling(tmp_path, unit):
+    assert f"column 'AVALU' has '{unit}'" in refusal(adam, tmp_path, ADTTE.replace("DAYS", unit))
+
+
+@pytest.mark.parametrize("unit", ["DAY(S)", "d", "Study days", ""])
+def test_the_same_unit_passes_in_any_spelling(tmp_path, unit):
+    assert adam(tmp_path, ADTTE.replace("DAYS", unit)).time.tolist() == [10, 20, 30, 40]
+
+
+def test_unmatched_rows_of_other_endpoints_are_not_counted(tmp_path):
+    assert notes(adam(tmp_path, ADTTE + "004,PFS,5,DAYS,0,Progression,B\n")) == [("unmatched_join", 1)]

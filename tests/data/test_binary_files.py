@@ -1,3 +1,4 @@
+import gzip
 import io
 from datetime import date, datetime
 from pathlib import Path
@@ -129,7 +130,7 @@ def test_the_sheet_is_the_one_with_the_columns(tmp_path, frame):
 
 def test_two_sheets_that_fit_need_a_choice(tmp_path, frame):
     path = workbook(tmp_path / "data.xlsx", May=cells(frame.head(2)), June=cells(frame))
-    assert "'May', 'June'. Choose one with `sheet`" in refusal(read, path)
+    assert "'May', 'June'. Save one as a file of its own" in refusal(read, path)
     assert "no sheet 'July'" in refusal(read, path, data={"sheet": "July"})
     assert_is_rows(read(path, data={"sheet": "june"}))
 
@@ -179,6 +180,58 @@ def test_an_ordered_category_keeps_its_order(tmp_path, frame):
     frame["grade"] = pd.Categorical(["high", "low", "mid", "low"], ["low", "mid", "high"], ordered=True)
     found = cohort(tmp_path, frame, variables={"grade": {"type": "ordinal"}})
     assert list(found.variables["grade"].levels) == ["low", "mid", "high"]
+
+
+@pytest.mark.parametrize(
+    ("grade", "levels"),
+    [
+        (pd.cut([150, 90, 120, 95], [80, 100, 140, 180]), ["(80, 100]", "(100, 140]", "(140, 180]"]),
+        (pd.Categorical([1, 3, 2, 3], [3, 2, 1], ordered=True), ["3", "2", "1"]),
+        (pd.Categorical([0.5, 3.0, 2.0, 3.0], [3.0, 2.0, 0.5], ordered=True), ["3", "2", "0.5"]),
+    ],
+)
+def test_an_ordered_category_of_any_type_keeps_its_order(tmp_path, frame, grade, levels):
+    found = cohort(tmp_path, frame.assign(grade=grade), variables={"grade": {"type": "ordinal"}})
+    assert (list(found.variables["grade"].levels), found.values["grade"].tolist()) == (levels, [2, 0, 1, 0])
+
+
+def test_a_header_of_two_rows_with_cells_merged_down(tmp_path, frame):
+    rows = [["id", "arm", "Baseline", "Outcome"], [None, None, "age", "time", "status"], *cells(frame)[1:]]
+    book = openpyxl.load_workbook(path := workbook(tmp_path / "data.xlsx", Data=rows))
+    for merged in ("A1:A2", "B1:B2", "D1:E1"):
+        book["Data"].merge_cells(merged)
+    book.save(path)
+    assert_is_rows(read(path))
+
+
+def test_a_formula_without_a_value_is_refused_only_where_it_is_read(tmp_path, frame):
+    uncalculated = cells(frame.assign(age=[61.5, "=35*2", None, 48.25]))
+    path = workbook(tmp_path / "data.xlsx", Old=uncalculated, New=cells(frame.assign(other="=1+1")))
+    assert "row 3: column 'age' has a formula that was never" in refusal(read, path, data={"sheet": "Old"})
+    assert_is_rows(read(path, data={"sheet": "New"}))
+
+
+@pytest.mark.parametrize(
+    ("write", "said"),
+    [
+        (lambda frame, path: frame.to_csv(path, compression="zip"), "a zip archive, not a workbook"),
+        (lambda frame, path: frame.to_csv(path, compression="bz2"), "Unpack it"),
+        (lambda frame, path: frame.to_csv(path, compression="xz"), "Unpack it"),
+        (lambda frame, path: frame.to_feather(path), "a Feather file"),
+        (lambda _, path: path.write_bytes(gzip.compress(b"X\n\0\0\0\3\0\4\3\1")), "R's own files"),
+    ],
+)
+def test_a_format_without_a_reader_is_named(tmp_path, frame, write, said):
+    write(frame, path := tmp_path / "data")
+    assert said in refusal(read, path)
+
+
+@pytest.mark.parametrize("suffix", ["parquet", "dta", "sav", "xlsx"])
+def test_a_stand_in_date_is_missing_among_timestamps(tmp_path, frame, suffix):
+    frame["start"] = pd.to_datetime(["2020-02-01"] * 4)
+    frame["stop"] = pd.to_datetime(["2020-02-11", "2020-02-21", "2020-03-02", "2099-12-31"])
+    WRITERS[suffix](frame, path := tmp_path / f"data.{suffix}")
+    assert read(path, {"missing": ["2099-12-31"]}, outcome=DATED).time.tolist() == [10, 20, 30]
 
 
 def test_a_duration_is_not_taken_for_days(tmp_path, frame):

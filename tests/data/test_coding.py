@@ -154,6 +154,7 @@ def test_a_new_subject_at_a_level_without_rows_is_refused(tmp_path):
         ),
         (many(6, site=1), {"cluster": "site"}, "all rows are in one group"),
         (many(6, time=np.nan, status=1), {}, "no row is left"),
+        (many(6, arm=None), {}, "Rows excluded: 6 (arm is missing)."),
         (
             many(900, site=np.arange(900) % 30, ward=np.arange(900) % 31),
             {

@@ -92,7 +92,70 @@ def test_entry_may_be_a_date(tmp_path):
 
 def test_censored_rows_with_no_end_date_are_not_just_dropped(tmp_path):
     spans = [("2020-01-01", "2020-01-31"), ("2020-01-01", ""), ("2020-01-01", "2020-01-31")]
-    assert "no censored row has a time or end date" in refusal(times, tmp_path, *spans)
+    assert "1 of 1 censored rows have no follow-up time" in refusal(times, tmp_path, *spans)
+
+
+@pytest.mark.parametrize(("censored", "events", "analysed"), [(9, 0, None), (5, 1, None), (1, 0, 19), (5, 4, 11)])
+def test_missing_times_must_not_fall_on_the_censored_alone(tmp_path, censored, events, analysed):
+    lines = [f"c{n},{'AB'[n % 2]},50,{'' if n < censored else 9},0" for n in range(10)]
+    lines += [f"e{n},{'AB'[n % 2]},50,{'' if n < events else 9},1" for n in range(10)]
+    content = "\n".join(["id,arm,age,time,status", *lines])
+    if analysed:
+        assert len(cohort(tmp_path, content)) == analysed
+    else:
+        assert f"{censored} of 10 censored rows have no follow-up time" in refusal(cohort, tmp_path, content)
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "stand_in", "listed", "spelling"),
+    [
+        ("2020-01-13", "2020-01-23", "2099-12-31 00:00:00", "2099-12-31", None),
+        ("2020-01-13", "2020-01-23", "2099-12-31", "31/12/2099", None),
+        ("13/01/2020", "23/01/2020", "12/31/2099", "2099-12-31", None),
+        ("13/01/2020", "23/01/2020", "01/02/2099", "2099-02-01", None),
+        ("13/01/2020", "23/01/2020", "01/02/2099", "2099-02-01", "%d/%m/%Y"),
+        ("2020-01-13", "2020-01-23", "2099-12-31", "2099-12-31", "excel"),
+        (43843, 43853, 73050, "2099-12-31", "excel"),
+        (43843, 43853, 1, "1900-01-01", "excel"),
+    ],
+)
+def test_a_stand_in_date_is_missing_in_any_spelling(tmp_path, start, end, stand_in, listed, spelling):
+    content = rows((start, end), (start, end), (start, stand_in))
+    found = cohort(tmp_path, content, outcome=DATED | {"date_format": spelling}, data={"missing": [listed]})
+    assert (found.time.tolist(), steps(found)) == ([10, 10], [("missing_time", 1)])
+
+
+def with_day(start, *days):
+    lines = [f"{n},{'AB'[n]},50,{start},{start + 100 * (n + 1)},{1 - n},{day}\n" for n, day in enumerate(days)]
+    return "id,arm,age,start,end,status,day\n" + "".join(lines)
+
+
+@pytest.mark.parametrize("days", [(10, 30), (21925, 21945), (20200111, 20200131), ("11JAN2020", "31JAN2020")])
+def test_beside_day_numbers_a_time_is_told_from_a_date(tmp_path, days):
+    content, outcome = with_day(21915, *days), DATED | {"date_format": "sas"}
+    assert cohort(tmp_path, content, outcome=outcome | {"entry": "day"}).entry.tolist() == [10, 30]
+    updates = [{"path": "data.csv", "time": "day", "indicator": "treated"}]
+    variables = {"treated": {"type": "categorical", "levels": [0, 1]}}
+    found = cohort(tmp_path, content, outcome=outcome, data={"updates": updates}, variables=variables)
+    assert found.time.tolist() == [10, 30, 100, 200]
+
+
+def test_numbers_that_fit_as_times_and_as_dates_are_refused(tmp_path):
+    said = refusal(cohort, tmp_path, with_day(20, 30, 50), outcome=DATED | {"date_format": "sas", "entry": "day"})
+    assert "column 'day' has '30', '50': these could be days since the start or sas day numbers" in said
+
+
+def test_keep_reads_written_dates_beside_day_numbers(tmp_path):
+    content = with_day(21915, 20200301, 20200302) + "2,A,50,21915,21920,1,20200229\n"
+    keep = [{"column": "day", "min": "2020-03-01"}]
+    found = cohort(tmp_path, content, outcome=DATED | {"date_format": "sas"}, data={"keep": keep})
+    assert found.time.tolist() == [100, 200]
+
+
+def test_follow_up_dates_settle_the_order_for_keep(tmp_path):
+    spans = [("01/02/2020", "21/02/2020"), ("01/03/2020", "11/03/2020"), ("01/04/2020", "03/04/2020")]
+    found = cohort(tmp_path, rows(*spans), outcome=DATED, data={"keep": [{"column": "start", "min": "2020-03-01"}]})
+    assert found.time.tolist() == [2, 10]
 
 
 def test_keep_takes_dates(tmp_path):

@@ -5,12 +5,23 @@ import sys
 import pytest
 
 from inputs import ROWS, assert_is_rows, cohort, refusal, study_text
+from survreport.data.inputs import Input
+from survreport.data.readers import read_table
 from survreport.study import limits
+from survreport.study.sources import DataFile
 
 EUROPEAN = ROWS.replace(",", ";").replace(".", ",")
 WITH_NOTES = "".join(
     f"{line},{note}\n" for line, note in zip(ROWS.split(), ["note", '"two\nlines"', "", "5'11\"", ""], strict=True)
 )
+R_TABLE = """\
+"id" "arm" "age" "time" "status"
+"1" 1 "A" 61.5 10 1
+"2" 2 "B" 70 20 0
+"5" 3 "A" NA 30 1
+"7" 4 "B" 48.25 1400 1
+"""
+ALIGNED = "Trial 12 as it stood on the first of May\n" + ROWS.replace(",,", ",NA,").replace(",", "   ")
 RESAVED = {
     "semicolons and decimal commas": EUROPEAN,
     "a point that groups thousands": EUROPEAN.replace("1400", "1.400"),
@@ -19,6 +30,9 @@ RESAVED = {
     "tabs": ROWS.replace(",", "\t"),
     "bars": ROWS.replace(",", "|"),
     "spaces": ROWS.replace(",,", ",NA,").replace(",", " "),
+    "R's row names": R_TABLE,
+    "R's row names and commas": R_TABLE.replace(" ", ","),
+    "R's row names, tabs and no quotes": R_TABLE.replace(" ", "\t").replace('"', ""),
     "Windows-1252": ("Étude n° 1\n" + ROWS).replace("\n", "\r\n").encode("cp1252"),
     "UTF-16": ROWS.replace(",", "\t").encode("utf-16"),
     "a byte-order mark": ROWS.encode("utf-8-sig"),
@@ -50,6 +64,13 @@ def test_signs_and_accents_survive_each_encoding(tmp_path, encoding, code):
     assert_is_rows(cohort(tmp_path, content, variables={"arm": {"levels": [code, "B"]}}))
 
 
+@pytest.mark.parametrize("content", [R_TABLE, ALIGNED])
+def test_spaces_separate_where_no_study_names_the_columns(content):
+    table = read_table(Input("data.txt", content.encode()), None, DataFile())
+    assert list(table.columns) == ["id", "arm", "age", "time", "status"]
+    assert table["time"].texts == ["10", "20", "30", "1400"]
+
+
 def test_another_encoding_can_be_named(tmp_path):
     content = ROWS.replace(",A,", ",対照,").encode("shift_jis")
     assert_is_rows(
@@ -71,6 +92,8 @@ def test_a_fault_has_its_true_line(tmp_path, content, line):
     ("content", "said"),
     [
         (ROWS[:-8], "line 5: found 3 cells"),
+        (ROWS + "Total\n", "line 6: found 1 cell where"),
+        ("id,arm,age,time,status\n1,A,61,5,10,1\n2,B,70,5,20,1\n", "found 6 cells where the header has 5"),
         (ROWS.replace("61.5", "61,5"), "line 2: found 6 cells"),
         (WITH_NOTES.replace('lines"', "lines").replace("5'11\"", ""), "line 2: a quotation mark is not closed"),
         (ROWS[:-2] + '"1', "line 5: a quotation mark is not closed"),

@@ -1,14 +1,15 @@
 """From a source's files to one table of the rows that the study keeps."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from survreport.arrays import Flags
+from survreport.arrays import Flags, Floats, Ints
 from survreport.data.dates import read_dates
 from survreport.data.identifiers import match_rows, number_groups, repeats
 from survreport.data.inputs import Input
+from survreport.data.labels import as_named
 from survreport.data.numbers import read_numbers
 from survreport.data.readers import read_table
 from survreport.data.table import Column, Table
@@ -18,6 +19,22 @@ from survreport.study.codes import DEFAULT_MISSING, Codes, as_number, listing, l
 from survreport.study.days import plain_day
 from survreport.study.sources import Join, Keep, Source
 
+_EXCLUDED: dict[ExclusionRule, str] = {
+    "other_endpoint": "another endpoint",
+    "keep": "`keep` on {column}",
+    "after_cutoff": "follow-up starts after the cut-off",
+    "missing_time": "time is missing",
+    "missing_status": "status is missing",
+    "missing_cluster": "the cluster or frailty group is missing",
+    "zero_length": "follow-up ends where it starts",
+    "not_at_landmark": "not at risk at the landmark",
+    "missing_focus": "{column} is missing",
+}
+
+
+def why_excluded(step: Exclusion) -> str:
+    return _EXCLUDED[step.rule].format(column=step.column)
+
 
 @dataclass
 class Reading:
@@ -25,12 +42,20 @@ class Reading:
 
     source: Source
     date_format: str | None = None
+    # The follow-up dates of all rows, kept or not, which can settle the order of day and month.
+    date_columns: Sequence[Column] = ()
     faults: list[str] = field(default_factory=list)
     exclusions: list[Exclusion] = field(default_factory=list)
     notes: list[DataNote] = field(default_factory=list)
+    # Each joined file, and the lines that have no match in it.
+    unmatched: list[tuple[str, Ints]] = field(default_factory=list)
 
     def missing(self, *further: str) -> Codes:
         return Codes({loose(code): code for code in (*DEFAULT_MISSING, *self.source.missing, *further)}.values())
+
+    def dates(self, columns: Sequence[Column], missing: Codes) -> list[Floats]:
+        beside = [each for each in self.date_columns if each.origin == columns[0].origin]
+        return read_dates(columns, self.date_format, missing, self.faults, beside)
 
     def exclude(self, rule: ExclusionRule, rows: Flags, column: str = "", reason: str = "") -> None:
         if rows.any() or rule == "keep":
@@ -85,7 +110,7 @@ def _joined(reading: Reading, table: Table, other: Table, join: Join) -> Table:
         problem = f"no value matches one in {other.origin.file}. Check `join.by`, and how each file writes it."
         reading.faults += table[join.by].fault(rows < 0, problem)
     reading.stop_at_faults()
-    reading.note("unmatched_join", np.count_nonzero(rows < 0), other.origin.file)
+    reading.unmatched.append((other.origin.file, table.lines[rows < 0]))
     added = {name: column.take(rows) for name, column in other.columns.items()}
     return replace(table, columns=added | table.columns, header=tuple(dict.fromkeys(table.header + other.header)))
 
@@ -97,7 +122,7 @@ def apply_keep(reading: Reading, table: Table, rule: Keep, missing: Codes, count
         passes, known = _is_listed(reading, column, rule.among, missing, "keep" if counted_as == "keep" else "paramcd")
     if rule.bounds:
         if rule.is_dated:
-            values = np.floor(read_dates([column], reading.date_format, missing, reading.faults)[0])
+            values = np.floor(reading.dates([column], missing)[0])
         else:
             values = read_numbers(column, missing, reading.faults)
         parse = plain_day if rule.is_dated else as_number
@@ -115,6 +140,7 @@ def apply_keep(reading: Reading, table: Table, rule: Keep, missing: Codes, count
 def _is_listed(
     reading: Reading, column: Column, codes: tuple[str, ...], missing: Codes, key: str
 ) -> tuple[Flags, Flags]:
+    column = as_named(column, Codes(codes), reading.faults)
     positions = column.positions(Codes(codes))
     passes, known = positions >= 0, ~column.among(missing)
     seen = np.bincount(positions + 1, minlength=len(codes) + 1)[1:]

@@ -8,7 +8,8 @@ from survreport.arrays import Ints
 from survreport.data.assembly import Reading
 from survreport.data.cohort import Cohort
 from survreport.data.identifiers import number_groups, repeats
-from survreport.data.outcome import FollowUp, cause_names, check_censored_are_known, read_reasons, read_status
+from survreport.data.outcome import FollowUp, cause_names, check_censored_are_known, read_status
+from survreport.data.reasons import read_reasons
 from survreport.data.table import Column, Table
 from survreport.data.variables import read_values
 from survreport.results.description import VariableInfo
@@ -26,17 +27,16 @@ def code_rows(
     ids: Column | None,
 ) -> Cohort:
     """An unknown cause, cluster or frailty group is -1, and an unknown time is NaN."""
-    status_column = table[study.outcome.status or "CNSR"]
-    status = read_status(reading, status_column, study)
+    status = read_status(reading, table[study.outcome.status or "CNSR"], study)
     if not reading.faults:
-        check_censored_are_known(reading, status_column, follow_up.time, status.cause)
-    reason, reasons = read_reasons(reading, table, study, status.cause == 0) or (None, ())
+        check_censored_are_known(reading, status, follow_up.time, study.outcome)
+    reason, reasons = read_reasons(reading, table, study, status.column, status.cause == 0, ids) or (None, ())
     if reason is not None and follow_up.cut_off.any():
         reason, reasons = np.where(follow_up.cut_off, len(reasons), reason), (*reasons, _CUT_OFF)
     values = {}
     for name, info in variables.items():
-        column, missing = table.columns.get(study.column(name)), reading.missing(*study.variables[name].missing)
-        values[name] = read_values(column, info, missing, reading.faults) if column else np.full(len(table), np.nan)
+        column = table.columns.get(study.column(name))
+        values[name] = read_values(reading, column, info, study) if column else np.full(len(table), np.nan)
     subject = np.arange(len(table)) if ids is None else _subjects(reading, ids, follow_up.entry is not None)
     cluster, frailty = (_groups(reading, table[name]) if name else None for name in (study.cluster, study.frailty))
     return Cohort(
@@ -51,7 +51,7 @@ def code_rows(
         frailty=frailty,
         censoring_reason=reason,
         state_after=np.where(follow_up.cut_off, -1, status.state) if study.multistate else None,
-        causes=cause_names(study, status_column),
+        causes=cause_names(study, status.column),
         censoring_reasons=reasons,
     )
 

@@ -19,7 +19,12 @@ def frame_as_parquet(frame: "DataFrame") -> bytes:
         raise InputError(f"The data must be a path or a pandas DataFrame, and this is a {type(frame).__name__}.")
     indexes = [name for name in frame.index.names if name is not None and name not in frame.columns]
     frame = frame.reset_index(indexes) if indexes else frame
-    return as_parquet([str(name) for name in frame.columns], (values for _, values in frame.items()))
+    # Parquet keeps the order of categories only where they are text.
+    columns = (
+        values.cat.rename_categories(str) if getattr(values.dtype, "ordered", False) else values
+        for _, values in frame.items()
+    )
+    return as_parquet([str(name) for name in frame.columns], columns)
 
 
 def as_parquet(names: Sequence[str], columns: Iterable[Any]) -> bytes:

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from survreport.arrays import Flags, Ints
 from survreport.data import arrow, intervals
-from survreport.data.assembly import Reading, apply_keep, assemble
+from survreport.data.assembly import Reading, apply_keep, assemble, why_excluded
 from survreport.data.coding import code_rows
 from survreport.data.cohort import Cohort
 from survreport.data.fitness import check_fitness, without_empty_levels, without_identifiers
@@ -78,6 +78,7 @@ def _load(
     reading = Reading(source, study.outcome.date_format)
     id_name = source.id or ("USUBJID" if study.outcome.paramcd else None)
     whole = _read(reading, study, inputs, role, id_name, list(frozen or study.variables))
+    reading.date_columns = [whole[name] for name in (study.outcome.start, study.outcome.end) if name]
     table = _kept(reading, study, whole)
 
     ids = table[id_name] if id_name else None
@@ -99,7 +100,7 @@ def _load(
         reading.exclude("missing_focus", ~known, study.focus)
         rows = rows.take(known)
     if not len(rows):
-        steps = (f"{step.rows:,} for {step.rule} {step.column}".strip() for step in reading.exclusions)
+        steps = (f"{step.rows:,} ({why_excluded(step)})" for step in reading.exclusions)
         raise InputError(f"{table.origin.file}: no row is left to analyse. Rows excluded: {', '.join(steps)}.")
     if not frozen:
         rows = without_empty_levels(reading, rows, study)
@@ -127,6 +128,8 @@ def _kept(reading: Reading, study: Study, table: Table) -> Table:
     if study.outcome.paramcd:
         endpoint = Keep.model_validate({"column": "PARAMCD", "in": [study.outcome.paramcd]})
         table = apply_keep(reading, table, endpoint, reading.missing(), "other_endpoint")
+    for file, lines in reading.unmatched:
+        reading.note("unmatched_join", np.count_nonzero(np.isin(lines, table.lines)), file)
     for rule in reading.source.keep:
         alike = [each for name, each in study.variables.items() if loose(study.column(name)) == loose(rule.column)]
         table = apply_keep(reading, table, rule, reading.missing(*(code for each in alike for code in each.missing)))

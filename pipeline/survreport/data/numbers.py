@@ -46,6 +46,7 @@ def _shown_mark(samples: list[pa.Array]) -> Mark | None:
 
 def read_numbers(column: Column, missing: Codes, faults: list[str]) -> Floats:
     """NaN where a value is missing or at fault."""
+    missing = column.with_labelled(missing)
     values = _plain_numbers(column, missing)
     if values is None:
         values = _spelt_numbers(column, missing, faults)
@@ -56,6 +57,15 @@ def read_numbers(column: Column, missing: Codes, faults: list[str]) -> Floats:
         if _UNKNOWN.search(label):
             problem = f"the file labels it {quoted(label)}, so it is no measurement. List it under `missing`."
             faults += column.fault(values == as_number(code), problem)
+    renumbered = {
+        code: label for code, label in column.value_labels.items() if as_number(label) not in (None, as_number(code))
+    }
+    if renumbered:
+        faults += column.fault(
+            (column.positions(Codes(renumbered)) >= 0) & ~np.isnan(values),
+            "the file labels it with another number, so either could be meant. "
+            "Save the column with the numbers meant and no value labels.",
+        )
     huge = np.abs(values) > limits.MAGNITUDE
     faults += column.fault(huge, f"the limit is {limits.MAGNITUDE:g}. Correct it, or list it under `missing`.")
     values[huge] = np.nan

@@ -1,24 +1,28 @@
 """Follow-up times and how each ended."""
 
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from survreport.arrays import Flags, Floats, Ints
 from survreport.data.assembly import Reading
-from survreport.data.dates import read_dates
+from survreport.data.dates import is_written_as_dates, read_dates
+from survreport.data.labels import as_named
 from survreport.data.numbers import read_numbers
 from survreport.data.table import Column, Table
-from survreport.data.variables import looks_like_identifier, sorted_codes
 from survreport.study import Study
-from survreport.study.codes import Codes, as_number, listing, loose
-from survreport.study.days import DAY_ZERO, looks_like_date, plain_day
+from survreport.study.codes import Codes, as_number, listing, loose, quoted
+from survreport.study.days import DAY_ZERO, plain_day
 from survreport.study.models import Outcome
 from survreport.study.units import DAYS_IN
 
 ADAM_COLUMNS = ("PARAMCD", "AVALU", "EVNTDESC")
 _LONGEST_YEARS = 125
-_MOST_REASONS = 20
+_UNIT_WORDS = {"days": "d|dy|day", "weeks": "w|wk|week", "months": "m|mo|mon|mth|month", "years": "a|y|yr|year"}
+# Missing times are taken for a habit of recording if this many censored rows, and this share of them, lack one.
+_FEWEST_UNTIMED, _UNTIMED_SHARE = 5, 0.2
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,8 @@ class Status:
 
     cause: Ints
     state: Ints
+    # With its values as the study names them.
+    column: Column
 
 
 def outcome_columns(outcome: Outcome) -> dict[str, str]:
@@ -72,18 +78,24 @@ def check_adam(reading: Reading, table: Table, outcome: Outcome) -> None:
             f"{table.origin.file}: in ADaM, CNSR 0 is the event, not censoring. Use `outcome.paramcd`."
         )
     if units := table.columns.get("AVALU"):
-        others = [name for unit in DAYS_IN if unit != outcome.unit for name in (unit, unit[:-1])]
-        reading.faults += units.fault(units.among(Codes(others)), f"`outcome.unit` is {outcome.unit}. Correct it.")
+        spelling = re.compile(rf"\b({_UNIT_WORDS[outcome.unit]})s?\b", re.IGNORECASE)
+        agrees = units.spread([bool(spelling.search(units.value_labels.get(text, text))) for text in units.texts], bool)
+        reading.faults += units.fault(
+            ~agrees & ~units.among(reading.missing()),
+            f"`outcome.unit` is {outcome.unit}. Correct it, or if this means {outcome.unit}, write it so in the file.",
+        )
 
 
 def _from_dates(reading: Reading, table: Table, outcome: Outcome, start_name: str, end_name: str) -> FollowUp:
     columns, missing, per_unit = [table[start_name], table[end_name]], reading.missing(), DAYS_IN[outcome.unit]
     entry = None
-    if outcome.entry and holds_dates(table[outcome.entry], outcome):
+    if outcome.entry and holds_dates(
+        reading, table[outcome.entry], outcome, lambda: read_dates(columns, outcome.date_format, missing, [])
+    ):
         columns.append(table[outcome.entry])
     elif outcome.entry:
         entry = read_numbers(table[outcome.entry], missing, reading.faults)
-    dates = read_dates(columns, outcome.date_format, missing, reading.faults)
+    dates = reading.dates(columns, missing)
     # A time of day counts only if every column has one: else a death on the day of admission would precede it.
     if not all((days % 1 > 0).any() for days in dates):
         dates = [np.floor(days) for days in dates]
@@ -99,10 +111,28 @@ def _from_dates(reading: Reading, table: Table, outcome: Outcome, start_name: st
     return FollowUp((end - start) / per_unit, (entered[0] - start) / per_unit if entered else entry, start, cut_off)
 
 
-def holds_dates(column: Column, outcome: Outcome) -> bool:
-    """Whether a column of times, in a study whose follow-up comes from dates, has dates too."""
-    sample = column.take(np.arange(min(len(column), 1000))).texts
-    return outcome.date_format in DAY_ZERO or any(looks_like_date(text, outcome.date_format) for text in sample)
+def holds_dates(reading: Reading, column: Column, outcome: Outcome, span: Callable[[], Sequence[Floats]]) -> bool:
+    """Whether a column of times, in a study whose follow-up comes from dates, has dates too.
+
+    Where dates are day numbers, it is read in the way that puts it within follow-up, whose ends `span` gives by row.
+    """
+    is_dated = is_written_as_dates(column, outcome.date_format, reading.missing())
+    if is_dated or outcome.date_format not in DAY_ZERO:
+        return is_dated
+    (start, end), numbers = span(), read_numbers(column, reading.missing(), [])
+    known = ~np.isnan(numbers + start + end)
+    as_dates, as_times = (
+        np.count_nonzero((days > start - DAYS_IN["years"]) & (days < end + DAYS_IN["years"]))
+        for days in (numbers + DAY_ZERO[outcome.date_format], start + numbers * DAYS_IN[outcome.unit])
+    )
+    if 2 * min(as_dates, as_times) >= max(as_dates, as_times):
+        reading.faults += column.fault(
+            known,
+            f"these could be {outcome.unit} since the start or {outcome.date_format} day numbers, and follow-up does "
+            "not tell which. Write them as dates, such as 2020-12-31.",
+        )
+        reading.stop_at_faults()
+    return bool(as_dates > as_times)
 
 
 def read_status(reading: Reading, column: Column, study: Study) -> Status:
@@ -111,9 +141,10 @@ def read_status(reading: Reading, column: Column, study: Study) -> Status:
         flag = read_numbers(column, reading.missing(), reading.faults)
         problem = "CNSR is 0 for the event, or a whole number above 0 for censoring. Correct it."
         reading.faults += column.fault((flag < 0) | (flag % 1 > 0), problem)
-        return Status(np.where(np.isnan(flag), -1, flag == 0), np.full(len(column), -1))
+        return Status(np.where(np.isnan(flag), -1, flag == 0), np.full(len(column), -1), column)
     states = study.multistate.states if study.multistate else {}
     codes = tuple(dict.fromkeys((*states, *outcome.event, *outcome.competing, *outcome.censored)))
+    column = as_named(column, Codes(codes), reading.faults)
     positions = column.positions(Codes(codes))
     reading.faults += column.fault(
         column.unexplained(positions, reading.missing()),
@@ -124,57 +155,37 @@ def read_status(reading: Reading, column: Column, study: Study) -> Status:
     names = study.multistate.names if study.multistate else ()
     cause = np.array([*(causes.get(code, 0) for code in codes), -1])
     state = np.array([*(names.index(states[code]) if code in states else -1 for code in codes), -1])
-    return Status(cause[positions], state[positions])
+    return Status(cause[positions], state[positions], column)
 
 
-def check_censored_are_known(reading: Reading, status: Column, time: Floats, cause: Ints) -> None:
+def check_censored_are_known(reading: Reading, status: Status, time: Floats, outcome: Outcome) -> None:
     """Leaving out just the censored rows would bias every result, and two habits of recording lead to it."""
-    if ((cause == 0) & ~np.isnan(time)).any():
-        return
-    reading.faults += status.fault(
-        (cause < 0) & ~np.isnan(time),
-        'no row is censored, yet these have no status. If that means censored, list it under `censored`, as in [""]; '
-        "if it is unknown, leave the rows out with `keep`.",
-    )
-    reading.faults += status.fault(
-        cause == 0,
-        "no censored row has a time or end date. Give each the last time that it was seen without the event.",
-    )
+    untimed, censored, ended = np.isnan(time), status.cause == 0, status.cause > 0
+    lost, total = np.count_nonzero(censored & untimed), np.count_nonzero(censored)
+    if lost == total:
+        reading.faults += status.column.fault(
+            (status.cause < 0) & ~untimed,
+            "no row is censored, yet these have no status. If that means censored, list it under `censored`, "
+            'as in [""]; if it is unknown, leave the rows out with `keep`.',
+        )
+    is_substantial = lost >= max(_FEWEST_UNTIMED, _UNTIMED_SHARE * total)
+    if lost == total or (is_substantial and ended.any() and 5 * untimed[ended].mean() <= lost / total):
+        reading.faults += status.column.fault(
+            censored & untimed,
+            f"{lost:,} of {total:,} censored rows have no follow-up time, against {untimed[ended].sum():,} of "
+            f"{ended.sum():,} with an event, so leaving them out would overstate the risk. Give each, "
+            f"in {quoted(outcome.end or outcome.time or 'AVAL')}, the last time that it was seen without the event; "
+            "if they were never followed, leave them out with `keep`.",
+        )
 
 
 def cause_names(study: Study, status: Column) -> tuple[str, ...]:
     codes, states = study.competing_codes, study.multistate.states if study.multistate else {}
     unnamed = "Competing event" if len(codes) == 1 else "Competing event {}"
-    return study.outcome.label, *(states.get(code) or _code_name(study, status, code, unnamed) for code in codes)
+    return study.outcome.label, *(states.get(code) or code_name(study, status, code, unnamed) for code in codes)
 
 
-def read_reasons(reading: Reading, table: Table, study: Study, censored: Flags) -> tuple[Ints, tuple[str, ...]] | None:
-    """Why each row is censored, where the data tells reasons apart."""
-    outcome = study.outcome
-    status = table[outcome.status or "CNSR"]
-    described = table.columns.get(outcome.censoring_reason or ("EVNTDESC" if outcome.paramcd else ""))
-    for column in filter(None, (described, status)):
-        column = column.take(np.flatnonzero(censored))
-        codes = sorted_codes(column.texts[: 100 * _MOST_REASONS])
-        # Free text can name a subject. A column that the study did not ask for is judged by the censored rows alone.
-        rows = len(table) if outcome.censoring_reason or column.name == status.name else len(column)
-        if len(codes) > _MOST_REASONS or looks_like_identifier(len(codes), rows):
-            if outcome.censoring_reason:
-                problem = f"`censoring_reason` takes a column of a few common reasons, at most {_MOST_REASONS}."
-                reading.faults += column.fault(np.ones(len(column), bool), problem)
-            continue
-        if len(codes) < 2 and column.name == status.name:
-            break
-        missing, unnamed = reading.missing(), "With status code {}" if column.name == status.name else "Reason {}"
-        names = ["Not given" if code in missing else _code_name(study, column, code, unnamed) for code in codes]
-        reasons = tuple(dict.fromkeys(names))
-        positions = np.full(len(table), -1)
-        positions[censored] = np.array([reasons.index(name) for name in names], np.intp)[column.positions(Codes(codes))]
-        return (positions, reasons) if reasons else None
-    return None
-
-
-def _code_name(study: Study, column: Column, code: str, unnamed: str) -> str:
+def code_name(study: Study, column: Column, code: str, unnamed: str) -> str:
     labels = {loose(key): label for key, label in (column.value_labels | study.outcome.labels).items()}
     spelt_out = code[:1].upper() + code[1:] if as_number(code) is None else unnamed.format(code)
     return labels.get(loose(code), spelt_out)

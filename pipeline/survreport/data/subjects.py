@@ -28,11 +28,6 @@ def read_new_subjects(study: Study, variables: Mapping[str, VariableInfo], sourc
     # Besides the identifiers, these only help to find the header.
     optional = list(filter(None, (study.id_column, study.outcome.time, *map(study.column, study.variables))))
     table = assemble(reading, {"data": source}, "data", needed, optional)
-    values = {
-        name: read_values(
-            table[study.column(name)], info, reading.missing(*study.variables[name].missing), reading.faults
-        )
-        for name, info in variables.items()
-    }
+    values = {name: read_values(reading, table[study.column(name)], info, study) for name, info in variables.items()}
     reading.stop_at_faults()
     return NewSubjects(values, table.lines, table.columns.get(study.id_column or ""))

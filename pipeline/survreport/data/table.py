@@ -17,6 +17,11 @@ _PLACES_SHOWN = 3
 _FAILED_FORMULA = r"^#(N/A|NAME\?|(DIV/0|NULL|NUM|REF|VALUE|SPILL|CALC)!)$"
 
 
+def codes_at(codes: Codes, texts: list[str]) -> Ints:
+    """Where each text stands among these codes; -1 if nowhere."""
+    return np.array([-1 if position is None else position for position in map(codes.position, texts)], np.intp)
+
+
 @dataclass(frozen=True)
 class Origin:
     file: str
@@ -64,17 +69,17 @@ class Column:
         return np.asarray(by_text, dtype)[self.distinct[1]]
 
     def positions(self, codes: Codes) -> Ints:
-        """Where each row's value, or else the file's label for it, stands among these codes; -1 if nowhere."""
-        found = []
-        for text in self.texts:
-            position = codes.position(text)
-            if position is None and text in self.value_labels:
-                position = codes.position(self.value_labels[text])
-            found.append(-1 if position is None else position)
-        return self.spread(found, np.intp)
+        """Where each row's value stands among these codes; -1 if nowhere."""
+        return self.spread(codes_at(codes, self.texts), np.intp)
+
+    def with_labelled(self, codes: Codes) -> Codes:
+        """These codes, and those that the file labels with one of them."""
+        labelled = [code for code, label in self.value_labels.items() if label in codes and code not in codes]
+        return Codes((*codes.codes, *labelled))
 
     def among(self, codes: Codes) -> Flags:
-        return self.spread([text in codes for text in self.texts], bool)
+        """The rows whose value or its label is one of these codes."""
+        return self.positions(self.with_labelled(codes)) >= 0
 
     def unexplained(self, positions: Ints, missing: Codes) -> Flags:
         """The rows whose value is neither among the codes that gave these positions nor missing."""

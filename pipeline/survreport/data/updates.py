@@ -9,7 +9,6 @@ import numpy as np
 from survreport.arrays import Flags, Floats, Ints
 from survreport.data.assembly import Reading, require
 from survreport.data.cohort import Cohort
-from survreport.data.dates import read_dates
 from survreport.data.identifiers import match_rows
 from survreport.data.inputs import Input
 from survreport.data.numbers import read_numbers
@@ -58,10 +57,13 @@ def read_updates(
         problem = f"no value matches a subject in {ids.origin.file}. Check `updates.by`, and how each file writes it."
         reading.faults += table[by].fault(rows < 0, problem)
     table, rows, read = table.where(rows >= 0), rows[rows >= 0], len(table)
-    if follow_up.start is not None and holds_dates(table[update.time], study.outcome):
-        (days,) = read_dates([table[update.time]], reading.date_format, reading.missing(), reading.faults)
-        days = days if (follow_up.start % 1 > 0).any() else np.floor(days)
-        time = (days - follow_up.start[rows]) / DAYS_IN[study.outcome.unit]
+    start, per_unit = follow_up.start, DAYS_IN[study.outcome.unit]
+    if start is not None and holds_dates(
+        reading, table[update.time], study.outcome, lambda: (start[rows], (start + follow_up.time * per_unit)[rows])
+    ):
+        (days,) = reading.dates([table[update.time]], reading.missing())
+        days = days if (start % 1 > 0).any() else np.floor(days)
+        time = (days - start[rows]) / per_unit
     else:
         time = read_numbers(table[update.time], reading.missing(), reading.faults)
     timed = ~np.isnan(time)
@@ -70,10 +72,10 @@ def read_updates(
 
 
 def code_updates(reading: Reading, file: UpdateFile, study: Study, baseline: Cohort) -> Changes:
-    values = {}
-    for name in file.update.values:
-        column, missing = file.table[study.column(name)], reading.missing(*study.variables[name].missing)
-        values[name] = read_values(column, baseline.variables[name], missing, reading.faults)
+    values = {
+        name: read_values(reading, file.table[study.column(name)], baseline.variables[name], study)
+        for name in file.update.values
+    }
     status = read_status(reading, file.table[file.update.status], study) if file.update.status else None
     return Changes(file, baseline.subject[file.baseline_row], values, status)
 

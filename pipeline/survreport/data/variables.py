@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from survreport.arrays import Floats
+from survreport.data.assembly import Reading
+from survreport.data.labels import as_levels, as_named
 from survreport.data.numbers import read_numbers
 from survreport.data.table import Column
 from survreport.errors import InputError
@@ -27,6 +29,9 @@ def describe(study: Study, name: str, columns: Sequence[Column], missing: Codes,
     if variable.type == "continuous":
         shape = variable.model_dump(include={"unit", "per", "degree", "spline"})
         return VariableInfo(name, label, "continuous", log=variable.transform == "log", **shape)
+    if variable.levels:
+        # Levels that name the labels must not take the labels of the codes that they resemble.
+        columns = [as_named(column, Codes(variable.levels), []) for column in columns]
     value_labels = {code: text for column in columns for code, text in column.value_labels.items()}
     declared = variable.levels or {code: code for code in _found_levels(study, name, columns, missing, faults)}
     file_labels = {loose(code): text for code, text in value_labels.items()}
@@ -34,9 +39,14 @@ def describe(study: Study, name: str, columns: Sequence[Column], missing: Codes,
     return VariableInfo(name, label, variable.type, _told_apart(levels))
 
 
-def read_values(column: Column, info: VariableInfo, missing: Codes, faults: list[str]) -> Floats:
+def read_values(reading: Reading, column: Column, info: VariableInfo, study: Study) -> Floats:
+    variable, faults = study.variables[info.name], reading.faults
+    missing = reading.missing(*variable.missing)
     if info.is_factor and not info.cut:
-        positions = column.positions(Codes((*info.levels, *info.empty_levels)))
+        levels, declared = info.levels | {code: code for code in info.empty_levels}, variable.levels or {}
+        from_file = {code for code, label in levels.items() if label != declared.get(code, code)}
+        column = as_levels(column, levels, from_file, missing, faults)
+        positions = column.positions(Codes(levels))
         faults += column.fault(
             column.unexplained(positions, missing),
             f"this is not a level of {quoted(info.name)}, which has {listing(info.levels)}. "
@@ -99,7 +109,7 @@ def _found_levels(study: Study, name: str, columns: Sequence[Column], missing: C
     column, most = columns[0], study.most_levels(name)
     # Counted before the texts are looked at, so that a million identifiers are refused at once.
     count = max(len(each.distinct[0]) for each in columns)
-    texts = {text for each in columns for text in each.texts if text not in missing} if count <= 2 * most else set()
+    texts = {text for each in columns for text in _known_texts(each, missing, faults)} if count <= 2 * most else set()
     levels = sorted_codes(texts)
     if count > 2 * most or len(levels) > most:
         raise InputError(
@@ -113,8 +123,13 @@ def _found_levels(study: Study, name: str, columns: Sequence[Column], missing: C
         column.spread([text in respelt for text in column.texts], bool),
         "another value differs from it only in letter case or spaces. Declare `levels`, to say if they are one.",
     )
-    order = {code: position for position, code in enumerate(column.value_labels)}
-    return sorted(levels, key=order.__getitem__) if set(levels) <= set(order) else levels
+    order = {loose(code): position for position, code in enumerate(column.value_labels)}
+    return sorted(levels, key=lambda code: order[loose(code)]) if set(map(loose, levels)) <= set(order) else levels
+
+
+def _known_texts(column: Column, missing: Codes, faults: list[str]) -> list[str]:
+    absent = as_named(column, missing, faults).positions(missing) >= 0
+    return column.take(np.flatnonzero(~absent)).texts if absent.any() else column.texts
 
 
 def _told_apart(levels: dict[str, str]) -> dict[str, str]:

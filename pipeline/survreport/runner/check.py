@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from survreport.data.assembly import why_excluded
 from survreport.data.cohort import Cohort
 from survreport.data.inputs import gather
 from survreport.data.loading import load
 from survreport.render.own_files import OwnFiles
-from survreport.results.description import ExclusionRule, NoteKind, VariableInfo
+from survreport.results.description import NoteKind, VariableInfo
 from survreport.runner.request import read_report_files
 from survreport.study import Study
 from survreport.study.loading import parse_study, read_study
@@ -21,17 +22,6 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 _LEVELS_SHOWN = 12
-_EXCLUDED: dict[ExclusionRule, str] = {
-    "other_endpoint": "another endpoint",
-    "keep": "`keep` on {column}",
-    "after_cutoff": "follow-up starts after the cut-off",
-    "missing_time": "time is missing",
-    "missing_status": "status is missing",
-    "missing_cluster": "the cluster or frailty group is missing",
-    "zero_length": "follow-up ends where it starts",
-    "not_at_landmark": "not at risk at the landmark",
-    "missing_focus": "{column} is missing",
-}
 _NOTES: dict[NoteKind, str] = {
     "unmatched_join": "Rows with no match in {about}: {rows:,}. Its columns are missing for them.",
     "missing_in_keep": "Rows that `keep` excluded because {about} is missing: {rows:,}.",
@@ -85,7 +75,7 @@ def _account(study: Study, cohort: Cohort) -> Iterator[str]:
     yield count(cohort.rows_read, "rows read")
     for step in cohort.exclusions:
         reason = f" ({step.reason})" if step.reason else ""
-        yield count(-step.rows, f"excluded: {_EXCLUDED[step.rule].format(column=step.column)}{reason}")
+        yield count(-step.rows, f"excluded: {why_excluded(step)}{reason}")
     subjects = f", of {cohort.subjects:,} subjects" if cohort.subjects < len(cohort) else ""
     yield count(len(cohort), f"rows analysed{subjects}")
     yield ""

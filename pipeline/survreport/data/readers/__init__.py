@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Collection
 from dataclasses import replace
@@ -25,6 +26,14 @@ _SIGNATURES = {
     b"<stata_dta>": "dta",
     b"$FL2": "sav",
     b"$FL3": "sav",
+}
+_EXPORT = "Export the data as CSV or Parquet."
+# What people often have that no reader here takes.
+_UNREADABLE = {
+    rb"ARROW1\0|FEA1\0": f"a Feather file. {_EXPORT}",
+    rb"(RD[AX]\d\n)?X\n\0": f"one of R's own files. {_EXPORT}",
+    rb"BZh\d1AY&SY|\xfd7zXZ|7z\xbc\xaf|\x28\xb5\x2f\xfd|Rar!\x1a": "compressed, and not by gzip. Unpack it first.",
+    rb"SQLite format 3\0": "an SQLite database. Name it under `url`, as sqlite:///FILE, with a `query`.",
 }
 
 
@@ -56,6 +65,9 @@ def _kind(source: Input) -> str:
     for signature, kind in _SIGNATURES.items():
         if source.content.startswith(signature):
             return kind
+    for pattern, problem in _UNREADABLE.items():
+        if re.match(pattern, source.content):
+            raise InputError(f"{source.name}: this is {problem}")
     # Stata files before release 13 have no signature.
     return "dta" if ".dta" in PurePath(source.name.lower()).suffixes else "text"
 

@@ -26,6 +26,7 @@ _SEPARATORS = ",;\t| "
 _RIVAL_HEADERS = 10
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|$)")
 _BLOCK_BYTES = 1 << 22
+_SAMPLE_ROWS = 20
 
 
 @dataclass(frozen=True)
@@ -54,8 +55,24 @@ def _find_layout(source: Input, wanted: Collection[str] | None, encoding: str | 
     text = decode(source.content, source.name, encoding)
     ends = [line.end() for line in itertools.islice(_LINE.finditer(text, 0, _BLOCK_BYTES), limits.HEADER_LINES)]
     lines = [text[start:end] for start, end in itertools.pairwise([0, *ends])]
+    separator, header, header_end = _find_header(lines, wanted, _SEPARATORS)
+    if wanted is None and len(header) < 2:
+        separator, header, header_end = _find_header(lines, wanted, f"{separator} ", spaces_by_shape=True)
+    if not separator or "\0" in "".join(header):
+        raise InputError(f"{source.name}: no line names the columns. Is it empty, not data, or in another `encoding`?")
+    if _has_row_names(lines[header_end:], separator, len(header)):
+        header = ["", *header]
+    tail = text[-_BLOCK_BYTES:]
+    end = len(text) - len(tail) + len(tail.rstrip("\r\n\x1a"))
+    return _Layout(separator, header, header_end + 1, text[ends[header_end - 1] : end].encode())
+
+
+def _find_header(
+    lines: list[str], wanted: Collection[str] | None, separators: str, spaces_by_shape: bool = False
+) -> tuple[str, list[str], int]:
+    """The separator, the names and the number of the header's last line; no separator if no line has names."""
     best, separator, header, header_end = (0, False, 0), "", [""], 0
-    for number, candidate in itertools.product(range(len(lines)), _SEPARATORS):
+    for number, candidate in itertools.product(range(len(lines)), separators):
         if best[0] > 1 and number > header_end + _RIVAL_HEADERS:
             break
         reader = csv.reader(lines[number:], delimiter=candidate, skipinitialspace=True)
@@ -63,14 +80,32 @@ def _find_layout(source: Input, wanted: Collection[str] | None, encoding: str | 
             cells = next(reader, [])
         except csv.Error:
             continue
-        # A title also has spaces, so they separate only where that gives the study's names.
-        if (score := header_score(cells, wanted)) > best and (candidate != " " or score[0] > 1):
-            best, separator, header, header_end = score, candidate, cells, number + reader.line_num
-    if not best[2] or "\0" in "".join(header):
-        raise InputError(f"{source.name}: no line names the columns. Is it empty, not data, or in another `encoding`?")
-    tail = text[-_BLOCK_BYTES:]
-    end = len(text) - len(tail) + len(tail.rstrip("\r\n\x1a"))
-    return _Layout(separator, header, header_end + 1, text[ends[header_end - 1] : end].encode())
+        score, end = header_score(cells, wanted), number + reader.line_num
+        if score <= best or not score[2]:
+            continue
+        # A title also has spaces, so they separate only where that gives the study's names, or rows as wide.
+        widths = {len(row) - len(cells) for row in _first_rows(lines[end:], candidate)} if spaces_by_shape else None
+        if candidate != " " or score[0] > 1 or widths in ({0}, {1}):
+            best, separator, header, header_end = score, candidate, cells, end
+    return separator, header, header_end
+
+
+def _first_rows(lines: list[str], separator: str) -> list[list[str]]:
+    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    try:
+        return list(itertools.islice(filter(any, rows), _SAMPLE_ROWS))
+    except csv.Error:
+        return []
+
+
+def _has_row_names(lines: list[str], separator: str, width: int) -> bool:
+    """R's write.table starts each row with its name, and gives that column no cell in the header."""
+    rows = _first_rows(lines, separator)
+    if {len(row) for row in rows} != {width + 1} or not any(row[-1].strip() for row in rows):
+        return False
+    # A value split in every row looks the same, unless the name is quoted as R does it or tabs separate.
+    is_marked = separator == "\t" or re.match(r'"\d+"' if separator == "," else '"', lines[0])
+    return bool(is_marked) and len({row[0] for row in rows}) == len(rows)
 
 
 def _read_rows(layout: _Layout, origin: Origin, positions: list[int]) -> tuple[dict[int, pa.Array], Ints]:
@@ -147,9 +182,11 @@ def _read_irregular(layout: _Layout, origin: Origin, positions: list[int]) -> tu
             "If the file was cut off, export it again; otherwise mend the quotes."
         ) from None
     if ragged:
+        found = ragged[0][1]
         raise InputError(
-            f"{origin.places(np.array(ragged)[:, 0])}: found {ragged[0][1]} cells where the other rows have "
-            f"{width or len(layout.header)}. If the file was cut off, export it again. "
-            "Otherwise put quotes around values that hold the separator, and remove lines that are not data."
+            f"{origin.places(np.array(ragged)[:, 0])}: found {found} cell{'s' * (found != 1)} where "
+            + (f"the other rows have {width}. " if width else f"the header has {len(layout.header)}. ")
+            + "If the file was cut off, export it again. Otherwise name every column, put quotes around values that "
+            "hold the separator, and remove lines that are not data."
         )
     return {position: arrow.from_texts(column) for position, column in columns.items()}, np.array(lines, np.intp)
