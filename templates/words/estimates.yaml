@@ -40,6 +40,7 @@ kinds:
   strata_as_terms: flag
   subsampled: flag
   time_split.time: time
+  well_followed: flag
   zero_time_as: time
 
 axis_kinds:
@@ -129,6 +130,8 @@ rules:
   influence: Influence
   overall_fit: Overall fit
   second_fit: Independent refit
+  competing_event: Association with a competing event
+  transition_hazards: Proportional hazards of a transition
   best_parametric: Best parametric model
   overlap: Overlap of propensity scores
   balance: Balance by propensity score

@@ -94,3 +94,10 @@ def test_the_same_unit_passes_in_any_spelling(tmp_path, unit):
 
 def test_unmatched_rows_of_other_endpoints_are_not_counted(tmp_path):
     assert notes(adam(tmp_path, ADTTE + "004,PFS,5,DAYS,0,Progression,B\n")) == [("unmatched_join", 1)]
+
+
+def test_the_endpoint_is_named_by_its_param_unless_the_study_names_it(tmp_path):
+    named = ADTTE.replace("AVALU", "AVALU,PARAM").replace("DAYS", "DAYS,Overall Survival")
+    assert adam(tmp_path, named, outcome=OUTCOME | {"label": None}).causes == ("Overall Survival",)
+    assert adam(tmp_path, outcome=OUTCOME | {"label": None}).causes == ("os",)
+    assert adam(tmp_path, named, outcome=OUTCOME | {"label": "Death"}).causes == ("Death",)

@@ -74,6 +74,18 @@ def test_new_subjects_whose_labels_contradict_the_model_are_refused(tmp_path, la
     assert f"the file labels '1' as '{labels[1]}', but that level is 'F'" in said
 
 
+def test_the_files_labels_still_count_where_the_study_has_its_own(tmp_path):
+    own = {"variables": {"sex": {"type": "categorical", "levels": {1: "Women", 2: "Men"}}}}
+    development = labelled(tmp_path, sex=([1, 2, 1, 2], {1: "F", 2: "M"}))
+    sex = cohort(tmp_path, development, **own).variables["sex"]
+
+    def read(content):
+        return read_new_subjects(study(**own), {"sex": sex}, Input("new", content)).values["sex"].tolist()
+
+    assert read(development) == read(b"sex\n1\n2\n1\n2\n") == [0, 1, 0, 1]
+    assert "but that level is 'Women'" in refusal(read, labelled(tmp_path, sex=([1, 1, 1, 1], {1: "M"})))
+
+
 def test_new_subjects_may_have_the_codes_or_the_labels(tmp_path):
     assert scored(tmp_path, labelled(tmp_path, sex=([2, 2, 1, 2], {1: "f", 2: "m"}))) == [1, 1, 0, 1]
     assert scored(tmp_path, b"id,sex\n1,2\n2,1\n") == scored(tmp_path, b"id,sex\n1,M\n2,F\n") == [1, 0]

@@ -155,4 +155,13 @@ limit <- function(range) exp(uniroot(function(b) 2 * (best$objective - profile(b
 answer("firth", "firth", list(coef = best$maximum, lower = limit(c(-15, best$maximum)), upper = limit(c(best$maximum, 1))),
        "adjusted", "treat", "6-MP")
 
+# Recurrent events: the expected count for a pattern, and with everyone set to one treatment.
+g <- public_data("cgd")
+fit <- cox(Surv(tstart, tstop, status) ~ treat + age, g, cluster = g$id)
+count <- function(rows) summary(survfit(fit, rows), times = 300)
+with(count(data.frame(treat = "placebo", age = 5)),
+     answer("counts", "prediction", list(mean_count = cumhaz, se = std.chaz), "final", level = "Young", at = 300))
+answer("counts", "standardised", list(mean_count = mean(count(transform(g[!duplicated(g$id), ], treat = "rIFN-g"))$cumhaz)),
+       "final", "treat", "rIFN-g", 300)
+
 write_answers("models")

@@ -22,6 +22,8 @@ for (i in seq_along(moves)) {
   name <- paste0("transition:", i)
   answer("subjects", "transition", list(n = nrow(at_risk), events = sum(at_risk$moved)), name)
   fit <- coxph(Surv(tstart, tstop, moved) ~ sex + age, at_risk, cluster = dxyr, eps = 1e-11, toler.chol = 1e-13)
+  plain <- coxph(Surv(tstart, tstop, moved) ~ sex + age, at_risk, eps = 1e-11, toler.chol = 1e-13)
+  answer("subjects", "transition_ph_test", list(chisq = cox.zph(plain)$table["GLOBAL", "chisq"]), name)
   for (j in 1:2) for (study in c("subjects", "clusters")) {
     variance <- if (study == "clusters") fit$var else fit$naive.var
     answer(study, "transition_model", list(coef = coef(fit)[j], se = sqrt(variance[j, j])), name, c("sex", "age")[j], c("M", "")[j])

@@ -127,9 +127,7 @@ def test_a_step_too_small_to_show_is_joined_by_the_quartiles(answer):
     dose = np.arange(401) * 5
     results = exposure_study({"type": "continuous"}, simulated(dose / 2000, dose=dose, age=dose % 9))
     ratio = values(results, "effect", "overall", "dose")["hr"] ** 1000
-    assert f"upper quartile (1500) against its lower (500), the hazard ratio was {ratio:.2f}" in answer(
-        results
-    )
+    assert f"upper quartile (1500) against its lower (500), the hazard ratio was {ratio:.2f}" in answer(results)
 
 
 def test_a_variable_in_an_interaction_is_shown_at_the_others_median(answer):
@@ -145,3 +143,35 @@ def test_a_variable_in_an_interaction_is_shown_at_the_others_median(answer):
 
 def test_a_time_dependent_exposure_is_named_as_one(answer, example):
     assert "each subject counts in their present group" in answer(example("time-dependent"))
+
+
+def test_harm_through_a_competing_event_reaches_page_one(answer):
+    frame = two_arms(1.0, 600)
+    frame.loc[(frame.status == 1) & (frame.index % 6 > 2 - 2 * frame.arm), "status"] = 2
+    outcome = OUTCOME | {"label": "Relapse", "competing": [2], "labels": {2: "Death"}}
+    text = answer(analyse(TRIAL | {"outcome": outcome}, frame))
+    assert "Arm is associated with a competing event, Death" in text
+    assert "For the competing event Death, the incidence at" in text
+
+
+def test_a_frailty_that_matters_changes_the_answer(answer):
+    centre = np.arange(1000) % 20
+    frame = simulated(np.sin(centre * 2.3) - 0.2 * (centre % 2), arm=centre % 2, centre=centre)
+    text = answer(analyse(TRIAL | {"frailty": "centre"}, frame))
+    assert "no clear evidence of a difference between Active and Control, once the differences between groups" in text
+
+
+def test_influence_is_judged_on_the_refit():
+    dose = np.arange(200) % 10.0
+    frame = simulated(0.2 * dose, dose=dose, age=np.arange(200) % 7)
+    frame.loc[0, ["dose", "time", "status"]] = 80, 4, 1
+    both = [exposure_study({"type": "continuous"}, rows, confounders=[]) for rows in (frame, frame[1:])]
+    whole, without = (values(results, "cox", "final", "dose") for results in both)
+    moved = abs(without["coef"] - whole["coef"]) / whole["se"]
+    assert values(both[0], "influence", "final", "dose")["dfbetas_max"] == pytest.approx(moved, rel=1e-5)
+
+
+def test_a_last_day_that_everyone_reached_is_the_time_of_the_answer(answer):
+    frame = pd.DataFrame({"time": np.minimum(1 + np.arange(60) // 2, 28), "arm": np.arange(60) % 2})
+    text = answer(analyse(TRIAL | {"times": [14, 28]}, frame.assign(status=(frame.time < 28).astype(int))))
+    assert "At 28 months, the proportion event-free was 10.0%" in text

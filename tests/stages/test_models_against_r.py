@@ -199,3 +199,16 @@ def test_rubins_rules():
     pooled = pool([Estimate(0.2, 0.1), Estimate(0.35, 0.12), Estimate(0.27, 0.11), Estimate(0.4, 0.09)])
     found = {"qbar": pooled.value, "t": pooled.se**2, "df": pooled.df, "fmi": pooled.missing_information}
     assert found == pytest.approx(r_answers("pooling"))
+
+
+def test_recurrent_events_are_predicted_as_counts():
+    study = {
+        "type": "exposure-effect",
+        "data": {"path": "data/cgd.csv", "id": "id"},
+        "outcome": outcome("tstop", "status", entry="tstart", recurrent=True),
+        "variables": {"treat": factor("placebo", "rIFN-g"), "age": CONTINUOUS},
+        "patterns": {"Young": {"treat": "placebo", "age": 5}},
+        "times": [300],
+    }
+    roles = {"exposure": "treat", "forced": ["age"], "modifiers": [], "selection": {"bootstrap": 0}}
+    assert_matches_r(analyse(study | roles), "models", "counts")

@@ -51,7 +51,7 @@ def code_rows(
         frailty=frailty,
         censoring_reason=reason,
         state_after=np.where(follow_up.cut_off, -1, status.state) if study.multistate else None,
-        causes=cause_names(study, status.column),
+        causes=cause_names(study, table, status.column),
         censoring_reasons=reasons,
     )
 

@@ -11,6 +11,7 @@ from survreport.data.frames import as_parquet
 from survreport.data.readers.header import check_rows
 from survreport.errors import InputError
 from survreport.study import limits
+from survreport.study.files import with_home
 from survreport.study.sources import Source
 
 _CONNECT_SECONDS = 20
@@ -62,7 +63,7 @@ def _address(source: Source) -> sqlalchemy.URL:
 def _engine(url: sqlalchemy.URL, password: str | None, folder: Path) -> sqlalchemy.Engine:
     backend = url.get_backend_name()
     if backend == "sqlite":
-        path = folder / (url.database or "")
+        path = folder / with_home(url.database or "")
         if not path.is_file():
             raise InputError(f"{path}: there is no such database. Paths in a study are relative to the study file.")
         return sqlalchemy.create_engine("sqlite://", creator=lambda: _sqlite(path), poolclass=sqlalchemy.NullPool)

@@ -36,6 +36,16 @@ def as_named(column: Column, codes: Codes, faults: list[str]) -> Column:
     return replace(_with_texts(column, labels), value_labels={})
 
 
+def relabelled(column: Column, file_labels: dict[str, str], levels: dict[str, str]) -> Column:
+    """The column, with the study's label wherever it has the one that the study's own file gave that level."""
+    labels = dict(column.value_labels)
+    for code, label in column.value_labels.items():
+        # A file may give two codes one label.
+        if alike := [level for level in levels if level in file_labels and loose(file_labels[level]) == loose(label)]:
+            labels[code] = levels[next((level for level in alike if loose(level) == loose(code)), alike[0])]
+    return replace(column, value_labels=labels) if file_labels else column
+
+
 def as_levels(column: Column, levels: dict[str, str], from_file: set[str], missing: Codes, faults: list[str]) -> Column:
     """The column in the codes of these levels, which another file may have settled.
 

@@ -18,7 +18,7 @@ from survreport.study.days import DAY_ZERO, plain_day
 from survreport.study.models import Outcome
 from survreport.study.units import DAYS_IN
 
-ADAM_COLUMNS = ("PARAMCD", "AVALU", "EVNTDESC")
+ADAM_COLUMNS = ("PARAMCD", "PARAM", "AVALU", "EVNTDESC")
 _LONGEST_YEARS = 125
 _UNIT_WORDS = {"days": "d|dy|day", "weeks": "w|wk|week", "months": "m|mo|mon|mth|month", "years": "a|y|yr|year"}
 # Missing times are taken for a habit of recording if this many censored rows, and this share of them, lack one.
@@ -179,10 +179,14 @@ def check_censored_are_known(reading: Reading, status: Status, time: Floats, out
         )
 
 
-def cause_names(study: Study, status: Column) -> tuple[str, ...]:
+def cause_names(study: Study, table: Table, status: Column) -> tuple[str, ...]:
     codes, states = study.competing_codes, study.multistate.states if study.multistate else {}
     unnamed = "Competing event" if len(codes) == 1 else "Competing event {}"
-    return study.outcome.label, *(states.get(code) or code_name(study, status, code, unnamed) for code in codes)
+    name = study.outcome.label
+    if study.outcome.paramcd and "label" not in study.outcome.model_fields_set:
+        described = table.columns["PARAM"].texts if "PARAM" in table.columns else []
+        name = described[0] if len(described) == 1 and described[0] else study.outcome.paramcd
+    return name, *(states.get(code) or code_name(study, status, code, unnamed) for code in codes)
 
 
 def code_name(study: Study, column: Column, code: str, unnamed: str) -> str:

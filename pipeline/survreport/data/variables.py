@@ -7,7 +7,7 @@ import numpy as np
 
 from survreport.arrays import Floats
 from survreport.data.assembly import Reading
-from survreport.data.labels import as_levels, as_named
+from survreport.data.labels import as_levels, as_named, relabelled
 from survreport.data.numbers import read_numbers
 from survreport.data.table import Column
 from survreport.errors import InputError
@@ -23,7 +23,7 @@ def describe(study: Study, name: str, columns: Sequence[Column], missing: Codes,
     variable = study.variables[name]
     label = variable.label or next((column.label for column in columns if column.label), name)
     if variable.cut:
-        labels = variable.levels.values() if variable.levels else _cut_labels(variable.cut)
+        labels = variable.levels.values() if variable.levels else _cut_labels(variable.cut, variable.unit)
         groups = dict(zip(_cut_codes(variable.cut), labels, strict=True))
         return VariableInfo(name, label, "ordinal", groups, variable.unit, cut=variable.cut)
     if variable.type == "continuous":
@@ -36,7 +36,8 @@ def describe(study: Study, name: str, columns: Sequence[Column], missing: Codes,
     declared = variable.levels or {code: code for code in _found_levels(study, name, columns, missing, faults)}
     file_labels = {loose(code): text for code, text in value_labels.items()}
     levels = {code: text if text != code else file_labels.get(loose(code), code) for code, text in declared.items()}
-    return VariableInfo(name, label, variable.type, _told_apart(levels))
+    replaced = {code: old for code, text in levels.items() if (old := file_labels.get(loose(code), text)) != text}
+    return VariableInfo(name, label, variable.type, _told_apart(levels), file_labels=replaced)
 
 
 def read_values(reading: Reading, column: Column, info: VariableInfo, study: Study) -> Floats:
@@ -44,8 +45,8 @@ def read_values(reading: Reading, column: Column, info: VariableInfo, study: Stu
     missing = reading.missing(*variable.missing)
     if info.is_factor and not info.cut:
         levels, declared = info.levels | {code: code for code in info.empty_levels}, variable.levels or {}
-        from_file = {code for code, label in levels.items() if label != declared.get(code, code)}
-        column = as_levels(column, levels, from_file, missing, faults)
+        from_file = {code for code, label in levels.items() if label != declared.get(code, code)} | {*info.file_labels}
+        column = as_levels(relabelled(column, info.file_labels, levels), levels, from_file, missing, faults)
         positions = column.positions(Codes(levels))
         faults += column.fault(
             column.unexplained(positions, missing),
@@ -84,9 +85,10 @@ def _cut_codes(cut: Sequence[float]) -> list[str]:
     return [f"<{cut[0]:.12g}", *inner, f">={cut[-1]:.12g}"]
 
 
-def _cut_labels(cut: Sequence[float]) -> list[str]:
-    inner = [f"{low:.12g} to under {high:.12g}" for low, high in itertools.pairwise(cut)]
-    return [f"Under {cut[0]:.12g}", *inner, f"{cut[-1]:.12g} or more"]
+def _cut_labels(cut: Sequence[float], unit: str | None) -> list[str]:
+    bounds = [f"{bound:.12g} {unit or ''}".rstrip() for bound in cut]
+    inner = [f"{low:.12g} to under {high}" for low, high in zip(cut, bounds[1:], strict=False)]
+    return [f"Under {bounds[0]}", *inner, f"{bounds[-1]} or more"]
 
 
 def _grouped(values: Floats, cut: Sequence[float]) -> Floats:

@@ -13,14 +13,15 @@ class Labels:
         self.lookup = Lookup(results, formatter)
         self.description = results.description
         self.variables = results.description.variables
-        self.outcome = results.study.outcome
         self.formatter = formatter
 
     def phrase(self, heading: str, name: str, **fields: object) -> str:
         """A phrase from templates/words, with the time unit and the outcome filled in."""
         units = words()["units"]
         shown = self.description.shown_unit
-        return words()[heading][name].format(unit=shown, one_unit=units[shown], outcome=self.outcome.label, **fields)
+        return words()[heading][name].format(
+            unit=shown, one_unit=units[shown], outcome=self.description.causes[0], **fields
+        )
 
     def role(self, role: str) -> str:
         """Roles without a phrase are the user's own names, such as a pattern's or a cause's."""

@@ -62,9 +62,13 @@ class Formatter:
             return self.show(value, kind, self.alpha)
         is_limit = statistic.endswith(("lower", "upper"))
         lower, upper = record.get("lower"), record.get("upper")
-        if kind == "ratio" and isinstance(lower, float) and isinstance(upper, float):
+        if isinstance(lower, float) and isinstance(upper, float):
             # A narrow interval needs more decimals, or it would seem to have no width.
-            return rounded(value, kind, 1.0 if is_limit else None, _decimals_for(upper - lower, 1))
+            decimals = _decimals_for((upper - lower) * self.factor(kind), 1)
+            if kind == "ratio":
+                return rounded(value, kind, 1.0 if is_limit else None, decimals)
+            if kind == "time" and statistic in ("rmst", "rmtl", "lower", "upper"):
+                return rounded(value * self.factor(kind), kind, None, decimals)
         return self.show(value, kind, 0.0 if is_limit else None)
 
     def show(self, value: float, kind: str, boundary: float | None = None) -> str:
@@ -113,7 +117,8 @@ def rounded(value: float, kind: str, boundary: float | None = None, least_decima
 def kind_of(analysis: str, statistic: str, record: Mapping[str, Value]) -> str:
     kinds = words()["kinds"]
     if declared := kinds.get(f"{analysis}.{statistic}") or kinds.get(statistic):
-        return declared
+        # A difference of mean counts is not one of percentages.
+        return "number" if declared == "points" and "mean_count" in record else declared
     stem, _, suffix = statistic.rpartition("_")
     if stem and suffix in ("lower", "upper", "se"):
         kind = kind_of(analysis, stem, record)
@@ -148,7 +153,7 @@ def _decimals(value: float, kind: str) -> int:
     if kind in DECIMALS:
         return DECIMALS[kind]
     if kind == "precise":
-        return _decimals_for(size, 6)
+        return 0 if float(value).is_integer() else _decimals_for(size, 6)
     if kind == "time":
         return min(_decimals_for(size, 3), 2)
     return 0 if float(value).is_integer() else _decimals_for(size, 3)

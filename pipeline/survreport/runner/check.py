@@ -15,6 +15,7 @@ from survreport.render.own_files import OwnFiles
 from survreport.results.description import NoteKind, VariableInfo
 from survreport.runner.request import read_report_files
 from survreport.study import Study
+from survreport.study.files import as_path
 from survreport.study.loading import parse_study, read_study
 from survreport.study.matrix import expand
 
@@ -51,7 +52,7 @@ class Check:
 
 def check(study: Path | str, data: "Path | str | DataFrame | None" = None) -> Check:
     """Validate a study and its data, or raise InputError with all the faults."""
-    path = Path(study)
+    path = as_path(study)
     return _check(read_study(path), path, data)
 
 

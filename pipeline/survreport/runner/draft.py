@@ -11,6 +11,7 @@ from survreport.data.readers import read_table
 from survreport.data.survey import Kind, Survey, survey
 from survreport.errors import InputError
 from survreport.study.codes import as_number
+from survreport.study.files import as_path
 from survreport.study.sources import DataFile
 
 _STATUS = re.compile(r"status|event|cens|de(ad|ath)|died|outcome|fustat|relapse", re.IGNORECASE)
@@ -27,8 +28,8 @@ _ROLES = """
 
 def init(data: Path | str, out: Path | str | None = None, sheet: str | None = None) -> Path:
     """Write a draft, by default here and named after the data file, and return its path."""
-    data = Path(data)
-    path = Path(out or f"{data.name.partition('.')[0]}.yaml")
+    data = as_path(data)
+    path = as_path(out or f"{data.name.partition('.')[0]}.yaml")
     if path.exists():
         raise InputError(f"{path} exists, and a draft never replaces a file. Choose another name with --out.")
     table = read_table(as_input(data), None, DataFile(sheet=sheet or None))

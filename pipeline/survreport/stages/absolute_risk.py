@@ -26,10 +26,10 @@ def risk_model(model: Model) -> Model | None:
 
 
 class Risks:
-    """Predictions of one fitted model for any rows. Times must rise."""
+    """Predictions of one fitted model for any rows. Times must rise. Where events recur, it `counts` them."""
 
-    def __init__(self, model: Model) -> None:
-        self.model, self.baseline = model, baseline_of(model.fit)
+    def __init__(self, model: Model, counts: bool = False) -> None:
+        self.model, self.baseline, self.counts = model, baseline_of(model.fit), counts
 
     def strata_of(self, values: Values) -> Ints | None:
         """The stratum of each row, or -1 for a combination that the model never saw."""
@@ -43,4 +43,4 @@ class Risks:
         return float((cohort.time if stratum is None else cohort.time[self.model.modeller.stratum == stratum]).max())
 
     def mean_survival(self, values: Values, times: Floats) -> MeanSurvival:
-        return self.baseline.mean_survival(self.model.standardised(values), self.strata_of(values), times)
+        return self.baseline.mean_survival(self.model.standardised(values), self.strata_of(values), times, self.counts)

@@ -87,7 +87,7 @@ class Analysis:
     def final_risks(self) -> Risks | None:
         """The final model's absolute risks, where it has any."""
         model = risk_model(self.final) if self.final.usable else None
-        return Risks(model) if model and model.usable else None
+        return Risks(model, self.study.outcome.recurrent) if model and model.usable else None
 
     @cached_property
     def description(self) -> Description:

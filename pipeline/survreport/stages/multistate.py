@@ -7,9 +7,11 @@ import numpy as np
 
 from survreport.data.cohort import Cohort
 from survreport.results import Figure, Finding, Key, NotEstimable, Output, Panel, at_time, numbers
+from survreport.stages.checks.hazards import whole_model_test
+from survreport.stages.checks.verdicts import judged
 from survreport.stages.context import Analysis
 from survreport.stages.design import main_effects, variables_of, without
-from survreport.stages.estimates import effects
+from survreport.stages.estimates import effects, test_values
 from survreport.stages.model_records import coefficient_records, counts, effect_records
 from survreport.stages.plotting import series
 from survreport.stages.preliminary.figures import STEPS_IN_DETAIL, visible_steps
@@ -95,6 +97,9 @@ def _transition(name: str, origin: int, target: int, analysis: Analysis) -> Iter
         model = final.modeller.resampled(rows, outcome).model(final.terms)
         yield numbers(Key("transition_model", name), counts(outcome))
         yield from coefficient_records(model, Key("transition_model", name), analysis.study)
+        settings = analysis.study.settings
+        test = test_values(whole_model_test(model, settings.ph_transform), settings.alpha, "failed")
+        yield from judged("transition_hazards", Key("transition_ph_test", name), test)
         # The ratios that can be read: a curve's at its quartiles, and a variable's at each value of its modifiers.
         for term in main_effects(final.terms):
             partners = variables_of(pair for pair in final.terms if term in pair.split(":"))

@@ -82,18 +82,21 @@ def standardised_curves(analysis: Analysis) -> Iterator[Output]:
 
 
 def _quantity(risks: Risks) -> str:
-    return "cif" if risks.model.cohort.has_competing else "survival"
+    return "mean_count" if risks.counts else "cif" if risks.model.cohort.has_competing else "survival"
 
 
 def _axis(risks: Risks) -> str:
-    return "incidence" if risks.model.cohort.has_competing else "survival"
+    return "incidence" if risks.model.cohort.has_competing else _quantity(risks)
 
 
 def _with_limits(analysis: Analysis, risks: Risks, mean: MeanSurvival) -> tuple[Floats, Floats, Floats, Floats]:
-    """Survival or, with competing events, cumulative incidence; then its standard error and limits."""
+    """Survival, cumulative incidence or a mean count; then its standard error and limits."""
     settings, fit = analysis.study.settings, risks.model.fit
     se = mean.se(fit.variance)
-    lower, upper = limits(mean.value, se, settings.km_interval, settings.confidence)
+    if risks.counts:
+        lower, upper = limits(mean.value, se, "log", settings.confidence, ceiling=np.inf)
+    else:
+        lower, upper = limits(mean.value, se, settings.km_interval, settings.confidence)
     if not fit.maximum.regular:
         # Limits from the curvature mean nothing where a coefficient runs to infinity.
         se = lower = upper = np.full(len(se), np.nan)

@@ -20,6 +20,12 @@ def relative_risk(predictor: Floats) -> Floats:
     return np.exp(np.minimum(predictor, MOST_EXPONENT))
 
 
+def _outcome(hazard: Floats, counts: bool) -> tuple[Floats, Floats]:
+    """Survival or, where events recur, their expected count; and how fast that falls as the hazard accumulates."""
+    value = hazard if counts else np.exp(-hazard)
+    return value, np.broadcast_to(-1.0, hazard.shape) if counts else value
+
+
 @dataclass(frozen=True, eq=False)
 class MeanSurvival:
     """At each time, a mean with its derivatives: in the parameters, and in each baseline per standard error."""
@@ -65,17 +71,17 @@ class CoxBaseline:
     def _derivatives(self) -> Floats:
         return self._sets.running(self._likelihood.hazard_times_mean(self._fit.columns.x))
 
-    def mean_survival(self, x: Floats, strata: Ints | None, times: Floats) -> MeanSurvival:
+    def mean_survival(self, x: Floats, strata: Ints | None, times: Floats, counts: bool = False) -> MeanSurvival:
         slots, predictor = self._slots(times), self._fit.maximum.estimate @ x
         hazard = self.cumulative_hazard(predictor, strata, times)
-        survival = np.exp(-hazard)
-        pull = survival * relative_risk(predictor) / len(predictor)
+        value, fall = _outcome(hazard, counts)
+        pull = fall * relative_risk(predictor) / len(predictor)
         index = np.zeros(len(predictor), dtype=np.intp) if strata is None else strata
         by_stratum = Bins(index, len(slots)).totals(pull).T
         by_parameter = np.einsum("ist,st->it", self._derivatives[:, slots], by_stratum)
-        by_parameter -= x @ (survival * hazard).T / len(predictor)
+        by_parameter -= x @ (fall * hazard).T / len(predictor)
         baseline_variance = self._sets.running(self._likelihood.hazard_variance)[slots]
-        return MeanSurvival(survival.mean(axis=1), by_parameter, by_stratum * np.sqrt(np.abs(baseline_variance)))
+        return MeanSurvival(value.mean(axis=1), by_parameter, by_stratum * np.sqrt(np.abs(baseline_variance)))
 
 
 class ParametricBaseline:
@@ -96,13 +102,13 @@ class ParametricBaseline:
         terms, started, _ = self._terms(predictor, times)
         return terms.cumulative * started
 
-    def mean_survival(self, x: Floats, strata: Ints | None, times: Floats) -> MeanSurvival:
+    def mean_survival(self, x: Floats, strata: Ints | None, times: Floats, counts: bool = False) -> MeanSurvival:
         terms, started, log_time = self._terms(self._family.coefficients(self._estimate)[0] @ x, times)
-        survival = np.exp(-terms.cumulative * started)
-        density = survival * terms.hazard * started / x.shape[1]
+        value, fall = _outcome(terms.cumulative * started, counts)
+        density = fall * terms.hazard * started / x.shape[1]
         total = density.sum(axis=1)
         by_scale = [(self._family.log_centre - log_time) * total] if self._family.has_scale else []
-        return MeanSurvival(survival.mean(axis=1), np.vstack([x @ density.T, total, *by_scale]), np.zeros((1, 1)))
+        return MeanSurvival(value.mean(axis=1), np.vstack([x @ density.T, total, *by_scale]), np.zeros((1, 1)))
 
 
 def baseline_of(fit: Fit[Any]) -> CoxBaseline | ParametricBaseline:

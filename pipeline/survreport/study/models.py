@@ -35,7 +35,7 @@ class Outcome(Section):
     """The time to the event. Give `time` and `status`; or `start`, `end` and `status`; or `paramcd`."""
 
     label: Text = "Event"
-    """The event's name in the report."""
+    """The event's name in the report. With `paramcd`, the default is the file's PARAM."""
     origin: Text | None = None
     """What time zero is, such as `randomisation`."""
     time: Text | None = None

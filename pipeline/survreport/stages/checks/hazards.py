@@ -28,8 +28,7 @@ def proportional_hazards(analysis: Analysis) -> Iterator[Output]:
     study = analysis.study
     if study.model in ("loglogistic", "lognormal") or not (model := analysis.final_cox).usable:
         return
-    finite = np.flatnonzero([isinstance(estimate, Estimate) for *_, estimate in coefficients(model)])
-    if not len(finite):
+    if not len(finite := _finite_columns(model)):
         return
     columns = {term: np.intersect1d(model.columns_of(term), finite) for term in model.terms} | {"": finite}
     clustered, alpha = model.cohort.cluster is not None, study.settings.alpha
@@ -58,6 +57,17 @@ def proportional_hazards(analysis: Analysis) -> Iterator[Output]:
             else:
                 yield numbers(key, test_values(test, alpha, "failed"))
     yield _schoenfeld_figure(analysis, model, finite, transformed, score_tests)
+
+
+def whole_model_test(model: Model, transform: str) -> Test:
+    """The score test of all of a model's terms together."""
+    if not (model.usable and len(finite := _finite_columns(model))):
+        return NotEstimable.UNDEFINED
+    return _testable(TimeScore(model.fit.point, _transformed_times(model, transform)).test(finite))
+
+
+def _finite_columns(model: Model) -> Ints:
+    return np.flatnonzero([isinstance(estimate, Estimate) for *_, estimate in coefficients(model)])
 
 
 def _testable(test: ChiSquare) -> Test:

@@ -106,14 +106,16 @@ def _influence(
         yield numbers(Key("residuals", "final", *model.labels[column]), values)
 
     ranked = sorted(se, key=lambda column: -largest[column])
-    worst = ranked[0]
-    judgement: Statistics = {
-        "dfbetas_max": largest[worst],
-        "threshold": MOST_INFLUENCE,
-        "failed": largest[worst] > MOST_INFLUENCE,
+    others = model.modeller.subset(subjects.of_row != np.abs(dfbeta[ranked[0]]).argmax()).model(model.terms)
+    # dfbeta is one Newton step, which can fall far short of where an extreme subject's absence leads.
+    moves = largest | {
+        column: abs(found.value - model.fit.coef[column]) / se[column]
+        for column, (*_, found) in enumerate(coefficients(others))
+        if column in se and isinstance(found, Estimate)
     }
+    worst = max(moves, key=moves.__getitem__)
+    judgement = {"dfbetas_max": moves[worst], "threshold": MOST_INFLUENCE, "failed": moves[worst] > MOST_INFLUENCE}
     yield from judged("influence", Key("influence", "final", *model.labels[worst]), judgement)
-    others = model.modeller.subset(subjects.of_row != np.abs(dfbeta[worst]).argmax()).model(model.terms)
     key = Key(analysis_of(others), "without_most_influential")
     yield numbers(key, counts(others.cohort))
     yield from coefficient_records(others, key, analysis.study)

@@ -46,7 +46,7 @@ def _saved(equation: Equation, analysis: Analysis) -> SavedModel:
         name: Predictor(variable=model.cohort.variables[name]) for name in modeller.strata if name not in in_score
     }
     return SavedModel(
-        outcome=outcome.label,
+        outcome=analysis.cohort.causes[0],
         family=modeller.family_name,
         link=equation.link,
         time_unit=outcome.unit,

@@ -154,6 +154,8 @@ def verdicts(performances: list[Performance], analysis: Analysis) -> Iterator[Ou
         slope = Estimate(external.number(*SLOPE), external.errors["calibration_slope"])
         if _miscalibrated(slope.value, *slope.limits(analysis.study.settings.confidence)):
             yield Finding("external_slope", Key("performance", "external"))
+        if unreached := sorted(set(by_kind["apparent"].times.values()) - set(external.times.values())):
+            yield Finding("external_too_short", Key("performance", "external", at=at_time(unreached[0])))
         everyone = external.group(analysis)
         for i, time in external.times.items():
             lower, upper = _ratio_limits(external, i, observed_risk(everyone, time))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from survreport.results import Finding, Key, NotEstimable, Output, numbers
+from survreport.results import Finding, Key, Output, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.selection import all_terms
 from survreport.stages.subjects import origin_of
@@ -31,7 +31,7 @@ def sample_size(analysis: Analysis) -> Iterator[Output]:
     }
     for criterion, (needed, target) in needs.items():
         found = {"needed": needed, "target": target, "met": subjects >= needed}
-        yield numbers(Key("riley", criterion), found, NotEstimable.INFINITE)
+        yield numbers(Key("riley", criterion), found)
     horizon = min(analysis.description.times[-1], cohort.time[-1])
     z = normal_quantile(analysis.study.settings.confidence)
     margin = risk_margin(events, int(np.sum(cohort.cause > 1)), person_time, max(horizon - origin_of(cohort), 0), z)

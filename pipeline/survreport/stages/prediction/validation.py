@@ -6,6 +6,7 @@ import numpy as np
 
 from survreport.arrays import Floats
 from survreport.results import Finding, Key, Output, numbers
+from survreport.stages.complete_cases import MOST_LOST
 from survreport.stages.context import Analysis
 from survreport.stages.design import variables_of
 from survreport.stages.prediction.equation import Equation, for_risks
@@ -45,11 +46,14 @@ def validate(analysis: Analysis) -> Iterator[Output]:
         external = _external(analysis, equation, plan)
         used = 0 if external is None else external.sample.modeller.cohort.subjects
         counts = {"subjects": analysis.external.subjects, "left_out": analysis.external.subjects - used}
-        yield numbers(Key("validation", "external"), {"rows_read": analysis.external.rows_read, **counts})
+        key, share = Key("validation", "external"), counts["left_out"] / counts["subjects"]
+        yield numbers(key, {"rows_read": analysis.external.rows_read, **counts, "share": share, "threshold": MOST_LOST})
         if external is None:
-            yield Finding("no_external_subjects", Key("validation", "external"))
+            yield Finding("no_external_subjects", key)
         else:
             performances.append(Performance.of("external", external))
+            if share > MOST_LOST:
+                yield Finding("external_lost", key)
 
     for performance in performances:
         yield from performance_numbers(performance, analysis)

@@ -14,6 +14,8 @@ from survreport.stages.subjects import Subjects, origin_of
 from survreport.stats.curves import Curve, quantile
 from survreport.stats.life_table import life_table
 
+# A time is well followed while so many are at risk, or no more than this share has been censored.
+FEWEST_AT_RISK, MOST_CENSORED = 10, 0.1
 ESTIMATE = {"km": "survival", "cif": "cif", "mean_count": "mean_count"}
 
 
@@ -79,12 +81,14 @@ def at_risk_table(group: Group, analysis: Analysis) -> Iterator[Output]:
 
 def curve_values(group: Group, analysis: Analysis) -> Iterator[Output]:
     """The curve's quartiles, and its values at the report times."""
-    times, curve = np.array(analysis.description.times), group.curve
+    times, curve, censorings = np.array(analysis.description.times), group.curve, _censoring_times(group)
     if group.kind != "mean_count":
         yield _quartiles(group)
     for time, n_risk in zip(times, group.at_risk(times, origin_of(analysis.cohort)), strict=True):
         key, hazard = group.key(group.kind, at_time(time)), group.cumulative_hazard
-        yield numbers(key, {"n_risk": n_risk})
+        lost = np.searchsorted(censorings, time) / group.rows.subjects
+        sure = n_risk >= FEWEST_AT_RISK or (lost <= MOST_CENSORED and group.rows.entry is None and group.reaches(time))
+        yield numbers(key, {"n_risk": n_risk, "well_followed": sure})
         yield _value_at(key, ESTIMATE[group.kind], group, curve, time)
         cumulative = np.array([hazard.at(time), hazard.se_at(time)]) if time <= group.last else (np.nan, np.nan)
         yield numbers(key, {"cumhaz": cumulative[0], "cumhaz_se": cumulative[1]}, NotEstimable.PAST_FOLLOW_UP)
