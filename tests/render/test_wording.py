@@ -150,7 +150,7 @@ def test_harm_through_a_competing_event_reaches_page_one(answer):
     frame.loc[(frame.status == 1) & (frame.index % 6 > 2 - 2 * frame.arm), "status"] = 2
     outcome = OUTCOME | {"label": "Relapse", "competing": [2], "labels": {2: "Death"}}
     text = answer(analyse(TRIAL | {"outcome": outcome}, frame))
-    assert "Arm is associated with a competing event, Death" in text
+    assert "Arm is associated with the competing event Death" in text
     assert "For the competing event Death, the incidence at" in text
 
 
