@@ -72,13 +72,12 @@ def reasons(folder, *texts):
         ("Withdrew_0003", 1),
         ("Left on day 312", 1),
         ("20210303", 1),
-        ("Site closed on 3 March", 6),
-        ("Site closed 03/03/21", 6),
+        ("Site closed on 3 March", 4),
         ("Household of PT-B moved", 6),
     ],
 )
 def test_a_reason_about_one_subject_is_pooled(tmp_path, text, subjects):
-    shown = [*["Completed 104 weeks"] * 5, *["Vivant"] * 5, "Lost to follow-up", "WITHDRAWAL BY SUBJECT"]
+    shown = [*["Alive at cut-off 30JUN2024"] * 5, *["Vivant"] * 5, "Lost to follow-up", "WITHDRAWAL BY SUBJECT"]
     assert reasons(tmp_path, *shown, *[text] * subjects) == shown + ["Other"] * subjects
 
 

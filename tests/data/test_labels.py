@@ -8,6 +8,7 @@ import pytest
 from inputs import ROWS, assert_is_rows, cohort, dataset, refusal, study
 from survreport.data.inputs import Input
 from survreport.data.subjects import read_new_subjects
+from survreport.data.variables import pattern_value
 
 SEX = {"variables": {"sex": {"type": "categorical"}}}
 
@@ -74,9 +75,10 @@ def test_new_subjects_whose_labels_contradict_the_model_are_refused(tmp_path, la
     assert f"the file labels '1' as '{labels[1]}', but that level is 'F'" in said
 
 
-def test_the_files_labels_still_count_where_the_study_has_its_own(tmp_path):
+@pytest.mark.parametrize("labels", [{1: "F", 2: "M"}, {1: "Women", 2: "Men"}])
+def test_the_files_labels_still_count_where_the_study_has_its_own(tmp_path, labels):
     own = {"variables": {"sex": {"type": "categorical", "levels": {1: "Women", 2: "Men"}}}}
-    development = labelled(tmp_path, sex=([1, 2, 1, 2], {1: "F", 2: "M"}))
+    development = labelled(tmp_path, sex=([1, 2, 1, 2], labels))
     sex = cohort(tmp_path, development, **own).variables["sex"]
 
     def read(content):
@@ -99,3 +101,32 @@ def test_validation_data_whose_labels_contradict_the_model_is_refused(tmp_path):
     roles = {"type": "prediction", "treatment": None, "covariates": None, "candidates": ["sex"]}
     said = refusal(dataset, tmp_path, content, validation={"data": {"path": "new.dta"}}, **roles, **SEX)
     assert said.startswith("new.dta, row 1") and "1 = F, 2 = M" in said
+
+
+def test_validation_data_whose_status_labels_are_reversed_is_refused(tmp_path):
+    labelled(tmp_path, "new.dta", status=([1, 0, 1, 0], {0: "Dead", 1: "Alive"}))
+    content = labelled(tmp_path, status=([1, 0, 1, 0], {0: "Alive", 1: "Dead"}))
+    roles = {"type": "prediction", "treatment": None, "covariates": None, "candidates": ["arm"]}
+    assert "has another code" in refusal(dataset, tmp_path, content, validation={"data": {"path": "new.dta"}}, **roles)
+
+
+def test_a_keep_rule_that_fits_codes_and_labels_is_refused(tmp_path):
+    content = labelled(tmp_path, ecog=([1, 2, 3, 4], {1: "0", 2: "1", 3: "2", 4: "3"}))
+    assert "fit both" in refusal(cohort, tmp_path, content, data={"keep": [{"column": "ecog", "in": [3, 4]}]})
+
+
+def test_a_pattern_may_name_a_label_unless_it_is_a_code_too(tmp_path):
+    content = labelled(tmp_path, sex=([1, 2, 3, 3], {1: "F", 2: "1", 3: "M"}))
+    sex = cohort(tmp_path, content, **SEX).variables["sex"]
+    assert (pattern_value(sex, "m"), pattern_value(sex, "3")) == (2, 2)
+    assert "the label of another" in refusal(pattern_value, sex, "1")
+
+
+@pytest.mark.parametrize(
+    ("unit", "start", "end", "days"), [("m", 720, 722, 60), ("q", 240, 241, 91), ("w", 3120, 3173, 373)]
+)
+def test_statas_periods_are_dates(tmp_path, unit, start, end, days):
+    frame = pd.read_csv(io.StringIO(ROWS)).assign(first=start, last=end)
+    pyreadstat.write_dta(frame, tmp_path / "data.dta", variable_format=dict.fromkeys(("first", "last"), f"%t{unit}"))
+    outcome = {"time": None, "start": "first", "end": "last"}
+    assert set(cohort(tmp_path, (tmp_path / "data.dta").read_bytes(), outcome=outcome).time) == {days}

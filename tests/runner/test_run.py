@@ -195,3 +195,10 @@ def test_a_large_cohorts_threads_give_the_same_bytes(tmp_path, monkeypatch):
     shared = survreport.run(study, out=tmp_path / "shared", formats="html", jobs=2)
     for name in (name for name in alone.paths if name.startswith(("results", "figures"))):
         assert shared.paths[name].read_bytes() == alone.paths[name].read_bytes(), name
+
+
+def test_the_working_folder_of_a_study_is_no_output_folder(trial, monkeypatch):
+    monkeypatch.chdir(trial.folder)
+    with pytest.raises(InputError, match="the folder that you work in"):
+        trial.run(out=".")
+    assert sorted(path.name for path in trial.folder.iterdir()) == ["data.csv", "trial.yaml"]

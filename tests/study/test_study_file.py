@@ -141,6 +141,14 @@ def test_one_number_is_not_taken_for_two(typed, meant):
     assert "line 8: times: found" in message and f"Write {meant}, or" in message
 
 
+def test_a_list_without_spaces_is_a_list():
+    assert parse_study(f"{TEXT}times: [7,180,365]", "study.yaml").times == (7, 180, 365)
+    assert parse_study(f"{TEXT}times: [5,100] # http://example.org:8443 (me@example.org)", "study.yaml").times == (
+        5,
+        100,
+    )
+
+
 def test_a_line_of_authors_needs_no_brackets():
     assert study(report={"authors": "A Smith, B Jones"}).report.authors == ("A Smith, B Jones",)
 

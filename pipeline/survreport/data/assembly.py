@@ -140,7 +140,7 @@ def apply_keep(reading: Reading, table: Table, rule: Keep, missing: Codes, count
 def _is_listed(
     reading: Reading, column: Column, codes: tuple[str, ...], missing: Codes, key: str
 ) -> tuple[Flags, Flags]:
-    column = as_named(column, Codes(codes), reading.faults)
+    column = as_named(column, Codes(codes), reading.faults, some=True)
     positions = column.positions(Codes(codes))
     passes, known = positions >= 0, ~column.among(missing)
     seen = np.bincount(positions + 1, minlength=len(codes) + 1)[1:]

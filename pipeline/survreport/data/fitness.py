@@ -38,7 +38,7 @@ def without_identifiers(cohort: Cohort, study: Study) -> Cohort:
     withheld = {name: tuple(variables[name].levels) for name in _identifying(cohort, study)}
     for name, codes in withheld.items():
         numbered = {f"#{n}": f"Stratum {n}" for n in range(1, len(codes) + 1)}
-        variables[name] = replace(variables[name], levels=numbered)
+        variables[name] = replace(variables[name], levels=numbered, file_labels={})
     return replace(cohort, variables=variables, withheld_codes=withheld)
 
 

@@ -11,8 +11,11 @@ from survreport.study.codes import Codes, loose, quoted
 _LEVELS_SHOWN = 12
 
 
-def as_named(column: Column, codes: Codes, faults: list[str]) -> Column:
-    """The column, with the label in place of each value that these codes name by its label."""
+def as_named(column: Column, codes: Codes, faults: list[str], *, some: bool = False) -> Column:
+    """The column, with the label in place of each value that these codes name by its label.
+
+    If they name only `some` of its values, finding more of them among the codes shows nothing.
+    """
     if not column.value_labels:
         return column
     labels = [column.value_labels.get(text, text) for text in column.texts]
@@ -23,10 +26,15 @@ def as_named(column: Column, codes: Codes, faults: list[str]) -> Column:
     if not clashes.any():
         texts = [label if is_named else text for text, label, is_named in zip(column.texts, labels, named, strict=True)]
         return _with_texts(column, texts) if named.any() else column
-    codes_found, labels_found = (len(np.unique(way[way >= 0])) for way in (by_code, by_label))
-    if codes_found > labels_found:
+    # The labels of values that no row has count too, so that a part of a file is read as the whole is.
+    ways = (
+        codes_at(codes, [*column.texts, *column.value_labels]),
+        codes_at(codes, [*labels, *column.value_labels.values()]),
+    )
+    codes_found, labels_found = (len(np.unique(way[way >= 0])) for way in ways)
+    if codes_found > labels_found and not some:
         return column
-    if codes_found == labels_found:
+    if codes_found >= labels_found:
         first = int(clashes.argmax())
         faults += column.fault(
             column.spread(clashes, bool),
@@ -49,7 +57,7 @@ def relabelled(column: Column, file_labels: dict[str, str], levels: dict[str, st
 def as_levels(column: Column, levels: dict[str, str], from_file: set[str], missing: Codes, faults: list[str]) -> Column:
     """The column in the codes of these levels, which another file may have settled.
 
-    `levels` has each code's label, and `from_file` the codes whose labels are a file's and not the study's.
+    `levels` has each code's label, and `from_file` the codes that the study's own file labelled.
     """
     codes, names = Codes(levels), Codes(levels.values())
     labels = {code: label for code, label in column.value_labels.items() if loose(label) != loose(code)}

@@ -1,7 +1,7 @@
 """From the bytes of a study's inputs to its cohort, in the order of the flow diagram."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -16,14 +16,14 @@ from survreport.data.fitness import check_fitness, without_empty_levels, without
 from survreport.data.identifiers import match_keys
 from survreport.data.inputs import Input
 from survreport.data.ordering import in_order, merge_near_ties
-from survreport.data.outcome import ADAM_COLUMNS, check_adam, outcome_columns, read_follow_up
+from survreport.data.outcome import ADAM_COLUMNS, causes_by_label, check_adam, outcome_columns, read_follow_up
 from survreport.data.table import Column, Origin, Table
 from survreport.data.updates import Changes, UpdateFile, code_updates, read_updates, split_rows
 from survreport.data.variables import describe
 from survreport.errors import InputError
 from survreport.results.description import DataNote, ExclusionRule, VariableInfo
 from survreport.study import Study
-from survreport.study.codes import Codes, loose
+from survreport.study.codes import Codes, listing, loose
 from survreport.study.sources import Keep, Source
 
 
@@ -34,6 +34,8 @@ class Dataset:
     # The column of identifiers, and a row of it for each subject.
     _ids: tuple[Column, Ints] | None = None
     _exact_ids: bool = False
+    # The cause that each of the status column's value labels stands for.
+    causes_by_label: dict[str, int] = field(default_factory=dict)
 
     @cached_property
     def identifiers(self) -> pa.Array | None:
@@ -56,16 +58,22 @@ def load(study: Study, inputs: Mapping[str, Input]) -> Dataset:
     dataset = _load(study, study.data, inputs, "data")
     check_fitness(dataset.cohort, study, inputs["data"].name)
     source = study.validation.data
-    external = _load_external(study, source, inputs, dataset.cohort) if source else None
+    external = _load_external(study, source, inputs, dataset) if source else None
     # Arrow would otherwise hold on to the memory in which the text was parsed.
     pa.default_memory_pool().release_unused()
     return replace(dataset, cohort=without_identifiers(dataset.cohort, study), external=external)
 
 
-def _load_external(study: Study, source: Source, inputs: Mapping[str, Input], development: Cohort) -> Cohort:
-    frozen = {name: development.variables[name] for name in (*study.modelled, *study.strata)}
+def _load_external(study: Study, source: Source, inputs: Mapping[str, Input], development: Dataset) -> Cohort:
+    frozen = {name: development.cohort.variables[name] for name in (*study.modelled, *study.strata)}
     source = source.model_copy(update={"missing": (*study.data.missing, *source.missing)})
-    cohort = _load(study.model_copy(update={"cluster": None}), source, inputs, "validation", frozen).cohort
+    external = _load(study.model_copy(update={"cluster": None}), source, inputs, "validation", frozen)
+    cohort, meant = external.cohort, development.causes_by_label
+    if turned := [label for label, cause in external.causes_by_label.items() if meant.get(label, cause) != cause]:
+        raise InputError(
+            f"{inputs['validation'].name}: the status labelled {listing(turned)} has another code than in "
+            f"{inputs['data'].name}. Give both files the same codes, or name the labels in `outcome`."
+        )
     if cohort.subjects < len(cohort) or not cohort.known(frozen).any():
         problem = "validation needs one row for each subject, and some with a value for every variable."
         raise InputError(f"{inputs['validation'].name}: {problem}")
@@ -109,7 +117,8 @@ def _load(
 
     cohort, former = in_order(rows)
     cohort = replace(cohort, rows_read=len(whole), exclusions=tuple(reading.exclusions), notes=tuple(reading.notes))
-    return Dataset(cohort, None, (ids, row_of_subject[former]) if ids else None, source.exact_ids)
+    by_label = causes_by_label(reading, table, study)
+    return Dataset(cohort, None, (ids, row_of_subject[former]) if ids else None, source.exact_ids, by_label)
 
 
 def _read(

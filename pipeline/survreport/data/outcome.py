@@ -158,6 +158,17 @@ def read_status(reading: Reading, column: Column, study: Study) -> Status:
     return Status(cause[positions], state[positions], column)
 
 
+def causes_by_label(reading: Reading, table: Table, study: Study) -> dict[str, int]:
+    """What each of the status column's value labels was taken to mean, so that two files can be compared."""
+    column = table[study.outcome.status or "CNSR"]
+    if not column.value_labels:
+        return {}
+    causes = np.empty(len(column.texts), np.intp)
+    causes[column.distinct[1]] = read_status(reading, column, study).cause
+    labels = map(column.value_labels.get, column.texts)
+    return {label.casefold(): int(cause) for label, cause in zip(labels, causes, strict=True) if label}
+
+
 def check_censored_are_known(reading: Reading, status: Status, time: Floats, outcome: Outcome) -> None:
     """Leaving out just the censored rows would bias every result, and two habits of recording lead to it."""
     untimed, censored, ended = np.isnan(time), status.cause == 0, status.cause > 0

@@ -28,17 +28,12 @@ _ORDINARY = re.compile(
     |disease|documented|dose|drop(ped|out)?|drug|due|during|early|efficacy|(in)?eligib[a-z]+|emigrat[a-z]+
     |end(ed)?|evaluable|events?|failure|follow(ed|up)?|for|free|from|given|guardian|hospital|in|informed
     |investigator|known|lack|last|left|lock|los[st]|ltfu|miss(ed|ing)|more|moved|new|no|non|not|of|off|on|one
-    |ongoing|or|other|out|over|parent|participa[a-z]+|patient|period|physician|post|pregnancy|progress[a-z]+
+    |ongoing|or|other|out|over|parent|participa[a-z]+|patient|pd|period|physician|post|pregnancy|progress[a-z]+
     |protocol|radiolog[a-z]+|randomi[sz][a-z]+|reasons?|recurrence|refus[a-z]+|relapse|relocat[a-z]+|request|s
-    |screen(ing)?|site|sponsor|start(ed)?|still|study|subject|subsequent|surgery|switch(ed)?|terminat[a-z]+|the
+    |scans?|screen(ing)?|site|sponsor|start(ed)?|still|study|subject|subsequent|surgery|switch(ed)?|terminat[a-z]+|the
     |therapy|to|toxicity|transfer(red)?|transplant[a-z]*|treat[a-z]+|trial|tumou?r|two|unknown|unrelated|up
     |violation|visits?|with(out)?|withdr[a-z]+""",
     re.VERBOSE,
-)
-_DURATION = re.compile(r"\b\d{1,4}[ -]?(day|week|month|year)s?\b|\b(day|week|month|year|visit|cycle) \d{1,3}\b")
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
-_DATE_OR_SUBJECT = re.compile(
-    rf"\d{{3}}|\d[-/.]\d\d?[-/.]\d|\d(st|nd|rd|th)?( of)?\W*{_MONTH}(?![a-z])|\b{_MONTH}\W*\d|\b(subject|patient)\W*\d"
 )
 
 
@@ -79,19 +74,17 @@ def read_reasons(
 
 
 def _is_personal(name: str, code: str, rows: Ints, ids: Column | None) -> bool:
-    """Whether a reason, which these rows have, holds a date or an identifier or may be free text about a subject."""
+    """Whether a reason, which these rows have, holds an identifier or may be free text about a subject."""
     if name == f"Reason {code}" and as_number(code) is not None:
         return len(code) > 3
     text = name.lower()
     if all(map(_ORDINARY.fullmatch, re.findall(r"[^\W_]+", text))):
         return False
     subjects = len(rows) if ids is None else len(ids.take(rows[:_SAMPLE_ROWS]).texts)
-    if subjects < _FEWEST_SUBJECTS or _DATE_OR_SUBJECT.search(_DURATION.sub(" ", text)):
-        return True
-    return ids is not None and _holds_identifier(text, ids)
+    return subjects < _FEWEST_SUBJECTS or (ids is not None and _holds_identifier(text, ids))
 
 
 def _holds_identifier(text: str, ids: Column) -> bool:
     """A short number in a common reason is a grade or a count, though some subject may have it too."""
-    words = [word for word in re.findall(r"\w(?:[\w/.-]*\w)?", text) if not word.isdigit()]
+    words = [word for word in re.findall(r"\w(?:[\w/.-]*\w)?", text) if not (word.isdigit() and len(word) < 3)]
     return bool(pc.is_in(pc.utf8_lower(ids.cells.cast(pa.string())), arrow.from_texts(words)).true_count)

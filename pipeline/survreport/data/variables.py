@@ -36,17 +36,16 @@ def describe(study: Study, name: str, columns: Sequence[Column], missing: Codes,
     declared = variable.levels or {code: code for code in _found_levels(study, name, columns, missing, faults)}
     file_labels = {loose(code): text for code, text in value_labels.items()}
     levels = {code: text if text != code else file_labels.get(loose(code), code) for code, text in declared.items()}
-    replaced = {code: old for code, text in levels.items() if (old := file_labels.get(loose(code), text)) != text}
-    return VariableInfo(name, label, variable.type, _told_apart(levels), file_labels=replaced)
+    found = {code: text for code in levels if loose(text := file_labels.get(loose(code), code)) != loose(code)}
+    return VariableInfo(name, label, variable.type, _told_apart(levels), file_labels=found)
 
 
 def read_values(reading: Reading, column: Column, info: VariableInfo, study: Study) -> Floats:
     variable, faults = study.variables[info.name], reading.faults
     missing = reading.missing(*variable.missing)
     if info.is_factor and not info.cut:
-        levels, declared = info.levels | {code: code for code in info.empty_levels}, variable.levels or {}
-        from_file = {code for code, label in levels.items() if label != declared.get(code, code)} | {*info.file_labels}
-        column = as_levels(relabelled(column, info.file_labels, levels), levels, from_file, missing, faults)
+        levels = info.levels | {code: code for code in info.empty_levels}
+        column = as_levels(relabelled(column, info.file_labels, levels), levels, {*info.file_labels}, missing, faults)
         positions = column.positions(Codes(levels))
         faults += column.fault(
             column.unexplained(positions, missing),
@@ -67,8 +66,15 @@ def read_values(reading: Reading, column: Column, info: VariableInfo, study: Stu
 
 def pattern_value(info: VariableInfo, typed: str) -> float:
     """A value as a study types it, as the cohort holds it: a level's position, a group of `cut`, or the number."""
-    position = Codes(info.levels).position(typed)
-    number = as_number(typed)
+    position, number = Codes(info.levels).position(typed), as_number(typed)
+    by_label = next((i for i, label in enumerate(info.levels.values()) if loose(label) == loose(typed)), None)
+    if position is None:
+        position = by_label
+    elif by_label not in (None, position) and info.file_labels:
+        raise InputError(
+            f"patterns: {quoted(typed)} is the code of one level of {info.name} and the label of another. "
+            f"Declare its levels by their labels, as [{', '.join(info.levels.values())}]."
+        )
     if info.cut and number is not None:
         return float(_grouped(np.array([number]), info.cut)[0])
     if info.is_factor and position is not None:

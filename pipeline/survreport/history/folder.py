@@ -158,10 +158,12 @@ def check_is_outside_trails(path: Path) -> None:
 
 
 def check_can_start(root: Path) -> None:
-    """No trail begins within another, or around a study's or a matrix's."""
+    """No trail begins within another, around a study's or a matrix's, or among the user's own studies."""
     if Trail(root).exists:
         return
     check_is_outside_trails(root)
+    if root.resolve() == Path.cwd() and any(root.glob("*.y*ml")):
+        raise InputError(f"{root}: this is the folder that you work in. It would be an output folder, {_NO_ADDITIONS}")
     for log in (*root.glob(f"[!.]*/{LOG}"), *root.glob(f"[!.]*/*/{LOG}")):
         if _holds_trail(log.parent):
             raise InputError(

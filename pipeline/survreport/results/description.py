@@ -49,7 +49,7 @@ class VariableInfo:
     spline: int | None = None
     # The codes of declared levels that no analysed row has. They are not among `levels`.
     empty_levels: tuple[str, ...] = ()
-    # The data file's labels for the levels that the study labels otherwise. New data is checked against them.
+    # The data file's own label for each level that has one. New data is checked against them.
     file_labels: dict[str, str] = field(default_factory=dict)
 
     @property

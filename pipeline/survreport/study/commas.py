@@ -39,8 +39,8 @@ def split_numbers(items: list[yaml.Node]) -> Iterator[tuple[int, str]]:
         number = f"{head},{tail}"
         if gaps[position] != 1 or not re.fullmatch(r"-?\d+,\d[\d.]*", number):
             continue
-        # With no spaces to go by, [30,365] and [0,1,999] are lists, while [1,825] and [365,1,825] may not be.
-        restarts = len(head) == 1 and (position == 0 or len(texts[position - 1]) > 1)
+        # Without spaces, [30,365], [9,999] and [1,180,365] are lists, while [1,825] and [365,1,825] may not be.
+        restarts = len(head) == 1 and (len(texts[position - 1]) > 1 if position else head in "123" and len(texts) == 2)
         if spaced or (_THOUSANDS.fullmatch(number) and (restarts or tail.startswith("0"))):
             one = head + tail if _THOUSANDS.fullmatch(number) else f"{head}.{tail}"
             yield position, f"found {quoted(number)}, which may be one number or two. Write {one}, or {head}, {tail}."

@@ -4,7 +4,7 @@ import re
 
 _SETTING = r"\b(?:driver|dsn|server|host|data source|database|dbname|uid|user(?: ?id)?) ?="
 _SPELLINGS = (
-    r"://[^:/\s]{0,200}:(?!\d+/)[^\n]{1,200}@",
+    r"://[^:/\s]{0,200}:(?!\d+[/\s])[^\n]{1,200}@",
     r"jdbc:oracle:\w{1,10}:[^/\s]{1,200}/\S{1,200}@",
     r"pass(?:word|wd)[ \t]{0,20}(?:=|%3D)",
     # PWD also stands for people with a disability, so it counts only within an address or beside another setting.

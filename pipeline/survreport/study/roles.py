@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from survreport.study.codes import Codes, as_number, listing, quoted, suggestion
+from survreport.study.codes import Codes, as_number, listing, loose, quoted, suggestion
 from survreport.study.document import Fault
 from survreport.study.models import Study, StudyType
 
@@ -141,7 +141,11 @@ def _patterns(study: Study) -> Iterator[Fault]:
 def _expected(study: Study, name: str, typed: str) -> str | None:
     variable, number = study.variables[name], as_number(typed)
     if variable.type != "continuous":
-        is_level = not variable.levels or typed in Codes(variable.levels)
+        is_level = (
+            not variable.levels
+            or typed in Codes(variable.levels)
+            or loose(typed) in map(loose, variable.levels.values())
+        )
         return None if is_level else f"one of the levels {listing(variable.levels or ())}"
     if number is None:
         return "a number"

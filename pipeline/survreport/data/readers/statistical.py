@@ -46,6 +46,8 @@ def read_statistical(source: Input, wanted: Collection[str] | None, kind: str, e
         cells = pa.array(
             values[stored], pa.float32() if is_single and _are_numbers(values[stored]) else None, from_pandas=True
         )
+        if kind == "dta":
+            cells = _periods_as_dates(cells, details.original_variable_types[stored] or "")
         labels = {_code(code): label for code, label in details.variable_value_labels.get(stored, {}).items() if label}
         label = details.column_names_to_labels.get(stored)
         columns[name] = Column(stored, plain_cells(cells), lines, origin, label, labels)
@@ -55,6 +57,19 @@ def read_statistical(source: Input, wanted: Collection[str] | None, kind: str, e
 def _are_numbers(values: Any) -> bool:
     """A column with a date format comes as dates."""
     return isinstance(next((value for value in values if value is not None), 0.0), float)
+
+
+def _periods_as_dates(cells: pa.Array, display_format: str) -> pa.Array:
+    """Stata counts weeks, months, quarters or half-years from 1960. Each becomes its first day."""
+    if not (period := re.match("%-?t([wmqh])", display_format)):
+        return cells
+    counts = cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    whole = np.floor(np.nan_to_num(counts)).astype(np.int64)
+    if period[1] == "w":
+        days = (np.datetime64("1960") + whole // 52).astype("M8[D]") + whole % 52 * 7
+    else:
+        days = (np.datetime64("1960-01") + whole * {"m": 1, "q": 3, "h": 6}[period[1]]).astype("M8[D]")
+    return pa.array(days, mask=np.isnan(counts))
 
 
 def _code(value: str | float) -> str:
