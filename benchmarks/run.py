@@ -40,7 +40,7 @@ def main() -> int:
             print(f"\n{name}\n\n{HEADER}", flush=True)
             for row in GROUPS[name](setup):
                 print(row, flush=True)
-                disagreed |= row.agrees is False
+                disagreed |= row.agrees is not None and not row.agrees
     return int(disagreed)
 
 

@@ -1,14 +1,14 @@
 """Shapes of data, formats and commands that the targets leave out."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyreadstat
 from cohorts import COVARIATES, in_pieces, simulate, write_study
-from measuring import Measured, Row, Setup, call, median_of, process, run_study
+from measuring import Measured, Row, Setup, call, process, run_study
 from studies import registry
 
 from survreport.data.inputs import gather
@@ -47,16 +47,18 @@ def odd_shapes(setup: Setup) -> Iterator[Row]:
         yield Row(work, run_study(setup, study, "html", 1), f"from Python: {float(python.output):.2f} s")
 
 
-def _reading(setup: Setup, path: Path, data: Path | None = None) -> Measured:
+def _reading(setup: Setup, path: Path, data: Path, peer: Callable[[Path], object]) -> tuple[Measured, float]:
+    """The least time of each. On a virtual machine, memory that is touched for the first time can double either."""
     study = load_study(path)
-    return median_of(setup.repeats, lambda: call(lambda: load(study, gather(study, path.parent, data)))[0])
+    readers = (lambda: load(study, gather(study, path.parent, data)), lambda: peer(data))
+    ours, theirs = np.min([[call(read)[0].seconds for read in readers] for _ in range(2 * setup.repeats)], axis=0)
+    return Measured(ours), theirs
 
 
 def formats(setup: Setup) -> Iterator[Row]:
     """Reading and checking, beside a library that only reads."""
     large = registry(setup, 1_000_000)
-    ours = _reading(setup, large / "association.yaml")
-    theirs = median_of(setup.repeats, lambda: call(lambda: pd.read_csv(large / "registry.csv"))[0]).seconds
+    ours, theirs = _reading(setup, large / "association.yaml", large / "registry.csv", pd.read_csv)
     yield Row("CSV, 1,000,000 rows", ours, "pandas", theirs, "0.5×", ours.seconds <= 2 * theirs)
 
     frame, folder = simulate(ROWS), setup.fresh_folder()
@@ -72,12 +74,8 @@ def formats(setup: Setup) -> Iterator[Row]:
     for suffix, (write, read) in writers.items():
         path = folder / f"data.{suffix}"
         write(path)
-        yield Row(
-            f"`.{suffix}`, 100,000 rows",
-            _reading(setup, study, path),
-            "pandas",
-            call(lambda read=read, path=path: read(path))[0].seconds,
-        )
+        ours, theirs = _reading(setup, study, path, read)
+        yield Row(f"`.{suffix}`, 100,000 rows", ours, "pandas", theirs)
 
 
 def commands(setup: Setup) -> Iterator[Row]:
