@@ -44,26 +44,18 @@ def as_named(column: Column, codes: Codes, faults: list[str], *, some: bool = Fa
     return replace(_with_texts(column, labels), value_labels={})
 
 
-def relabelled(column: Column, file_labels: dict[str, str], levels: dict[str, str]) -> Column:
-    """The column, with the study's label wherever it has the one that the study's own file gave that level."""
-    labels = dict(column.value_labels)
-    for code, label in column.value_labels.items():
-        # A file may give two codes one label.
-        if alike := [level for level in levels if level in file_labels and loose(file_labels[level]) == loose(label)]:
-            labels[code] = levels[next((level for level in alike if loose(level) == loose(code)), alike[0])]
-    return replace(column, value_labels=labels) if file_labels else column
-
-
-def as_levels(column: Column, levels: dict[str, str], from_file: set[str], missing: Codes, faults: list[str]) -> Column:
+def as_levels(
+    column: Column, levels: dict[str, str], file_labels: dict[str, str], missing: Codes, faults: list[str]
+) -> Column:
     """The column in the codes of these levels, which another file may have settled.
 
-    `levels` has each code's label, and `from_file` the codes that the study's own file labelled.
+    `levels` has each code's label, and `file_labels` those that the study's own file gave.
     """
-    codes, names = Codes(levels), Codes(levels.values())
+    column, codes, names = _relabelled(column, levels, file_labels), Codes(levels), Codes(levels.values())
     labels = {code: label for code, label in column.value_labels.items() if loose(label) != loose(code)}
     if not labels:
         # A file may hold the labels themselves, as an export from a labelled file does.
-        is_coded = not from_file and all(text in codes or text in missing for text in column.texts)
+        is_coded = not file_labels and all(text in codes or text in missing for text in column.texts)
         reverse = {} if is_coded else dict(zip(column.texts, codes_at(names, column.texts), strict=True))
         labels = {text: codes.codes[at] for text, at in reverse.items() if at >= 0 and text not in missing}
         return as_named(replace(column, value_labels=labels), codes, faults) if labels else column
@@ -82,7 +74,7 @@ def as_levels(column: Column, levels: dict[str, str], from_file: set[str], missi
         text: f"the file labels {quoted(text)} as {quoted(label)}, but that level is {quoted(names.codes[at])}"
         for text, at in zip(column.texts, positions.tolist(), strict=True)
         if (label := doubtful.get(text)) and at >= 0 and not agrees(label, at)
-        if label in names or codes.codes[at] in from_file
+        if label in names or codes.codes[at] in file_labels
     }
     if contrary and len(faults) == earlier_faults:
         faults += column.fault(
@@ -91,6 +83,19 @@ def as_levels(column: Column, levels: dict[str, str], from_file: set[str], missi
             f"{', '.join(f'{code} = {label}' for code, label in list(levels.items())[:_LEVELS_SHOWN])}.",
         )
     return named
+
+
+def _relabelled(column: Column, levels: dict[str, str], file_labels: dict[str, str]) -> Column:
+    """The column, with the study's label wherever it has the one that the study's own file gave that level."""
+    # A file may give two codes one label. A code then keeps its own level, or else takes the first.
+    meant: dict[object, dict[object, str]] = {}
+    for level in filter(file_labels.__contains__, levels):
+        meant.setdefault(loose(file_labels[level]), {})[loose(level)] = levels[level]
+    labels = dict(column.value_labels)
+    for code, label in column.value_labels.items():
+        if alike := meant.get(loose(label)):
+            labels[code] = alike.get(loose(code), next(iter(alike.values())))
+    return replace(column, value_labels=labels) if file_labels else column
 
 
 def _with_texts(column: Column, texts: list[str]) -> Column:

@@ -7,7 +7,7 @@ import numpy as np
 
 from survreport.arrays import Floats
 from survreport.data.assembly import Reading
-from survreport.data.labels import as_levels, as_named, relabelled
+from survreport.data.labels import as_levels, as_named
 from survreport.data.numbers import read_numbers
 from survreport.data.table import Column
 from survreport.errors import InputError
@@ -45,7 +45,7 @@ def read_values(reading: Reading, column: Column, info: VariableInfo, study: Stu
     missing = reading.missing(*variable.missing)
     if info.is_factor and not info.cut:
         levels = info.levels | {code: code for code in info.empty_levels}
-        column = as_levels(relabelled(column, info.file_labels, levels), levels, {*info.file_labels}, missing, faults)
+        column = as_levels(column, levels, info.file_labels, missing, faults)
         positions = column.positions(Codes(levels))
         faults += column.fault(
             column.unexplained(positions, missing),
