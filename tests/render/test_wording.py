@@ -154,6 +154,10 @@ def test_harm_through_a_competing_event_reaches_page_one(answer):
     assert "For the competing event Death, the incidence at" in text
 
 
+def test_with_competing_events_the_answer_names_the_cause_specific_hazard(answer, example):
+    assert "between Sex and the cause-specific hazard of progression" in answer(example("competing-risks"))
+
+
 def test_a_frailty_that_matters_changes_the_answer(answer):
     centre = np.arange(1000) % 20
     frame = simulated(np.sin(centre * 2.3) - 0.2 * (centre % 2), arm=centre % 2, centre=centre)

@@ -27,9 +27,8 @@ def init(
 ) -> None:
     """Write a commented draft study from a data file."""
     from survreport.runner import draft
-    from survreport.study.files import as_path
 
-    path = draft.init(data, out and as_path(out), sheet)
+    path = draft.init(data, out, sheet)
     say(f"Fill in the lines marked TODO, then: survreport check {path}")
     show(path)
 

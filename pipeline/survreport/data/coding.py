@@ -8,7 +8,7 @@ from survreport.arrays import Ints
 from survreport.data.assembly import Reading
 from survreport.data.cohort import Cohort
 from survreport.data.identifiers import number_groups, repeats
-from survreport.data.outcome import FollowUp, cause_names, check_censored_are_known, read_status
+from survreport.data.outcome import FollowUp, Status, cause_names, check_censored_are_known
 from survreport.data.reasons import read_reasons
 from survreport.data.table import Column, Table
 from survreport.data.variables import read_values
@@ -24,10 +24,10 @@ def code_rows(
     study: Study,
     variables: Mapping[str, VariableInfo],
     follow_up: FollowUp,
+    status: Status,
     ids: Column | None,
 ) -> Cohort:
     """An unknown cause, cluster or frailty group is -1, and an unknown time is NaN."""
-    status = read_status(reading, table[study.outcome.status or "CNSR"], study)
     if not reading.faults:
         check_censored_are_known(reading, status, follow_up.time, study.outcome)
     reason, reasons = read_reasons(reading, table, study, status.column, status.cause == 0, ids) or (None, ())

@@ -1,12 +1,13 @@
 """The bytes of every input, read once: these very bytes are hashed, stored and analysed."""
 
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from survreport.errors import InputError
 from survreport.study import Study, limits
-from survreport.study.files import read_bytes
+from survreport.study.files import AnyPath, as_path, read_bytes
 from survreport.study.sources import Source
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ class Input:
     content: bytes = field(repr=False)
 
 
-def gather(study: Study, folder: Path, data: "Path | str | DataFrame | None" = None) -> dict[str, Input]:
+def gather(study: Study, folder: Path, data: "AnyPath | DataFrame | None" = None) -> dict[str, Input]:
     """Each input by its role: `data`, `data.join.1`, `data.updates.1`, `validation`, `validation.join.1` and so on."""
     inputs = _gather_source("data", study.data, folder, data)
     if study.validation.data:
@@ -27,15 +28,16 @@ def gather(study: Study, folder: Path, data: "Path | str | DataFrame | None" = N
     return inputs
 
 
-def as_input(data: "Path | str | DataFrame") -> Input:
-    if isinstance(data, Path | str):
-        return Input(Path(data).name, read_bytes(Path(data), limits.FILE_BYTES))
+def as_input(data: "AnyPath | DataFrame") -> Input:
+    if isinstance(data, str | os.PathLike):
+        path = as_path(data)
+        return Input(path.name, read_bytes(path, limits.FILE_BYTES))
     from survreport.data.frames import frame_as_parquet
 
     return Input("DataFrame", frame_as_parquet(data))
 
 
-def _gather_source(role: str, source: Source, folder: Path, data: "Path | str | DataFrame | None") -> dict[str, Input]:
+def _gather_source(role: str, source: Source, folder: Path, data: "AnyPath | DataFrame | None") -> dict[str, Input]:
     if data is not None:
         main = as_input(data)
     elif source.path:

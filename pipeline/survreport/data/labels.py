@@ -68,11 +68,9 @@ def as_levels(
     doubtful = {code: label for code, label in labels.items() if not agrees(label, codes.position(code))}
     earlier_faults = len(faults)
     named = as_named(replace(column, value_labels=doubtful), codes, faults)
-    positions = np.empty(len(column.texts), np.intp)
-    positions[column.distinct[1]] = named.positions(codes)
     contrary = {
         text: f"the file labels {quoted(text)} as {quoted(label)}, but that level is {quoted(names.codes[at])}"
-        for text, at in zip(column.texts, positions.tolist(), strict=True)
+        for text, at in zip(column.texts, column.by_text(named.positions(codes)), strict=True)
         if (label := doubtful.get(text)) and at >= 0 and not agrees(label, at)
         if label in names or codes.codes[at] in file_labels
     }

@@ -16,7 +16,14 @@ from survreport.data.fitness import check_fitness, without_empty_levels, without
 from survreport.data.identifiers import match_keys
 from survreport.data.inputs import Input
 from survreport.data.ordering import in_order, merge_near_ties
-from survreport.data.outcome import ADAM_COLUMNS, causes_by_label, check_adam, outcome_columns, read_follow_up
+from survreport.data.outcome import (
+    ADAM_COLUMNS,
+    causes_by_label,
+    check_adam,
+    outcome_columns,
+    read_follow_up,
+    read_status,
+)
 from survreport.data.table import Column, Origin, Table
 from survreport.data.updates import Changes, UpdateFile, code_updates, read_updates, split_rows
 from survreport.data.variables import describe
@@ -96,7 +103,9 @@ def _load(
         for number, update in enumerate(source.updates, 1)
         if ids
     ]
-    rows = code_rows(reading, table, study, frozen or _describe(reading, study, table, files), follow_up, ids)
+    variables, status_column = frozen or _describe(reading, study, table, files), table[study.outcome.status or "CNSR"]
+    status = read_status(reading, status_column, study)
+    rows = code_rows(reading, table, study, variables, follow_up, status, ids)
     changes = [code_updates(reading, file, study, rows) for file in files]
     row_of_subject = np.empty(len(rows), np.intp)
     row_of_subject[rows.subject] = np.arange(len(rows))
@@ -117,7 +126,7 @@ def _load(
 
     cohort, former = in_order(rows)
     cohort = replace(cohort, rows_read=len(whole), exclusions=tuple(reading.exclusions), notes=tuple(reading.notes))
-    by_label = causes_by_label(reading, table, study)
+    by_label = causes_by_label(status_column, status)
     return Dataset(cohort, None, (ids, row_of_subject[former]) if ids else None, source.exact_ids, by_label)
 
 

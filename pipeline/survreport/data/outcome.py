@@ -158,15 +158,12 @@ def read_status(reading: Reading, column: Column, study: Study) -> Status:
     return Status(cause[positions], state[positions], column)
 
 
-def causes_by_label(reading: Reading, table: Table, study: Study) -> dict[str, int]:
+def causes_by_label(column: Column, status: Status) -> dict[str, int]:
     """What each of the status column's value labels was taken to mean, so that two files can be compared."""
-    column = table[study.outcome.status or "CNSR"]
     if not column.value_labels:
         return {}
-    causes = np.empty(len(column.texts), np.intp)
-    causes[column.distinct[1]] = read_status(reading, column, study).cause
-    labels = map(column.value_labels.get, column.texts)
-    return {label.casefold(): int(cause) for label, cause in zip(labels, causes, strict=True) if label}
+    labels, causes = map(column.value_labels.get, column.texts), column.by_text(status.cause)
+    return {label.casefold(): cause for label, cause in zip(labels, causes, strict=True) if label}
 
 
 def check_censored_are_known(reading: Reading, status: Status, time: Floats, outcome: Outcome) -> None:

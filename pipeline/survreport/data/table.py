@@ -68,6 +68,12 @@ class Column:
         """One value for each row, from one for each of `texts`."""
         return np.asarray(by_text, dtype)[self.distinct[1]]
 
+    def by_text(self, by_row: Ints) -> list[int]:
+        """One value for each of `texts`, from rows that agree wherever their texts do."""
+        values = np.empty(len(self.texts), np.intp)
+        values[self.distinct[1]] = by_row
+        return list(values.tolist())
+
     def positions(self, codes: Codes) -> Ints:
         """Where each row's value stands among these codes; -1 if nowhere."""
         return self.spread(codes_at(codes, self.texts), np.intp)

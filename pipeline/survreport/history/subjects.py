@@ -38,7 +38,7 @@ def compare_subjects(before: Dataset, after: Dataset) -> SubjectChanges:
 
     def differs(of_old: NDArray[np.integer], of_new: NDArray[np.integer]) -> NDArray[np.bool_]:
         """Whether each subject who stayed has another sum."""
-        return _sums(old, of_old)[earlier[staying]] != _sums(new, of_new)[staying]
+        return _sums(old.subject, of_old)[earlier[staying]] != _sums(new.subject, of_new)[staying]
 
     # With a row more or less, every sum over a subject's rows differs, though only the follow-up has changed.
     same_rows = ~differs(np.ones(len(old), int), np.ones(len(new), int))
@@ -46,8 +46,8 @@ def compare_subjects(before: Dataset, after: Dataset) -> SubjectChanges:
         label: int((differs(_field(old, name), _field(new, name)) & (same_rows | (name == FOLLOW_UP))).sum())
         for name, label in fields.items()
     }
-    events_before = np.where(staying, _sums(old, old.event.astype(int))[earlier], 0)
-    new_events = int((_sums(new, new.event.astype(int)) - events_before).clip(min=0).sum())
+    events_before = np.where(staying, _sums(old.subject, old.event.astype(int))[earlier], 0)
+    new_events = int((_sums(new.subject, new.event.astype(int)) - events_before).clip(min=0).sum())
     members = np.concatenate([old.subject, earlier[new.subject]])
     in_both = np.isin(members, earlier[staying][same_rows])
     return SubjectChanges(
@@ -65,9 +65,8 @@ def compare_subjects(before: Dataset, after: Dataset) -> SubjectChanges:
 def _regrouped(old: Cohort, new: Cohort, members: Hashes, in_both: Flags) -> tuple[str, ...]:
     """A group's number is internal, so it is known by its members. Both arrays run over the old rows, then the new."""
 
-    def grouping(groups: Ints, rows: slice) -> Hashes:
-        sums = np.zeros(groups.max() + 1, np.uint64)
-        np.add.at(sums, groups, members[rows] * in_both[rows])
+    def grouping(groups: Ints, rows: slice) -> NDArray[np.integer]:
+        sums = _sums(groups, members[rows] * in_both[rows])
         return np.sort(sums[sums > 0])
 
     pairs = {"cluster": (old.cluster, new.cluster), "frailty": (old.frailty, new.frailty)}
@@ -80,9 +79,9 @@ def _regrouped(old: Cohort, new: Cohort, members: Hashes, in_both: Flags) -> tup
     )
 
 
-def _sums(cohort: Cohort, values: NDArray[np.integer]) -> NDArray[np.integer]:
-    sums = np.zeros(cohort.subject.max() + 1, values.dtype)
-    np.add.at(sums, cohort.subject, values)
+def _sums(groups: Ints, values: NDArray[np.integer]) -> NDArray[np.integer]:
+    sums = np.zeros(groups.max() + 1, values.dtype)
+    np.add.at(sums, groups, values)
     return sums
 
 

@@ -4,10 +4,7 @@ import io
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from jinja2 import TemplateSyntaxError
-
 from survreport.errors import InputError
-from survreport.render.environment import environment
 from survreport.render.words import words
 
 LOGO_PIXELS = (900, 240)
@@ -29,6 +26,11 @@ class OwnFiles:
 
 
 def _check_templates(templates: Mapping[str, str]) -> None:
+    # Most studies have no templates, and `check` then needs no Jinja.
+    from jinja2 import TemplateSyntaxError
+
+    from survreport.render.environment import environment
+
     jinja, faults = environment(templates), words()["faults"]
     sections = environment().list_templates(filter_func=lambda name: name.startswith("sections/"))
     found = []

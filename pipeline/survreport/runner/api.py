@@ -1,6 +1,5 @@
 """Running a study from Python."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -97,7 +96,6 @@ def run(
     """
     study, progress = as_path(study), Progress()
     out = own_folder(study, out).absolute()
-    data = as_path(data) if isinstance(data, str | os.PathLike) else data
     request = Request(study, out, choose_formats(formats, progress), data, if_changed, reason)
     finished = execute(request, partial(open_executor, jobs, scheduler), progress)
     return Run(finished.folder, finished.skipped)

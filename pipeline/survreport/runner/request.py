@@ -11,7 +11,7 @@ from survreport.history.provenance import describe
 from survreport.results.run import Provenance
 from survreport.runner.progress import Progress
 from survreport.study import Study
-from survreport.study.files import read_bytes
+from survreport.study.files import AnyPath, read_bytes
 from survreport.study.loading import parse_study, read_study
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ class Request:
     study: Path
     out: Path
     formats: tuple[str, ...]
-    data: "Path | DataFrame | None" = None
+    data: "AnyPath | DataFrame | None" = None
     if_changed: bool = False
     reason: str = ""
     # In a batch: its token, and the study file's content, which a matrix may have made.

@@ -5,7 +5,7 @@ from functools import partial
 
 from survreport.results import Decision, Key, ModelTerms, NotEstimable, Output, numbers
 from survreport.stages.context import Analysis
-from survreport.stages.design import Terms, main_effects
+from survreport.stages.design import Terms, main_effects, terms_with
 from survreport.stages.estimates import test_values
 from survreport.stages.model_records import analysis_of, coefficient_records, model_records
 from survreport.stages.modelling import Modeller, in_order
@@ -60,7 +60,7 @@ def importance(analysis: Analysis) -> Iterator[Output]:
     tests = {}
     for term in all_terms(study):
         # A variable goes together with the interactions that it is part of.
-        products = [product for product in study.interactions if term in product.split(":")]
+        products = terms_with(study.interactions, term)
         tests[term] = final.modeller.test(in_order((*final.terms, term), all_terms(study)), term, *products)
     excess = {
         term: max(test.chisq - test.df, 0.0)

@@ -27,7 +27,7 @@ from survreport.stages.design import Terms
 from survreport.stages.modelling import Model, Modeller
 from survreport.stages.subjects import origin_of
 from survreport.study import Study
-from survreport.study.units import round_times, unit_for_span
+from survreport.study.units import TimeUnit, round_times, unit_for_span
 
 
 @dataclass
@@ -95,24 +95,13 @@ class Analysis:
         first = origin_of(cohort)
         last = float(cohort.time.max())
         shown = self.study.report.time_unit or unit_for_span(last - first, unit)
-
-        def within(end: float) -> tuple[float, ...]:
-            return tuple(time for time in round_times(first, end, unit, shown, most=5) if first < time < end)
-
-        default_times = within(last)
-        # Where most events come long before the first of those times, one more shows the early risk.
-        if (
-            default_times
-            and np.sum(cohort.event & (cohort.time < first + (default_times[0] - first) / 3)) > cohort.event.sum() / 2
-        ):
-            default_times = (*within(default_times[0])[:1], *default_times)
         return Description(
             variables=cohort.variables,
             exclusions=cohort.exclusions,
             causes=cohort.causes,
             censoring_reasons=cohort.censoring_reasons,
             shown_unit=shown,
-            times=tuple(sorted(set(self.study.times))) or default_times or (last,),
+            times=tuple(sorted(set(self.study.times))) or _default_times(cohort, first, last, unit, shown),
             ticks=round_times(first, last, unit, shown, most=8),
             notes=cohort.notes,
             has_entry=cohort.entry is not None,
@@ -148,6 +137,18 @@ class Analysis:
             figures=self.figures,
             saved_model=self.saved_model,
         )
+
+
+def _default_times(cohort: Cohort, first: float, last: float, unit: TimeUnit, shown: TimeUnit) -> tuple[float, ...]:
+    """Round times within follow-up. Where most events come long before the first, one more shows the early risk."""
+
+    def before(end: float) -> tuple[float, ...]:
+        return tuple(time for time in round_times(first, end, unit, shown, most=5) if first < time < end)
+
+    if not (times := before(last)):
+        return (last,)
+    is_early = cohort.time[cohort.event] < first + (times[0] - first) / 3
+    return (*before(times[0])[:1], *times) if 2 * np.count_nonzero(is_early) > len(is_early) else times
 
 
 Stage = Callable[[Analysis], Iterable[Output]]

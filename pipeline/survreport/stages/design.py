@@ -27,6 +27,15 @@ def without(terms: Iterable[str], *dropped: str) -> Terms:
     return tuple(term for term in terms if term not in dropped)
 
 
+def terms_with(terms: Iterable[str], name: str) -> Terms:
+    """A variable's own term, and the products that it is part of."""
+    return tuple(term for term in terms if name in term.split(":"))
+
+
+def partners_of(terms: Iterable[str], name: str) -> Terms:
+    return without(variables_of(terms_with(terms, name)), name)
+
+
 def on_model_scale(info: VariableInfo, values: Floats) -> Floats:
     return (np.log(values) if info.log else values) / info.per
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from survreport.arrays import Floats
 from survreport.results import Key, NotEstimable
-from survreport.stages.design import Terms, main_effects, variables_of, without
+from survreport.stages.design import Terms, main_effects, partners_of, variables_of
 from survreport.stages.modelling import Model, Test
 from survreport.stats.inference import Estimate
 from survreport.study import Study
@@ -93,8 +93,7 @@ def reported(model: Model, key: Key, *terms: str) -> Iterator[tuple[Key, Floats,
     for column, (term, level, estimate) in zip(columns, coefficients(model, *terms), strict=True):
         yield key._replace(term=term, level=level), np.eye(1, len(model.labels), column)[0], estimate
     for name in main_effects(terms or model.terms):
-        partners = without(variables_of(term for term in model.terms if name in term.split(":")), name)
-        measured = any(not model.cohort.variables[partner].is_factor for partner in partners)
+        measured = any(not model.cohort.variables[partner].is_factor for partner in partners_of(model.terms, name))
         if measured or model.modeller.design.coding(name).curved:
             for level, contrast in comparisons(model, name).items():
                 place = key._replace(analysis=f"{key.analysis}_typical", term=name, level=level)

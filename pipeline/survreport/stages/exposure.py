@@ -103,13 +103,14 @@ def _overall(analysis: Analysis) -> Model:
 
 def across_quartiles(analysis: Analysis) -> Iterator[Output]:
     """Where one step of the exposure is too small to show its effect, compare its quartiles as well."""
-    model, exposure = _overall(analysis), analysis.focus
-    coding = model.modeller.design.coding(exposure)
+    exposure = analysis.focus
+    coding = analysis.final.modeller.design.coding(exposure)
     if coding.info.is_factor or coding.curved:
         return
     low, high = coding.quartiles["q25"], coding.quartiles["q75"]
     steps = np.ptp(on_model_scale(coding.info, np.array([low, high])))
     if steps > MOST_STEPS:
+        model = _overall(analysis)
         estimate = estimate_of(model, steps * comparisons(model, exposure)[""])
         values = ratio_values(estimate, analysis.study, ratio_name(model))
         yield numbers(Key("across_quartiles", "overall", exposure), {**values, "q25": low, "q75": high})

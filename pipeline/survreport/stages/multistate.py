@@ -10,7 +10,7 @@ from survreport.results import Figure, Finding, Key, NotEstimable, Output, Panel
 from survreport.stages.checks.hazards import whole_model_test
 from survreport.stages.checks.verdicts import judged
 from survreport.stages.context import Analysis
-from survreport.stages.design import main_effects, variables_of, without
+from survreport.stages.design import main_effects, partners_of
 from survreport.stages.estimates import effects, test_values
 from survreport.stages.model_records import coefficient_records, counts, effect_records
 from survreport.stages.plotting import series
@@ -102,6 +102,5 @@ def _transition(name: str, origin: int, target: int, analysis: Analysis) -> Iter
         yield from judged("transition_hazards", Key("transition_ph_test", name), test)
         # The ratios that can be read: a curve's at its quartiles, and a variable's at each value of its modifiers.
         for term in main_effects(final.terms):
-            partners = variables_of(pair for pair in final.terms if term in pair.split(":"))
-            found = effects(model, term, without(partners, term))
+            found = effects(model, term, partners_of(final.terms, term))
             yield from effect_records(model, found, Key("transition_effect", name, term), analysis.study)

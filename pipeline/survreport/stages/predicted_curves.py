@@ -14,7 +14,7 @@ from survreport.stages.estimates import Statistics, estimate_of, verdict
 from survreport.stages.exposure import modifiers_of
 from survreport.stages.plotting import series, spread_evenly
 from survreport.stages.subjects import Subjects, origin_of
-from survreport.stats.curves import limits
+from survreport.stats.curves import count_limits, limits
 from survreport.stats.inference import Estimate
 from survreport.stats.predicted import MeanSurvival
 
@@ -94,7 +94,7 @@ def _with_limits(analysis: Analysis, risks: Risks, mean: MeanSurvival) -> tuple[
     settings, fit = analysis.study.settings, risks.model.fit
     se = mean.se(fit.variance)
     if risks.counts:
-        lower, upper = limits(mean.value, se, "log", settings.confidence, ceiling=np.inf)
+        lower, upper = count_limits(mean.value, se, settings.confidence)
     else:
         lower, upper = limits(mean.value, se, settings.km_interval, settings.confidence)
     if not fit.maximum.regular:

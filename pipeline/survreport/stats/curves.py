@@ -90,6 +90,11 @@ def limits(
     return np.where(certain, estimate, lower), np.where(certain, estimate, np.minimum(upper, ceiling))
 
 
+def count_limits(estimate: Floats, se: Floats, confidence: float) -> tuple[Floats, Floats]:
+    """Of a mean count of events, which has no ceiling."""
+    return limits(estimate, se, "log", confidence, ceiling=np.inf)
+
+
 def quantile(time: Floats, risk: Floats, probability: float, last: float) -> float:
     """When `risk` reaches `probability`, or NaN if it never does; the midpoint of a stretch that lies on it.
 

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyreadstat
 
+from survreport.data import arrow
 from survreport.data.inputs import Input
 from survreport.data.readers.header import check_rows, locate
 from survreport.data.readers.typed import plain_cells
@@ -63,7 +64,7 @@ def _periods_as_dates(cells: pa.Array, display_format: str) -> pa.Array:
     """Stata counts weeks, months, quarters or half-years from 1960. Each becomes its first day."""
     if not (period := re.match("%-?t([wmqh])", display_format)):
         return cells
-    counts = cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    counts = arrow.to_numpy(cells, np.float64, np.nan)
     whole = np.floor(np.nan_to_num(counts)).astype(np.int64)
     if period[1] == "w":
         days = (np.datetime64("1960") + whole // 52).astype("M8[D]") + whole % 52 * 7

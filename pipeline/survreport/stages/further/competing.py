@@ -9,6 +9,7 @@ from survreport.results import Finding, Key, Output, numbers
 from survreport.stages.absolute_risk import risk_model
 from survreport.stages.checks.verdicts import judged
 from survreport.stages.context import Analysis
+from survreport.stages.design import terms_with
 from survreport.stages.estimates import effects, test_values
 from survreport.stages.exposure import modifiers_of
 from survreport.stages.model_records import coefficient_records, counts, effect_records
@@ -26,7 +27,7 @@ def competing_models(analysis: Analysis) -> Iterator[Output]:
         model = final.modeller.variant(cohort=of_this_cause).model(final.terms)
         yield from _records(analysis, model, Key("cause_specific", cause))
         if focus := analysis.study.focus:
-            test = model.modeller.test(model.terms, *(term for term in model.terms if focus in term.split(":")))
+            test = model.modeller.test(model.terms, *terms_with(model.terms, focus))
             values = test_values(test, analysis.study.settings.alpha, "failed")
             yield from judged("competing_event", Key("competing_test", cause, focus), values)
     risks = analysis.final_risks

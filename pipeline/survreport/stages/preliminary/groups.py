@@ -10,7 +10,7 @@ from survreport.arrays import Floats, Ints
 from survreport.data.cohort import Cohort
 from survreport.results import Key
 from survreport.stages.subjects import Subjects
-from survreport.stats.curves import Curve, limits, product_limit, summed_hazard
+from survreport.stats.curves import Curve, count_limits, limits, product_limit, summed_hazard
 from survreport.stats.incidence import Incidence
 from survreport.stats.steps import Steps
 from survreport.study import Study
@@ -110,7 +110,7 @@ class Group:
     def limits(self, estimate: Floats, se: Floats) -> tuple[Floats, Floats]:
         settings = self.study.settings
         if self.kind == "mean_count":
-            return limits(estimate, se, "log", settings.confidence, ceiling=np.inf)
+            return count_limits(estimate, se, settings.confidence)
         return limits(estimate, se, settings.km_interval, settings.confidence)
 
     def reaches(self, time: float) -> bool:
