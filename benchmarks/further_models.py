@@ -22,9 +22,9 @@ from survreport.stages.further.parametric import parametric_models
 from survreport.stages.further.propensity import propensity_scores
 from survreport.stages.modelling import Model
 from survreport.stages.multistate import multistate
-from survreport.stats.incidence import Incidence
-from survreport.stats.logrank import GroupCounts
-from survreport.stats.steps import Steps
+from survreport.stats.curves.incidence import Incidence
+from survreport.stats.curves.logrank import GroupCounts
+from survreport.stats.curves.steps import Steps
 from survreport.study.loading import load_study
 
 COMPETING = {"censored": [0], "competing": [2]}

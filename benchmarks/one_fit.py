@@ -25,10 +25,10 @@ def simulate() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 def ours(time: np.ndarray, event: np.ndarray, x: np.ndarray) -> dict[str, object]:
     from survreport.runner.executors import one_blas_thread
-    from survreport.stats.columns import Columns, standardise
-    from survreport.stats.cox import Cox
-    from survreport.stats.fit import fit_model
-    from survreport.stats.risk_sets import RiskSets
+    from survreport.stats.cox.model import Cox
+    from survreport.stats.cox.risk_sets import RiskSets
+    from survreport.stats.fitting.columns import Columns, standardise
+    from survreport.stats.fitting.fit import fit_model
 
     def fit(family: Cox, columns: Columns) -> tuple[Cox, Columns, np.ndarray, np.ndarray]:
         fitted = fit_model(family, columns)

@@ -4,9 +4,9 @@ import pytest
 from r_tables import assert_matches_r
 from support import analyse, public_data, r_answers, values
 from survreport.results import NotEstimable
+from survreport.stats.balance.propensity import match
 from survreport.stats.imputation import pool
 from survreport.stats.inference import Estimate
-from survreport.stats.propensity import match
 
 CONTINUOUS = {"type": "continuous"}
 NO_SELECTION = {"type": "association", "selection": {"method": "full"}}

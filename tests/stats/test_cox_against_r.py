@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 
 from support import r_answers
-from survreport.stats.columns import standardise
-from survreport.stats.concordance import harrell
-from survreport.stats.cox import Cox, score_test
-from survreport.stats.fit import fit_model
-from survreport.stats.predicted import CoxBaseline
-from survreport.stats.residuals import deviance
-from survreport.stats.risk_sets import RiskSets
-from survreport.stats.time_varying import TimeScore
+from survreport.stats.absolute_risk.predicted import CoxBaseline
+from survreport.stats.cox.model import Cox, score_test
+from survreport.stats.cox.risk_sets import RiskSets
+from survreport.stats.cox.time_varying import TimeScore
+from survreport.stats.fitting.columns import standardise
+from survreport.stats.fitting.fit import fit_model
+from survreport.stats.fitting.residuals import deviance
+from survreport.stats.validation.concordance import harrell
 
 ANSWERS = r_answers("kernel")
 DATA = {name: np.array(values) for name, values in ANSWERS["data"].items()}

@@ -10,12 +10,12 @@ import math
 import numpy as np
 import pytest
 
-from survreport.stats.columns import standardise
-from survreport.stats.concordance import harrell
-from survreport.stats.cox import Cox, CoxPoint, score_test
-from survreport.stats.fit import fit_model
-from survreport.stats.predicted import CoxBaseline
-from survreport.stats.risk_sets import RiskSets
+from survreport.stats.absolute_risk.predicted import CoxBaseline
+from survreport.stats.cox.model import Cox, CoxPoint, score_test
+from survreport.stats.cox.risk_sets import RiskSets
+from survreport.stats.fitting.columns import standardise
+from survreport.stats.fitting.fit import fit_model
+from survreport.stats.validation.concordance import harrell
 
 TIME = np.array([6.0, 1, 9, 6, 1, 8])
 EVENT = np.array([1, 1, 1, 1, 0, 0], dtype=bool)

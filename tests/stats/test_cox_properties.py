@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 from survreport.results import NotEstimable
-from survreport.stats import time_varying
-from survreport.stats.columns import standardise
-from survreport.stats.concordance import harrell
-from survreport.stats.cox import Cox, CoxPoint
-from survreport.stats.firth import Firth
-from survreport.stats.fit import fit_model
+from survreport.stats.cox import time_varying
+from survreport.stats.cox.firth import Firth
+from survreport.stats.cox.model import Cox, CoxPoint
+from survreport.stats.cox.risk_sets import RiskSets
+from survreport.stats.fitting.columns import standardise
+from survreport.stats.fitting.fit import fit_model
 from survreport.stats.inference import ChiSquare, Estimate, holm
-from survreport.stats.risk_sets import RiskSets
+from survreport.stats.validation.concordance import harrell
 
 
 def simulate(seed, n=120):

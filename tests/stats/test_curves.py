@@ -5,13 +5,13 @@ from functools import reduce
 import numpy as np
 import pytest
 
-from survreport.stats.baseline_table import standardised_difference, standardised_difference_of_shares
-from survreport.stats.curves import kaplan_meier, nelson_aalen, quantile
-from survreport.stats.incidence import Incidence
-from survreport.stats.life_table import life_table, smoothed_hazard
-from survreport.stats.logrank import GroupCounts
-from survreport.stats.multistate import Occupation
-from survreport.stats.steps import Steps
+from survreport.stats.balance.baseline_table import standardised_difference, standardised_difference_of_shares
+from survreport.stats.curves.incidence import Incidence
+from survreport.stats.curves.kaplan_meier import kaplan_meier, nelson_aalen, quantile
+from survreport.stats.curves.life_table import life_table, smoothed_hazard
+from survreport.stats.curves.logrank import GroupCounts
+from survreport.stats.curves.multistate import Occupation
+from survreport.stats.curves.steps import Steps
 
 TIME = np.array([9.0, 1, 1, 6, 6, 8, 10])
 EVENT = np.array([1, 1, 0, 1, 1, 0, 0], dtype=bool)

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from survreport.stats import performance
-from survreport.stats.incidence import Incidence
-from survreport.stats.sample_size import risk_margin
-from survreport.stats.steps import Steps
+from survreport.stats.curves.incidence import Incidence
+from survreport.stats.curves.steps import Steps
+from survreport.stats.validation import performance
+from survreport.stats.validation.sample_size import risk_margin
 
 
 @pytest.mark.parametrize("block", [3, 2048])

@@ -5,7 +5,7 @@ from survreport.data.cohort import match_strata
 from survreport.stages.design import Values, variables_of
 from survreport.stages.modelling import Model, Modeller
 from survreport.stages.subjects import Subjects
-from survreport.stats.predicted import MeanSurvival, baseline_of
+from survreport.stats.absolute_risk.predicted import MeanSurvival, baseline_of
 
 
 def risk_model(model: Model) -> Model | None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from survreport.arrays import Floats
 from survreport.results import VariableInfo
-from survreport.stats.forms import power_columns, spline_columns, spline_knots
+from survreport.stats.fitting.forms import power_columns, spline_columns, spline_knots
 
 Terms = tuple[str, ...]
 Values = Mapping[str, Floats]

@@ -10,10 +10,10 @@ from survreport.results import Finding, Key, ModelTerms, NotEstimable, Output, n
 from survreport.stages.design import Terms, main_effects, variables_of
 from survreport.stages.estimates import Effects, Statistics, coefficients, ratio_name, ratio_values, reported
 from survreport.stages.modelling import Model
-from survreport.stats.concordance import harrell
-from survreport.stats.cox import score_test
-from survreport.stats.firth import Firth
+from survreport.stats.cox.firth import Firth
+from survreport.stats.cox.model import score_test
 from survreport.stats.inference import ChiSquare
+from survreport.stats.validation.concordance import harrell
 from survreport.study import Study
 
 EVENTS_PER_PARAMETER, EVENTS_PER_GROUP, FEWEST_CLUSTERS = 10, 5, 30

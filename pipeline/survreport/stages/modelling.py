@@ -11,14 +11,14 @@ from survreport.arrays import Flags, Floats, Ints
 from survreport.data.cohort import Cohort
 from survreport.results import NotEstimable
 from survreport.stages.design import Design, Terms, Values, without
-from survreport.stats.columns import Columns, stack, standardise
-from survreport.stats.cox import Cox
-from survreport.stats.fine_gray import FineGray, SubdistributionSets
-from survreport.stats.fit import Family, Fit, null_start
+from survreport.stats.cox.fine_gray import FineGray, SubdistributionSets
+from survreport.stats.cox.model import Cox
+from survreport.stats.cox.risk_sets import RiskSets, Ties
+from survreport.stats.fitting.columns import Columns, stack, standardise
+from survreport.stats.fitting.fit import Family, Fit, null_start
+from survreport.stats.fitting.newton import FOR_ESTIMATES, FOR_LIKELIHOOD, Maximum, Solved, invert, maximise
 from survreport.stats.inference import ChiSquare
-from survreport.stats.newton import FOR_ESTIMATES, FOR_LIKELIHOOD, Maximum, Solved, invert, maximise
-from survreport.stats.parametric import ERRORS, Parametric
-from survreport.stats.risk_sets import RiskSets, Ties
+from survreport.stats.parametric.accelerated import ERRORS, Parametric
 
 Test = ChiSquare | NotEstimable
 

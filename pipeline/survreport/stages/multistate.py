@@ -16,9 +16,9 @@ from survreport.stages.model_records import coefficient_records, counts, effect_
 from survreport.stages.plotting import series
 from survreport.stages.preliminary.figures import STEPS_IN_DETAIL, visible_steps
 from survreport.stages.subjects import Subjects, origin_of
-from survreport.stats.curves import limits
-from survreport.stats.multistate import Occupation
-from survreport.stats.steps import Steps
+from survreport.stats.curves.kaplan_meier import limits
+from survreport.stats.curves.multistate import Occupation
+from survreport.stats.curves.steps import Steps
 
 
 def multistate(analysis: Analysis) -> Iterator[Output]:

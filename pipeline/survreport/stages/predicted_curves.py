@@ -14,9 +14,9 @@ from survreport.stages.estimates import Statistics, estimate_of, verdict
 from survreport.stages.exposure import modifiers_of
 from survreport.stages.plotting import series, spread_evenly
 from survreport.stages.subjects import Subjects, origin_of
-from survreport.stats.curves import count_limits, limits
+from survreport.stats.absolute_risk.predicted import MeanSurvival
+from survreport.stats.curves.kaplan_meier import count_limits, limits
 from survreport.stats.inference import Estimate
-from survreport.stats.predicted import MeanSurvival
 
 CURVE_POINTS = 120
 # A drawn curve is averaged over this many rows, spread evenly by risk. Reported numbers use every row.

@@ -13,7 +13,7 @@ from survreport.stages.context import Analysis
 from survreport.stages.estimates import Statistics
 from survreport.stages.modelling import Model
 from survreport.stages.resampling import generator
-from survreport.stats.parametric import without_zeros
+from survreport.stats.parametric.accelerated import without_zeros
 
 # Beyond these, lifelines would take longer than the rest of the run.
 MOST_ROWS, MOST_STRATA = 10_000, 200

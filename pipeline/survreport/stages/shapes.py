@@ -18,7 +18,7 @@ from survreport.stages.estimates import (
 from survreport.stages.model_records import counts
 from survreport.stages.modelling import Model
 from survreport.stages.plotting import level_line, series
-from survreport.stats.forms import polynomial_contrasts
+from survreport.stats.fitting.forms import polynomial_contrasts
 from survreport.stats.inference import normal_quantile
 
 SHAPE_POINTS = 60

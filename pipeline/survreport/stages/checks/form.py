@@ -12,7 +12,7 @@ from survreport.stages.design import main_effects, on_model_scale
 from survreport.stages.estimates import Statistics, test_values, verdict
 from survreport.stages.modelling import Model
 from survreport.stages.plotting import cloud, level_line, series, smooth
-from survreport.stats.forms import power_columns, spline_columns, spline_knots
+from survreport.stats.fitting.forms import power_columns, spline_columns, spline_knots
 from survreport.stats.inference import ChiSquare, holm, normal_quantile
 
 TEST_KNOTS = 4

@@ -12,11 +12,11 @@ from survreport.stages.design import main_effects
 from survreport.stages.estimates import coefficients, test_values
 from survreport.stages.modelling import Model, Test, likelihood_ratio
 from survreport.stages.plotting import cloud, level_line, series, smooth
-from survreport.stats.curves import kaplan_meier
+from survreport.stats.cox.time_varying import TimeScore, VaryingFits
+from survreport.stats.curves.kaplan_meier import kaplan_meier
+from survreport.stats.fitting.newton import FOR_LIKELIHOOD
 from survreport.stats.inference import ChiSquare, Estimate, normal_quantile
-from survreport.stats.newton import FOR_LIKELIHOOD
-from survreport.stats.parametric import without_zeros
-from survreport.stats.time_varying import TimeScore, VaryingFits
+from survreport.stats.parametric.accelerated import without_zeros
 
 # Above this many subjects, or event times, term × time is fitted on a few steps of time.
 EXACT_UP_TO, COARSE_STEPS = 1000, 20

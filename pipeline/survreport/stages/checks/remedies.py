@@ -10,7 +10,7 @@ from survreport.stages.design import main_effects, variables_of, without
 from survreport.stages.estimates import comparisons, effects, ratio_values
 from survreport.stages.model_records import effect_records, model_records
 from survreport.stages.modelling import in_order
-from survreport.stats.time_varying import VaryingFits
+from survreport.stats.cox.time_varying import VaryingFits
 
 
 def remedies(analysis: Analysis) -> Iterator[Output]:

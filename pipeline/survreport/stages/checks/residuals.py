@@ -14,10 +14,10 @@ from survreport.stages.estimates import Statistics, coefficients
 from survreport.stages.model_records import analysis_of, coefficient_records, counts
 from survreport.stages.modelling import Model
 from survreport.stages.plotting import cloud, level_line, series, spread_evenly
-from survreport.stats.columns import Bins
-from survreport.stats.curves import nelson_aalen
+from survreport.stats.curves.kaplan_meier import nelson_aalen
+from survreport.stats.fitting.columns import Bins
+from survreport.stats.fitting.residuals import deviance, distance_from_exponential, modified_cox_snell
 from survreport.stats.inference import Estimate, normal_quantile
-from survreport.stats.residuals import deviance, distance_from_exponential, modified_cox_snell
 
 # A subject is influential if leaving it out moves a coefficient by more than this many standard errors.
 MOST_INFLUENCE = 1.0

@@ -8,7 +8,7 @@ from survreport.results import Finding, Key, NotEstimable, Output, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.estimates import ratio_values, reported, verdict
 from survreport.stages.model_records import counts, level_counts
-from survreport.stats.frailty import fit_frailty
+from survreport.stats.cox.frailty import fit_frailty
 from survreport.stats.inference import ChiSquare, Estimate
 
 

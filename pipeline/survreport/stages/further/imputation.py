@@ -15,8 +15,8 @@ from survreport.stages.exposure import modifiers_of
 from survreport.stages.model_records import counts
 from survreport.stages.modelling import Modeller
 from survreport.stages.resampling import generator, share_out
-from survreport.stats.columns import standardise
-from survreport.stats.curves import nelson_aalen
+from survreport.stats.curves.kaplan_meier import nelson_aalen
+from survreport.stats.fitting.columns import standardise
 from survreport.stats.imputation import draw_donors, draw_levels, pool
 from survreport.stats.inference import Estimate
 from survreport.study import Study

@@ -14,13 +14,13 @@ from survreport.stages.estimates import Statistics, ratio_values, reported, test
 from survreport.stages.model_records import counts
 from survreport.stages.modelling import Model, Test, likelihood_ratio
 from survreport.stages.plotting import series, spread_evenly
-from survreport.stats.curves import kaplan_meier, nelson_aalen
-from survreport.stats.fit import Fit
-from survreport.stats.generalised_gamma import GeneralisedGamma
+from survreport.stats.absolute_risk.predicted import ParametricBaseline
+from survreport.stats.curves.kaplan_meier import kaplan_meier, nelson_aalen
+from survreport.stats.fitting.fit import Fit
+from survreport.stats.fitting.newton import FOR_LIKELIHOOD, Maximum, maximise
 from survreport.stats.inference import ChiSquare, Estimate
-from survreport.stats.newton import FOR_LIKELIHOOD, Maximum, maximise
-from survreport.stats.parametric import ERRORS, without_zeros
-from survreport.stats.predicted import ParametricBaseline
+from survreport.stats.parametric.accelerated import ERRORS, without_zeros
+from survreport.stats.parametric.generalised_gamma import GeneralisedGamma
 from survreport.study import Study
 
 # These models have no strata, so stratifying factors enter as terms, unless they have more levels than this.

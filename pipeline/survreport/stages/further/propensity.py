@@ -18,7 +18,7 @@ from survreport.stages.modelling import Modeller
 from survreport.stages.plotting import series
 from survreport.stages.resampling import generator
 from survreport.stages.selection import all_terms
-from survreport.stats.propensity import Balance, match, propensity_logit, stabilised_weights
+from survreport.stats.balance.propensity import Balance, match, propensity_logit, stabilised_weights
 
 CALIPER, STRATA = 0.2, 5
 MOST_IMBALANCE, MOST_OUTSIDE = 0.1, 0.1

@@ -11,7 +11,7 @@ from survreport.results.saved_model import Link
 from survreport.stages.absolute_risk import Risks
 from survreport.stages.design import Values
 from survreport.stages.modelling import Model, Modeller
-from survreport.stats.predicted import ParametricBaseline, relative_risk
+from survreport.stats.absolute_risk.predicted import ParametricBaseline, relative_risk
 
 LINKS: dict[str, Link] = {"loglogistic": "odds", "lognormal": "normal"}
 

@@ -9,12 +9,12 @@ from survreport.arrays import Floats, Ints
 from survreport.results import NotEstimable
 from survreport.stages.modelling import Modeller
 from survreport.stages.prediction.equation import Forecast, direction
-from survreport.stats.columns import standardise
-from survreport.stats.concordance import count_pairs, harrell, rank_scores
-from survreport.stats.fit import fit_model, null_start
+from survreport.stats.cox.risk_sets import RiskSets
+from survreport.stats.fitting.columns import standardise
+from survreport.stats.fitting.fit import fit_model, null_start
 from survreport.stats.inference import Estimate
-from survreport.stats.performance import Comparisons, Horizon, Outcomes
-from survreport.stats.risk_sets import RiskSets
+from survreport.stats.validation.concordance import count_pairs, harrell, rank_scores
+from survreport.stats.validation.performance import Comparisons, Horizon, Outcomes
 
 # Measures over time use this many equal steps, and the report times.
 GRID_STEPS = 10

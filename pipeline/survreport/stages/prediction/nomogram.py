@@ -12,7 +12,7 @@ from survreport.stages.design import main_effects, without
 from survreport.stages.plotting import series
 from survreport.stages.prediction.equation import risk_of
 from survreport.stages.prediction.scoring import score_of
-from survreport.stats.predicted import relative_risk
+from survreport.stats.absolute_risk.predicted import relative_risk
 
 # What one page holds. A factor's levels may need a line each, and three such lines are as tall as a ruler.
 MOST_RULERS, LEVELS_PER_RULER = 22, 3

@@ -12,7 +12,7 @@ from survreport.stages.estimates import Statistics
 from survreport.stages.prediction.measures import Assessment, Measures
 from survreport.stages.preliminary.groups import Group
 from survreport.stats.inference import Estimate
-from survreport.stats.sample_size import TARGET_SHRINKAGE
+from survreport.stats.validation.sample_size import TARGET_SHRINKAGE
 
 SLOPE = (None, "calibration_slope")
 OVERALL = ("concordance", "calibration_slope", "mean_auc", "integrated_brier")

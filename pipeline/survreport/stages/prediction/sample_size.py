@@ -9,7 +9,13 @@ from survreport.stages.context import Analysis
 from survreport.stages.selection import all_terms
 from survreport.stages.subjects import origin_of
 from survreport.stats.inference import ChiSquare, normal_quantile
-from survreport.stats.sample_size import TARGET_SHRINKAGE, TOLERATED_OPTIMISM, TOLERATED_RISK_MARGIN, Riley, risk_margin
+from survreport.stats.validation.sample_size import (
+    TARGET_SHRINKAGE,
+    TOLERATED_OPTIMISM,
+    TOLERATED_RISK_MARGIN,
+    Riley,
+    risk_margin,
+)
 
 
 def sample_size(analysis: Analysis) -> Iterator[Output]:

@@ -11,7 +11,11 @@ from survreport.results import Finding, Key, NotEstimable, Output, VariableInfo,
 from survreport.stages.context import Analysis
 from survreport.stages.preliminary.groups import Grouping
 from survreport.stages.subjects import Subjects
-from survreport.stats.baseline_table import Associations, standardised_difference, standardised_difference_of_shares
+from survreport.stats.balance.baseline_table import (
+    Associations,
+    standardised_difference,
+    standardised_difference_of_shares,
+)
 from survreport.stats.inference import ChiSquare
 
 IMBALANCE = 0.1

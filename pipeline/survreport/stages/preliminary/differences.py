@@ -10,7 +10,7 @@ from survreport.results import Finding, Key, NotEstimable, Output, at_time, numb
 from survreport.stages.context import Analysis
 from survreport.stages.preliminary.groups import Group
 from survreport.stages.subjects import origin_of
-from survreport.stats.columns import Bins
+from survreport.stats.fitting.columns import Bins
 from survreport.stats.inference import Estimate
 
 

@@ -9,9 +9,9 @@ from survreport.results import Panel, Series
 from survreport.stages.plotting import series
 from survreport.stages.preliminary.groups import Group
 from survreport.stages.subjects import origin_of
-from survreport.stats.curves import Curve
-from survreport.stats.life_table import smoothed_hazard
-from survreport.stats.steps import running_total
+from survreport.stats.curves.kaplan_meier import Curve
+from survreport.stats.curves.life_table import smoothed_hazard
+from survreport.stats.curves.steps import running_total
 
 # Below this risk by the end of follow-up, a survival curve would hug the top of its plot.
 RARE = 0.2

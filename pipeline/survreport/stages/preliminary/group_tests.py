@@ -10,12 +10,12 @@ from survreport.arrays import Ints
 from survreport.results import Key, NotEstimable, Output, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.preliminary.groups import Grouping
-from survreport.stats.columns import standardise
-from survreport.stats.cox import score_test
+from survreport.stats.cox.model import score_test
+from survreport.stats.cox.risk_sets import RiskSets
+from survreport.stats.curves.logrank import GroupCounts
+from survreport.stats.curves.steps import Steps
+from survreport.stats.fitting.columns import standardise
 from survreport.stats.inference import ChiSquare
-from survreport.stats.logrank import GroupCounts
-from survreport.stats.risk_sets import RiskSets
-from survreport.stats.steps import Steps
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from survreport.arrays import Floats, Ints
 from survreport.data.cohort import Cohort
 from survreport.results import Key
 from survreport.stages.subjects import Subjects
-from survreport.stats.curves import Curve, count_limits, limits, product_limit, summed_hazard
-from survreport.stats.incidence import Incidence
-from survreport.stats.steps import Steps
+from survreport.stats.curves.incidence import Incidence
+from survreport.stats.curves.kaplan_meier import Curve, count_limits, limits, product_limit, summed_hazard
+from survreport.stats.curves.steps import Steps
 from survreport.study import Study
 
 

@@ -11,8 +11,8 @@ from survreport.stages.context import Analysis
 from survreport.stages.preliminary.groups import Group
 from survreport.stages.preliminary.sample import QUARTILES
 from survreport.stages.subjects import Subjects, origin_of
-from survreport.stats.curves import Curve, quantile
-from survreport.stats.life_table import life_table
+from survreport.stats.curves.kaplan_meier import Curve, quantile
+from survreport.stats.curves.life_table import life_table
 
 # A time is well followed while so many are at risk, or no more than this share has been censored.
 FEWEST_AT_RISK, MOST_CENSORED = 10, 0.1

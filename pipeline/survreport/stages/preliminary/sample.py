@@ -9,7 +9,7 @@ from survreport.results import Figure, Finding, Key, NotEstimable, Output, Panel
 from survreport.stages.context import Analysis
 from survreport.stages.plotting import series
 from survreport.stages.subjects import Subjects
-from survreport.stats.curves import kaplan_meier, quantile
+from survreport.stats.curves.kaplan_meier import kaplan_meier, quantile
 
 QUARTILES = {"q25": 0.25, "median": 0.5, "q75": 0.75}
 FOLLOW_UP_BINS = 30

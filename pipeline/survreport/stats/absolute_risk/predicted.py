@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from survreport.arrays import Floats, Ints
-from survreport.stats.columns import Bins
-from survreport.stats.cox import CoxPoint
-from survreport.stats.fit import Fit
-from survreport.stats.parametric import ErrorTerms, ParametricPoint
+from survreport.stats.cox.model import CoxPoint
+from survreport.stats.fitting.columns import Bins
+from survreport.stats.fitting.fit import Fit
+from survreport.stats.parametric.accelerated import ErrorTerms, ParametricPoint
 
 # An estimate that runs to infinity can give a predictor whose exponential overflows. The risk is 0 or 1 long before.
 MOST_EXPONENT = 300

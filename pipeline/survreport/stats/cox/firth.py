@@ -7,11 +7,11 @@ from functools import partial
 import numpy as np
 
 from survreport.arrays import Floats
-from survreport.stats.cox import CoxPoint
-from survreport.stats.fit import Fit
+from survreport.stats.cox.model import CoxPoint
+from survreport.stats.cox.risk_sets import RiskSets
+from survreport.stats.fitting.fit import Fit
+from survreport.stats.fitting.newton import invert, maximise
 from survreport.stats.inference import normal_quantile
-from survreport.stats.newton import invert, maximise
-from survreport.stats.risk_sets import RiskSets
 
 MOST_STEPS = 15
 # The penalised likelihood is only followed this closely: its curvature is taken from the unpenalised one.

@@ -7,13 +7,13 @@ from functools import cached_property, partial
 import numpy as np
 
 from survreport.arrays import Floats, Ints
-from survreport.stats.columns import Columns
-from survreport.stats.cox import Cox, CoxPoint
-from survreport.stats.fit import Fit
+from survreport.stats.cox.model import Cox, CoxPoint
+from survreport.stats.cox.partial_likelihood import PartialLikelihood
+from survreport.stats.cox.risk_sets import RiskSets
+from survreport.stats.fitting.columns import Columns
+from survreport.stats.fitting.fit import Fit
+from survreport.stats.fitting.newton import FOR_ESTIMATES, free_and_variance, maximise
 from survreport.stats.inference import ChiSquare
-from survreport.stats.newton import FOR_ESTIMATES, free_and_variance, maximise
-from survreport.stats.partial_likelihood import PartialLikelihood
-from survreport.stats.risk_sets import RiskSets
 
 # Periods are taken together until they hold about this many rows.
 BATCH_ROWS = 50_000

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from survreport.arrays import Flags, Floats, Ints
+from survreport.stats.curves.steps import Steps, running_total, share
 from survreport.stats.inference import ChiSquare, quadratic_test
-from survreport.stats.steps import Steps, running_total, share
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from survreport.arrays import Floats
-from survreport.stats.columns import gram
-from survreport.stats.risk_sets import RiskSets
+from survreport.stats.cox.risk_sets import RiskSets
+from survreport.stats.fitting.columns import gram
 
 # Where there are very many slots, columns are summed a few at a time, to keep the working arrays small.
 MOST_SUMS = 100_000

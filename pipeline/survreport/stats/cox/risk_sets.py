@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from survreport.arrays import Flags, Floats, Ints
-from survreport.stats.columns import Bins
+from survreport.stats.fitting.columns import Bins
 
 Ties = Literal["efron", "breslow"]
 

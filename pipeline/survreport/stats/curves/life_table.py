@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from survreport.arrays import Flags, Floats, Ints
-from survreport.stats.steps import running_total, share
+from survreport.stats.curves.steps import running_total, share
 
 HAZARD_BINS = 60
 FEWEST_AT_RISK = 10

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import expit, log_expit
 
 from survreport.arrays import Flags, Floats, Ints
-from survreport.stats.columns import gram
-from survreport.stats.newton import maximise
+from survreport.stats.fitting.columns import gram
+from survreport.stats.fitting.newton import maximise
 
 
 class _Logistic:

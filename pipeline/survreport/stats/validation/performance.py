@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from survreport.arrays import Floats, Ints
-from survreport.stats.columns import BLOCK
-from survreport.stats.concordance import Pairs, count_below, count_pairs
-from survreport.stats.risk_sets import RiskSets
-from survreport.stats.steps import Steps, running_total, share
+from survreport.stats.cox.risk_sets import RiskSets
+from survreport.stats.curves.steps import Steps, running_total, share
+from survreport.stats.fitting.columns import BLOCK
+from survreport.stats.validation.concordance import Pairs, count_below, count_pairs
 
 
 @dataclass(frozen=True, eq=False)

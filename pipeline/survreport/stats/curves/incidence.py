@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from survreport.arrays import Flags, Floats, Ints
-from survreport.stats.curves import Curve
-from survreport.stats.steps import Steps, Surprise, share
+from survreport.stats.curves.kaplan_meier import Curve
+from survreport.stats.curves.steps import Steps, Surprise, share
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,11 +11,11 @@ from functools import partial
 import numpy as np
 
 from survreport.arrays import Floats, Ints
-from survreport.stats.columns import Bins
-from survreport.stats.cox import Cox, CoxPoint
-from survreport.stats.curves import kaplan_meier
-from survreport.stats.risk_sets import RiskSets
-from survreport.stats.steps import Steps, share
+from survreport.stats.cox.model import Cox, CoxPoint
+from survreport.stats.cox.risk_sets import RiskSets
+from survreport.stats.curves.kaplan_meier import kaplan_meier
+from survreport.stats.curves.steps import Steps, share
+from survreport.stats.fitting.columns import Bins
 
 
 class SubdistributionSets(RiskSets):

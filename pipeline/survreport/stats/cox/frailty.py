@@ -9,10 +9,10 @@ import numpy as np
 from scipy.special import gammaln
 
 from survreport.arrays import Floats, Ints
-from survreport.stats.columns import Bins
-from survreport.stats.cox import CoxPoint
-from survreport.stats.fit import Fit
-from survreport.stats.partial_likelihood import PartialLikelihood
+from survreport.stats.cox.model import CoxPoint
+from survreport.stats.cox.partial_likelihood import PartialLikelihood
+from survreport.stats.fitting.columns import Bins
+from survreport.stats.fitting.fit import Fit
 
 # The frailty's standard deviation is sought within these bounds.
 LEAST_SPREAD, MOST_SPREAD = 1e-3, 6.0

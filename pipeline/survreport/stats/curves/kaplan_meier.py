@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from survreport.arrays import Flags, Floats, Ints
+from survreport.stats.curves.steps import Steps, Surprise, share
 from survreport.stats.inference import normal_quantile
-from survreport.stats.steps import Steps, Surprise, share
 
 Interval = Literal["log-log", "log", "plain"]
 TOLERANCE = float(np.sqrt(np.finfo(float).eps))

@@ -7,11 +7,11 @@ from functools import cached_property, partial
 import numpy as np
 
 from survreport.arrays import Floats, Ints
-from survreport.stats.columns import Bins
+from survreport.stats.cox.partial_likelihood import PartialLikelihood
+from survreport.stats.cox.risk_sets import RiskSets
+from survreport.stats.fitting.columns import Bins
+from survreport.stats.fitting.newton import free_and_variance
 from survreport.stats.inference import ChiSquare, quadratic_test
-from survreport.stats.newton import free_and_variance
-from survreport.stats.partial_likelihood import PartialLikelihood
-from survreport.stats.risk_sets import RiskSets
 
 
 class CoxPoint:

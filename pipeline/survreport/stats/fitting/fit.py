@@ -9,9 +9,9 @@ import numpy as np
 
 from survreport.arrays import Flags, Floats, Ints
 from survreport.results import NotEstimable
-from survreport.stats.columns import Bins, Columns
+from survreport.stats.fitting.columns import Bins, Columns
+from survreport.stats.fitting.newton import Maximum, Point, invert, maximise
 from survreport.stats.inference import ChiSquare, Estimate, quadratic_test
-from survreport.stats.newton import Maximum, Point, invert, maximise
 
 # The variance of an infinite estimate grows by a factor of e at each step, until only rounding error is left.
 STILL_GROWING, NO_INFORMATION = 1.5, 1e8

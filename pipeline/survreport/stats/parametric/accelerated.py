@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import log_ndtr
 
 from survreport.arrays import Flags, Floats, Ints
-from survreport.stats.columns import gram
+from survreport.stats.fitting.columns import gram
 
 
 @dataclass(frozen=True, eq=False)

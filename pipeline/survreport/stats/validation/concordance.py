@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from survreport.arrays import Floats, Ints
-from survreport.stats.columns import Bins
+from survreport.stats.cox.risk_sets import RiskSets
+from survreport.stats.fitting.columns import Bins
 from survreport.stats.inference import Estimate
-from survreport.stats.risk_sets import RiskSets
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from survreport.arrays import Flags, Floats, Ints
-from survreport.stats.risk_sets import RiskSets
+from survreport.stats.cox.risk_sets import RiskSets
 
 
 def share(part: Floats | float, whole: Floats) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import gammainc, gammaincc
 
 from survreport.arrays import Floats
-from survreport.stats.parametric import ErrorTerms, Parametric, ParametricPoint, normal
+from survreport.stats.parametric.accelerated import ErrorTerms, Parametric, ParametricPoint, normal
 
 # The incomplete gamma function has no closed derivative in its shape, so that one is taken by central differences.
 SHAPE_STEP = 1e-3

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from survreport.arrays import Floats, Ints
-from survreport.stats.columns import Bins
-from survreport.stats.steps import Steps, share
+from survreport.stats.curves.steps import Steps, share
+from survreport.stats.fitting.columns import Bins
 
 
 @dataclass(frozen=True, eq=False)

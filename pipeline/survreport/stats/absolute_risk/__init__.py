@@ -1,0 +1,1 @@
+"""Survival and risk from fitted models, for one subject or averaged over a cohort."""

@@ -1,0 +1,1 @@
+"""How groups differ at baseline, and the propensity scores that make them alike."""

@@ -1,0 +1,1 @@
+"""Cox's partial likelihood, and the models that are built on it."""

@@ -1,0 +1,1 @@
+"""Models that give survival time a distribution."""

@@ -1,0 +1,1 @@
+"""How well a model predicts: discrimination, calibration, and the sample that it needs."""
