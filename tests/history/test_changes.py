@@ -111,6 +111,23 @@ def test_a_locked_plan_is_amended_only_with_a_reason(two_runs):
     assert all(words in said for words in ("after 2 runs", "replaces 1 earlier", "Amendment <1>", "no deviation"))
 
 
+def test_locking_again_leaves_the_deviation_on_page_one(two_runs):
+    change = "settings.ties from efron to breslow"
+    two_runs.write_study(settings={"ties": "breslow"})
+    assert f"deviates from the locked plan: {change}" in section(two_runs.run(formats="html").folder, "failed-checks")
+    survreport.lock(two_runs.study, out=two_runs.out, reason="It looked better")
+    survreport.lock(two_runs.write_study(settings={"ties": "breslow"}, title="New").study, out=two_runs.out, reason="2")
+    run = two_runs.run(formats="html").folder
+    assert f"amended after results had been seen: {change}" in section(run, "failed-checks")
+    assert "It looked better" in section(run) and section(run).count("An amendment after") == 1
+
+
+def test_an_amendment_before_any_results_is_not_on_page_one(trial):
+    survreport.lock(trial.study, out=trial.out)
+    survreport.lock(trial.write_study(times=[20]).study, out=trial.out, reason="A slip")
+    assert "plan" not in section(trial.run(formats="html").folder, "failed-checks")
+
+
 def upgrade(monkeypatch):
     newer = provenance.versions() | {"numpy": "99.0"}
     monkeypatch.setattr(provenance, "versions", lambda: newer)

@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import pytest
+from PIL import Image
 
 import survreport
 from survreport import InputError
@@ -202,3 +203,10 @@ def test_the_working_folder_of_a_study_is_no_output_folder(trial, monkeypatch):
     with pytest.raises(InputError, match="the folder that you work in"):
         trial.run(out=".")
     assert sorted(path.name for path in trial.folder.iterdir()) == ["data.csv", "trial.yaml"]
+
+
+@pytest.mark.skipif(bool(pdf.unavailable()), reason="needs Pango")
+def test_a_logo_is_not_interpolated_which_pdfa_forbids(trial):
+    Image.new("RGBA", (60, 20), (20, 80, 140, 128)).save(trial.folder / "logo.png")
+    content = trial.write_study(report={"logo": "logo.png"}).run(formats="pdf").paths["report.pdf"].read_bytes()
+    assert b"/Interpolate false" in content and b"/Interpolate true" not in content

@@ -1,11 +1,12 @@
 """The locked analysis plan, and how one study differs from another."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from survreport.errors import InputError
 from survreport.history.folder import Trail
 from survreport.history.formats import Entry
-from survreport.results.run import Edit, LockedPlan
+from survreport.results.run import Amendment, Edit, LockedPlan
 from survreport.study import Study
 from survreport.study.loading import parse_study
 
@@ -23,22 +24,43 @@ def last_lock(trail: Trail) -> Entry | None:
 
 def locked_plan(trail: Trail, study: Study) -> LockedPlan | None:
     """The plan in force, if any, with this study's deviations from it."""
-    lock = last_lock(trail)
-    if lock is None:
+    locks = trail.entries("lock")
+    if not locks:
         return None
-    name = plan_name(lock)
-    content = trail.intact(name, lock.files[name])
-    if content is None:
-        raise InputError(f"{trail.root / name}: the locked plan is missing or was changed. Restore it from a backup.")
-    edits = study_edits(parse_study(content, str(trail.root / name)), study)
+    lock = locks[-1]
     return LockedPlan(
         lock.time,
         lock.user,
         lock.reason,
-        earlier_runs=sum(run.number < lock.number for run in trail.entries("run")),
-        earlier_locks=len(trail.entries("lock")) - 1,
-        deviations=tuple(e for e in edits if e.key not in OUTSIDE_THE_PLAN and not e.key.startswith("report.")),
+        earlier_runs=_runs_before(trail, lock),
+        earlier_locks=len(locks) - 1,
+        deviations=_plan_edits(_plan(trail, lock), study),
+        amendments=tuple(_amendments(trail, locks)),
     )
+
+
+def _amendments(trail: Trail, locks: list[Entry]) -> Iterator[Amendment]:
+    for replaced, lock in pairwise(locks):
+        runs = _runs_before(trail, lock)
+        if runs and (edits := _plan_edits(_plan(trail, replaced), _plan(trail, lock))):
+            yield Amendment(lock.time, lock.user, lock.reason, runs, edits)
+
+
+def _runs_before(trail: Trail, lock: Entry) -> int:
+    return sum(run.number < lock.number for run in trail.entries("run"))
+
+
+def _plan_edits(before: Study, after: Study) -> tuple[Edit, ...]:
+    edits = study_edits(before, after)
+    return tuple(edit for edit in edits if edit.key not in OUTSIDE_THE_PLAN and not edit.key.startswith("report."))
+
+
+def _plan(trail: Trail, lock: Entry) -> Study:
+    name = plan_name(lock)
+    content = trail.intact(name, lock.files[name])
+    if content is None:
+        raise InputError(f"{trail.root / name}: the locked plan is missing or was changed. Restore it from a backup.")
+    return parse_study(content, str(trail.root / name))
 
 
 def study_edits(before: Study, after: Study) -> tuple[Edit, ...]:

@@ -18,6 +18,8 @@ from survreport.render.words import words
 
 Strips = Mapping[str, Sequence[Future[bytes]]]
 OPTIONS = {"pdf_variant": "pdf/a-3b"}
+# PDF/A forbids an image that asks to be interpolated (rule 6.2.8).
+NO_INTERPOLATION = "* { image-rendering: crisp-edges !important }"
 # The classes in print.css that tighten the first page until it is one page.
 FITTING_STEPS = 4
 
@@ -75,7 +77,7 @@ def _for_print(page: html.HtmlElement, strips: Strips) -> html.HtmlElement:
     faces = (
         f"@font-face {{ font-family: '{fonts.FAMILY}'; font-weight: {w}; src: url(font:{w}) }}" for w in fonts.FILES
     )
-    page.head.append(STYLE("\n".join(faces)))
+    page.head.append(STYLE("\n".join((*faces, NO_INTERPOLATION))))
     for image in page.xpath("//figure//img"):
         if parts := strips.get(address := image.get("src")):
             image.set("src", f"{address}-0")

@@ -133,8 +133,22 @@ class Changes:
 
 
 @dataclass(frozen=True)
+class Amendment:
+    """A locked plan that replaced another once `earlier_runs` had shown their results."""
+
+    time: datetime
+    user: str
+    reason: str
+    earlier_runs: int
+    edits: tuple[Edit, ...]
+
+
+@dataclass(frozen=True)
 class LockedPlan:
-    """The plan in force. `earlier_runs` had been made when it was locked, and it replaced `earlier_locks` plans."""
+    """The plan in force. `earlier_runs` had been made when it was locked, and it replaced `earlier_locks` plans.
+
+    Page one shows the `deviations` from it and the `amendments` that led to it, so locking again hides nothing.
+    """
 
     time: datetime
     user: str
@@ -142,6 +156,11 @@ class LockedPlan:
     earlier_runs: int
     earlier_locks: int
     deviations: tuple[Edit, ...]
+    amendments: tuple[Amendment, ...] = ()
+
+    @property
+    def amended(self) -> tuple[Edit, ...]:
+        return tuple(edit for amendment in self.amendments for edit in amendment.edits)
 
 
 @dataclass(frozen=True)
