@@ -5,9 +5,27 @@
   const form = document.getElementById("calculator");
   const fields = new Map([...form.querySelectorAll("[data-variable]")].map((field) => [field.dataset.variable, field]));
 
-  function valueOf(name) {
-    const { valueAsNumber } = fields.get(name);
-    return model.predictors[name].variable.log && valueAsNumber <= 0 ? NaN : valueAsNumber;
+  // A number as typed, or why it is none. Nothing is dropped or guessed: 2,5 is 2.5, but 2,500 could be either.
+  function read(typed) {
+    const text = typed.trim().replace(/^\u2212/, "-");
+    if (!text) return { problem: "empty" };
+    if (/^[+-]?[1-9]\d{0,2}(,\d{3})+$/.test(text)) return { problem: "ambiguous" };
+    if (!/^[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?$/i.test(text)) return { problem: "unreadable" };
+    return { value: Number(text.replace(",", ".")) };
+  }
+
+  const valueOf = (name) => read(fields.get(name).value).value;
+
+  // Every problem but "outside" leaves the subject without a risk.
+  function problemOf(name) {
+    const { range } = model.predictors[name];
+    if (!range) return fields.get(name).selectedIndex > 0 ? "" : "empty";
+    const { value, problem } = read(fields.get(name).value);
+    const [lowest, highest] = model.accepted[name];
+    if (problem) return problem;
+    if (value < 0 && range[0] >= 0) return "negative";
+    if (value < lowest || value > highest) return "far";
+    return value < range[0] || value > range[1] ? "outside" : "";
   }
 
   function splineColumns(x, knots) {
@@ -55,20 +73,22 @@
   }
 
   function update() {
+    const problems = new Map([...fields.keys()].map((name) => [name, problemOf(name)]));
+    const usable = [...problems.values()].every((problem) => ["", "outside"].includes(problem));
     const stratum = model.baselines.find(({ levels }) => levels.every((code, i) => code === fields.get(model.strata[i]).value));
-    const relative = Math.exp(score());
+    const relative = usable ? Math.exp(score()) : NaN;
     form.querySelectorAll("output").forEach((output, i) => {
       const risk = links[model.link]((stratum?.values[i] ?? NaN) * relative);
       output.dataset.risk = risk;
-      output.textContent = Number.isNaN(risk) ? output.dataset.absent : percent(risk);
+      output.textContent = !usable ? "–" : Number.isNaN(risk) ? output.dataset.absent : percent(risk);
     });
-    for (const message of form.querySelectorAll("[data-invalid]")) {
-      message.hidden = !Number.isNaN(valueOf(message.dataset.invalid));
+    form.querySelector("[data-incomplete]").hidden = ![...problems.values()].includes("empty");
+    for (const message of form.querySelectorAll("[data-problem]")) {
+      const { about, problem } = message.dataset;
+      message.hidden = problems.get(about) !== problem || (problem === "outside" && !usable);
     }
-    for (const message of form.querySelectorAll("[data-outside]")) {
-      const value = valueOf(message.dataset.outside);
-      const [low, high] = model.predictors[message.dataset.outside].range;
-      message.hidden = !(value < low || value > high);
+    for (const [name, field] of fields) {
+      field.setAttribute("aria-invalid", !["", "empty", "outside"].includes(problems.get(name)));
     }
   }
 

@@ -116,3 +116,4 @@ reasons:
   infinite: the estimate runs to zero or infinity, as when a group has no events
   aliased: it is constant, or fixed by other terms of the model
   not_converged: the fit did not converge
+  few_subjects: it would tell of fewer than five subjects

@@ -23,7 +23,7 @@ def test_paramcd_stands_for_time_status_and_codes(tmp_path):
     found = adam(tmp_path)
     assert (found.time.tolist(), found.cause.tolist()) == ([10, 20, 30, 40], [1, 0, 0, 0])
     assert steps(found) == [("other_endpoint", 1)]
-    assert [found.censoring_reasons[n] for n in found.censoring_reason[1:]] == ["Withdrew", "Alive", "Not given"]
+    assert [found.censoring_reasons[n] for n in found.censoring_reason[1:]] == ["Other", "Other", "Not given"]
     assert found.censoring_reason[0] == -1
 
 
@@ -70,6 +70,7 @@ def reasons(folder, *texts):
         ("Subject PT-0003 withdrew consent on 2021-03-03", 1),
         ("Moved to Leeds with daughter Anna", 1),
         ("Withdrew_0003", 1),
+        ("Pregnancy", 4),
         ("Left on day 312", 1),
         ("20210303", 1),
         ("Site closed on 3 March", 4),
@@ -77,7 +78,7 @@ def reasons(folder, *texts):
     ],
 )
 def test_a_reason_about_one_subject_is_pooled(tmp_path, text, subjects):
-    shown = [*["Alive at cut-off 30JUN2024"] * 5, *["Vivant"] * 5, "Lost to follow-up", "WITHDRAWAL BY SUBJECT"]
+    shown = [*["Alive at cut-off 30JUN2024"] * 5, *["Vivant"] * 5, *["Lost to follow-up"] * 5]
     assert reasons(tmp_path, *shown, *[text] * subjects) == shown + ["Other"] * subjects
 
 

@@ -80,7 +80,7 @@ def test_labels_come_from_the_file(tmp_path, frame, suffix):
     found = read(path, variables={"stage": {"type": "ordinal"}}, outcome={"event": ["Dead"], "censored": ["Alive"]})
     assert_is_rows(found)
     assert found.variables["age"].label == "Age at entry"
-    assert found.variables["stage"].levels == {"1": "Early", "2": "Late (2)", "3": "Late (3)"}
+    assert found.withheld["stage"].levels == {"1": "Early", "2": "Late (2)", "3": "Late (3)"}
 
 
 def test_a_sas_data_set(tmp_path):
@@ -179,7 +179,7 @@ def test_a_dataframe_of_any_types(tmp_path, frame, change):
 def test_an_ordered_category_keeps_its_order(tmp_path, frame):
     frame["grade"] = pd.Categorical(["high", "low", "mid", "low"], ["low", "mid", "high"], ordered=True)
     found = cohort(tmp_path, frame, variables={"grade": {"type": "ordinal"}})
-    assert list(found.variables["grade"].levels) == ["low", "mid", "high"]
+    assert list(found.withheld["grade"].levels) == ["low", "mid", "high"]
 
 
 @pytest.mark.parametrize(
@@ -192,7 +192,10 @@ def test_an_ordered_category_keeps_its_order(tmp_path, frame):
 )
 def test_an_ordered_category_of_any_type_keeps_its_order(tmp_path, frame, grade, levels):
     found = cohort(tmp_path, frame.assign(grade=grade), variables={"grade": {"type": "ordinal"}})
-    assert (list(found.variables["grade"].levels), found.values["grade"].tolist()) == (levels, [2, 0, 1, 0])
+    assert (list((found.variables | found.withheld)["grade"].levels), found.values["grade"].tolist()) == (
+        levels,
+        [2, 0, 1, 0],
+    )
 
 
 def test_a_header_of_two_rows_with_cells_merged_down(tmp_path, frame):

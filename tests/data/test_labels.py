@@ -23,7 +23,7 @@ def labelled(folder, name="data.dta", **columns):
 
 def stage(folder, codes, labels, **keys):
     found = cohort(folder, labelled(folder, stage=(codes, labels)), variables={"stage": {"type": "ordinal", **keys}})
-    return found.variables["stage"].levels, found.values["stage"].tolist()
+    return (found.variables | found.withheld)["stage"].levels, found.values["stage"].tolist()
 
 
 def test_a_status_is_matched_by_its_labels_where_only_they_fit(tmp_path):

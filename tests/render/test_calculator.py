@@ -117,8 +117,8 @@ def test_the_calculator(run, predicted, tab):
     assert shown == pytest.approx(predicted, abs=1e-12)
     assert calculator.locator("output").inner_text() == f"{predicted[-1]:.1%}"
 
-    calculator.get_by_label("Age").fill("110")
+    calculator.get_by_label("Age").fill("90")
     assert "Age is outside the development range" in calculator.inner_text()
     calculator.get_by_label("Bilirubin").fill("0")
-    assert "Enter a number above zero for Bilirubin" in calculator.inner_text()
-    assert calculator.locator("output").inner_text() == "not estimable"
+    assert "Bilirubin is far outside" in calculator.inner_text()
+    assert calculator.locator("output").inner_text() == "–"

@@ -66,7 +66,7 @@ def test_a_prediction_equals_the_reports_curve_for_that_pattern(run, score):
         ("60,>50,1,0", [True, True], ""),
         (",>50,1,0", [False, False], "no prediction: age is missing"),
         ("60,>50,,0", [False, False], "no prediction: meno is missing"),
-        ("99,>50,1,0", [True, True], "extrapolated: age is outside the development range, 24 to 90"),
+        ("99,>50,1,0", [True, True], "extrapolated: age is outside the development range, 20 to 90"),
         (
             "60,unmeasured,1,0",
             [False, False],

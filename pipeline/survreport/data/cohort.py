@@ -39,8 +39,8 @@ class Cohort:
     state_after: Ints | None = None
     causes: tuple[str, ...] = ("Event",)
     censoring_reasons: tuple[str, ...] = ()
-    # The codes of each factor whose levels were numbered, because they may identify. No output may hold them.
-    withheld_codes: dict[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
+    # Each factor with levels that were numbered because they may identify, as the data has it. For private/ alone.
+    withheld: dict[str, VariableInfo] = field(default_factory=dict, repr=False)
     rows_read: int = 0
     exclusions: tuple[Exclusion, ...] = ()
     notes: tuple[DataNote, ...] = ()

@@ -7,11 +7,12 @@ import numpy as np
 
 from survreport.data.assembly import Reading
 from survreport.data.cohort import Cohort
-from survreport.data.variables import NOT_A_FACTOR, looks_like_identifier, pattern_value
+from survreport.data.variables import NOT_A_FACTOR, pattern_value
+from survreport.data.withholding import identifying
 from survreport.errors import InputError
 from survreport.results.description import DataNote, VariableInfo
 from survreport.study import Study, limits
-from survreport.study.codes import loose, quoted
+from survreport.study.codes import quoted
 from survreport.study.combinations import needs_one_row_each
 
 
@@ -30,25 +31,6 @@ def without_empty_levels(reading: Reading, cohort: Cohort, study: Study) -> Coho
             variables[name] = replace(info, levels=levels, empty_levels=empty)
             reading.notes += [DataNote("empty_level", 0, name, info.levels[code]) for code in empty]
     return replace(cohort, values=values, variables=variables)
-
-
-def without_identifiers(cohort: Cohort, study: Study) -> Cohort:
-    """Strata such as matched sets get numbers in place of their identifiers."""
-    variables = dict(cohort.variables)
-    withheld = {name: tuple(variables[name].levels) for name in _identifying(cohort, study)}
-    for name, codes in withheld.items():
-        numbered = {f"#{n}": f"Stratum {n}" for n in range(1, len(codes) + 1)}
-        variables[name] = replace(variables[name], levels=numbered, file_labels={})
-    return replace(cohort, variables=variables, withheld_codes=withheld)
-
-
-def _identifying(cohort: Cohort, study: Study) -> Iterator[str]:
-    """The factors whose levels came from the data and may be identifiers."""
-    for name, variable in study.variables.items():
-        if variable.type != "continuous" and not variable.levels:
-            is_id = loose(study.column(name)) == loose(study.id_column or "")
-            if is_id or looks_like_identifier(len(cohort.variables[name].levels), cohort.subjects):
-                yield name
 
 
 def check_fitness(cohort: Cohort, study: Study, file: str) -> None:
@@ -79,7 +61,7 @@ def _too_little(cohort: Cohort, study: Study) -> Iterator[str]:
 def _too_much(cohort: Cohort, study: Study) -> Iterator[str]:
     # Strata can go by numbers, unless a prediction has to look one up.
     looks_up = study.patterns or study.type == "prediction"
-    for name in _identifying(cohort, study):
+    for name in identifying(cohort, study):
         if name not in study.strata or name in study.modelled or looks_up:
             yield (
                 f"{quoted(name)} has {len(cohort.variables[name].levels):,} values among {cohort.subjects:,} subjects, "

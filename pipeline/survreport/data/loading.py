@@ -12,7 +12,7 @@ from survreport.data import arrow, intervals
 from survreport.data.assembly import Reading, apply_keep, assemble, why_excluded
 from survreport.data.coding import code_rows
 from survreport.data.cohort import Cohort
-from survreport.data.fitness import check_fitness, without_empty_levels, without_identifiers
+from survreport.data.fitness import check_fitness, without_empty_levels
 from survreport.data.identifiers import match_keys
 from survreport.data.inputs import Input
 from survreport.data.ordering import in_order, merge_near_ties
@@ -27,6 +27,7 @@ from survreport.data.outcome import (
 from survreport.data.table import Column, Origin, Table
 from survreport.data.updates import Changes, UpdateFile, code_updates, read_updates, split_rows
 from survreport.data.variables import describe
+from survreport.data.withholding import with_levels_withheld
 from survreport.errors import InputError
 from survreport.results.description import DataNote, ExclusionRule, VariableInfo
 from survreport.study import Study
@@ -66,9 +67,14 @@ def load(study: Study, inputs: Mapping[str, Input]) -> Dataset:
     check_fitness(dataset.cohort, study, inputs["data"].name)
     source = study.validation.data
     external = _load_external(study, source, inputs, dataset) if source else None
+    ids = dataset._ids[0].take(dataset._ids[1]) if dataset._ids else None
+    cohort = with_levels_withheld(dataset.cohort, study, ids)
+    if external:
+        variables = {name: cohort.variables[name] for name in external.variables}
+        external = replace(external, variables=variables, withheld=cohort.withheld)
     # Arrow would otherwise hold on to the memory in which the text was parsed.
     pa.default_memory_pool().release_unused()
-    return replace(dataset, cohort=without_identifiers(dataset.cohort, study), external=external)
+    return replace(dataset, cohort=cohort, external=external)
 
 
 def _load_external(study: Study, source: Source, inputs: Mapping[str, Input], development: Dataset) -> Cohort:

@@ -98,7 +98,7 @@ def _field(cohort: Cohort, name: str) -> Hashes:
     if not variable.is_factor:
         return _numbers(values)
     # By code, for a new level shifts the positions of the others.
-    levels = cohort.withheld_codes.get(name, variable.levels)
+    levels = cohort.withheld.get(name, variable).levels
     codes = np.array([*(int(hashes.of_json(code)[:16], 16) for code in levels), 0], np.uint64)
     return codes[np.where(np.isnan(values), -1, values).astype(np.intp)]
 

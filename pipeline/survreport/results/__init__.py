@@ -1,7 +1,7 @@
 """The vocabulary that stages write and that every output is made from."""
 
 from survreport.results.description import Description, Exclusion, VariableInfo
-from survreport.results.figures import Figure, Mark, Panel, Series
+from survreport.results.figures import Figure, Mark, Panel, Series, SubjectFigure
 from survreport.results.records import (
     Decision,
     Finding,
@@ -32,6 +32,7 @@ __all__ = [
     "PerRow",
     "Results",
     "Series",
+    "SubjectFigure",
     "Value",
     "VariableInfo",
     "at_time",

@@ -13,6 +13,7 @@ class Series:
 
     `lower` and `upper` are a band around a step or line, or intervals on points. A guide is a thin reference line.
     A density has one cell centre in `x` and `y` for each `count`. Bars are centred on `x`.
+    `cell` is the width and height of a density's cells; on a logarithmic axis, the width is that of the logarithm.
     `level` is a level of the panel's term, and fixes the colour; `role` names anything else that needs a legend.
     """
 
@@ -24,6 +25,7 @@ class Series:
     count: Coordinates = ()
     level: str = ""
     role: str = ""
+    cell: Coordinates = ()
 
 
 @dataclass(frozen=True)
@@ -46,5 +48,13 @@ class Panel:
 
 @dataclass(frozen=True)
 class Figure:
+    name: str
+    panels: tuple[Panel, ...]
+
+
+@dataclass(frozen=True)
+class SubjectFigure:
+    """A figure whose marks are single subjects. It is drawn under private/ alone."""
+
     name: str
     panels: tuple[Panel, ...]

@@ -24,6 +24,7 @@ class NotEstimable(StrEnum):
     INFINITE = "infinite"
     ALIASED = "aliased"
     NOT_CONVERGED = "not_converged"
+    FEW_SUBJECTS = "few_subjects"
 
 
 Value = float | NotEstimable

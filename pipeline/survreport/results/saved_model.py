@@ -18,7 +18,8 @@ class Part(BaseModel):
 class Predictor(Part):
     """A variable's frozen coding, and what the development rows can support.
 
-    `knots` and `centre` are on the model's scale; `range` and `median` are in the variable's own unit.
+    `knots` and `centre` are on the model's scale; `range` is in the variable's own unit, and rounded outwards.
+    Only models of format 1 have a `median`.
     """
 
     variable: VariableInfo
@@ -28,6 +29,21 @@ class Predictor(Part):
     range: tuple[float, float] | None = None
     median: float | None = None
     levels_without_events: tuple[str, ...] = ()
+
+    @property
+    def accepted(self) -> tuple[float, float] | None:
+        """The values that get a risk: up to half the range's width beyond it. Further out, a slip is likelier."""
+        if self.range is None:
+            return None
+        low, high = self.range
+        width = high - low
+        lowest = low - width / 2
+        if low >= 0:
+            # Where the values keep well clear of zero, as adults' ages do, half the lowest is far out already.
+            lowest = max(lowest, low / 2 if low > width / 10 else 0)
+        if self.variable.log:
+            lowest = max(lowest, low * (low / high) ** 0.5)
+        return lowest, high + width / 2
 
 
 class Coefficient(Part):
@@ -61,4 +77,5 @@ class SavedModel(Part):
 
     def as_dict(self) -> dict[str, object]:
         """For the report's calculator. Templates may not call a model's inherited methods."""
-        return self.model_dump(mode="json")
+        accepted = {name: predictor.accepted for name, predictor in self.predictors.items()}
+        return self.model_dump(mode="json") | {"accepted": accepted}

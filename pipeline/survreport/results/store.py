@@ -7,12 +7,12 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from survreport.results.description import Description
-from survreport.results.figures import Figure
+from survreport.results.figures import Figure, SubjectFigure
 from survreport.results.records import Decision, Finding, Key, ModelTerms, Numbers, PerRow, Value
 from survreport.results.saved_model import SavedModel
 from survreport.study import Study
 
-Output = Numbers | Decision | Finding | ModelTerms | Figure | PerRow | SavedModel
+Output = Numbers | Decision | Finding | ModelTerms | Figure | SubjectFigure | PerRow | SavedModel
 
 
 class Results(BaseModel):

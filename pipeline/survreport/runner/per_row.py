@@ -1,14 +1,19 @@
 """The files under private/ that hold a line for each analysed row."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
 from survreport.data import arrow
 from survreport.data.cohort import Cohort
 from survreport.data.loading import Dataset
+from survreport.render.subjects_page import Notable, Record
 from survreport.results import PerRow
+
+FEWEST_LISTED, MOST_LISTED = 10, 200
 
 
 def write_per_row(values: PerRow, dataset: Dataset, path: Path) -> None:
@@ -20,6 +25,31 @@ def write_per_row(values: PerRow, dataset: Dataset, path: Path) -> None:
     table = pa.table(columns | {name: arrow.from_numpy(column) for name, column in values.columns.items()})
     with pa.ipc.new_file(str(path), table.schema.with_metadata({"format": "1"})) as file:
         file.write_table(table)
+
+
+def notable_subjects(residuals: PerRow, dataset: Dataset, labels: Sequence[tuple[str, str]], outliers: int) -> Notable:
+    """Those with the largest deviance residuals, every outlier among them; and who moves each coefficient most."""
+    cohort, ids = dataset.cohort, dataset.identifiers
+
+    def record(row: int, name: str) -> Record:
+        identifier = "" if ids is None else ids[int(cohort.subject[row])].as_py()
+        return Record(int(cohort.line[row]), identifier, float(residuals.columns[name][row]))
+
+    # Each modelled row of a subject holds that subject's total, so the first stands for them.
+    deviance = residuals.columns["deviance"]
+    rows = np.flatnonzero(~np.isnan(deviance))
+    if cohort.subjects < len(cohort):
+        rows = rows[np.unique(cohort.subject[rows], return_index=True)[1]]
+    listed = min(max(outliers, FEWEST_LISTED), MOST_LISTED, len(rows))
+    rows = rows[np.argpartition(-np.abs(deviance[rows]), listed - 1)[:listed]]
+    outlying = sorted((record(row, "deviance") for row in rows.tolist()), key=lambda each: -abs(each.value))
+    influential = {}
+    for label in labels:
+        name = f"dfbeta {' '.join(label)}".strip()
+        size = np.nan_to_num(np.abs(residuals.columns[name]))
+        if size.any():
+            influential[label] = record(int(size.argmax()), name)
+    return Notable(outlying, influential)
 
 
 def write_rows_for_r(cohort: Cohort, names: dict[str, str], path: Path) -> None:

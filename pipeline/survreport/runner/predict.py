@@ -22,6 +22,7 @@ from survreport.history.runs import open_run
 from survreport.render.tables import FORMULA, as_text
 from survreport.results import at_time
 from survreport.results.saved_model import SavedModel
+from survreport.runner.withheld_levels import as_in_the_data
 from survreport.stages.prediction.scoring import Caveat, predictions
 from survreport.study.files import AnyPath, as_path
 
@@ -32,6 +33,11 @@ _SUFFIXES = (".csv", ".txt", "")
 # The header just as `_write` leaves it. With any other, somebody has worked on the file.
 _OWN_HEADER = re.compile(rb'("([^"]|"")*",)?("survival_[^"]+",)+("risk_[^"]+",)+"note"(,"line")?\r?\n')
 _LONGEST_HEADER = 10_000
+_RANGE_NOTES = {
+    "negative": "no prediction: {} is negative, unlike any value in",
+    "far_out_of_range": "no prediction: {} is far outside",
+    "out_of_range": "extrapolated: {} is outside",
+}
 
 
 @dataclass(frozen=True)
@@ -62,7 +68,7 @@ def score(run: Path, data: "Path | DataFrame", out: Path | None) -> Scored:
     if out is not None:
         _check_destination(out, stored.folder)
     variables = {name: predictor.variable for name, predictor in saved.predictors.items()}
-    subjects = read_new_subjects(study, variables, as_input(data))
+    subjects = read_new_subjects(study, as_in_the_data(variables, stored), as_input(data))
     found = predictions(saved, subjects.values, len(subjects.lines))
 
     columns = {} if subjects.ids is None else {study.id_column: subjects.ids.cells}
@@ -89,7 +95,8 @@ def _notes(saved: SavedModel, caveats: list[Caveat]) -> Iterator[tuple[str, Flag
         elif caveat.limit == "missing":
             note = f"no prediction: {caveat.about} is missing"
         elif span := saved.predictors[caveat.about].range:
-            note = f"extrapolated: {caveat.about} is outside the development range, {span[0]:g} to {span[1]:g}"
+            problem = _RANGE_NOTES[caveat.limit].format(caveat.about)
+            note = f"{problem} the development range, {span[0]:g} to {span[1]:g}"
         else:
             note = f"no prediction: the development data had no events at this level of {caveat.about}"
         yield note, caveat.rows

@@ -1,7 +1,7 @@
 """Writing a run: its results, the report made from them, its private files, its manifest and its entry."""
 
 import shutil
-from concurrent.futures import Executor
+from concurrent.futures import Executor, Future
 
 from survreport.data.loading import Dataset
 from survreport.history import hashes, snapshots
@@ -14,14 +14,16 @@ from survreport.history.provenance import fingerprint
 from survreport.history.runs import last_run
 from survreport.render.own_files import OwnFiles
 from survreport.render.replicate import r_names, replicate_script
+from survreport.render.subjects_page import subjects_page
 from survreport.render.summary import summarise
 from survreport.render.tables import write_results_csv
-from survreport.results import PerRow, Results
+from survreport.results import Key, PerRow, Results
 from survreport.results.run import RunInfo, Summary
 from survreport.runner.index import commit_with_index
-from survreport.runner.per_row import write_per_row, write_rows_for_r
+from survreport.runner.per_row import notable_subjects, write_per_row, write_rows_for_r
 from survreport.runner.progress import Steps
 from survreport.runner.request import Given, Request
+from survreport.runner.withheld_levels import write_withheld_levels
 from survreport.stages.context import Analysis
 
 
@@ -46,7 +48,10 @@ class Publication:
             with self.steps("comparing_with_the_last_run"):
                 info = self._circumstances(results, summary, dataset, cohort)
             with self.steps("writing_the_report"):
+                subjects = self._start_subjects_page(results, analysis, dataset)
                 self._write_report(results, info, analysis.executor)
+                if subjects:
+                    private |= self.writer.write(f"{self.private}/subjects.html", subjects.result())
         lock = last_lock(self.writer)
         manifest = Manifest(
             **self.draft.model_dump(include={"run", "time", "user", "reason"}),
@@ -84,6 +89,7 @@ class Publication:
     def _save_private(self, results: Results, per_row: list[PerRow], dataset: Dataset) -> dict[str, str]:
         rows = self.writer.stage(f"{self.private}/rows.csv")
         write_rows_for_r(dataset.cohort, r_names(results), rows)
+        write_withheld_levels(dataset.cohort, rows.parent)
         for values in per_row:
             write_per_row(values, dataset, rows.with_name(f"{values.name}.arrow"))
         files = {f"{self.private}/{name}": sha256 for name, sha256 in hashes.of_folder(rows.parent).items()}
@@ -102,6 +108,14 @@ class Publication:
             changes=compare(earlier, results, provenance, summary, lambda: dataset) if earlier and comparable else None,
             plan=locked_plan(self.writer, results.study),
         )
+
+    def _start_subjects_page(self, results: Results, analysis: Analysis, dataset: Dataset) -> Future[bytes] | None:
+        residuals = next((values for values in analysis.per_row if values.name == "residuals"), None)
+        if residuals is None:
+            return None
+        outliers = int(results.by_key[Key("residuals", "final")]["outliers"])
+        notable = notable_subjects(residuals, dataset, analysis.final.labels, outliers)
+        return subjects_page(results, self.id, analysis.subject_figures, notable, analysis.executor)
 
     def _write_report(self, results: Results, info: RunInfo, executor: Executor) -> None:
         from survreport.render.report import write_report

@@ -19,6 +19,7 @@ from survreport.results import (
     Output,
     PerRow,
     Results,
+    SubjectFigure,
     Value,
 )
 from survreport.results.saved_model import SavedModel
@@ -45,6 +46,7 @@ class Analysis:
     findings: list[Finding] = field(default_factory=list)
     figures: dict[str, Figure] = field(default_factory=dict)
     per_row: list[PerRow] = field(default_factory=list)
+    subject_figures: list[SubjectFigure] = field(default_factory=list)
     saved_model: SavedModel | None = None
     # Work that a stage has started on the executor, for a later stage to collect.
     pending: list[Future[list[Output]]] = field(default_factory=list)
@@ -121,6 +123,8 @@ class Analysis:
                     self.findings.append(output)
                 case Figure():
                     self.figures[output.name] = output
+                case SubjectFigure():
+                    self.subject_figures.append(output)
                 case SavedModel():
                     self.saved_model = output
                 case PerRow():

@@ -1,13 +1,16 @@
 """Series for figures, of a size that does not grow with the data."""
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 
 from survreport.arrays import Floats, Ints
-from survreport.results import Mark, Series
+from survreport.results import Mark, Panel, Series
+from survreport.stages.disclosure import are_several, inner_range, pools, round_range
 
 MOST_POINTS = 600
 EXTREMES = 15
-CELLS = (36, 24)
+MOST_CELLS, SUBJECTS_TO_A_CELL = 24, 6
 SMOOTH_BINS, SMOOTH_POINTS = 200, 40
 
 
@@ -35,39 +38,74 @@ def level_line(x: Floats, height: float, role: str = "") -> Series:
     return series("guide", np.array([x.min(), x.max()]), np.full(2, height), role=role)
 
 
-def cloud(x: Floats, y: Floats, *, log_x: bool = False) -> tuple[Series, ...]:
-    """Each point or, where they are many, their density with the extremes marked."""
-    if len(x) <= MOST_POINTS:
-        return (series("points", x, y),)
-    (across, x_centres), (up, y_centres) = _bin(np.log(x) if log_x else x, CELLS[0]), _bin(y, CELLS[1])
-    counts = np.bincount(across * CELLS[1] + up)
-    filled = np.flatnonzero(counts)
-    density = Series(
-        "density",
-        coordinates((np.exp(x_centres) if log_x else x_centres)[filled // CELLS[1]]),
-        coordinates(y_centres[filled % CELLS[1]]),
-        count=coordinates(counts[filled].astype(float)),
-    )
-    size = np.abs(y)
-    extreme = np.flatnonzero(size >= np.partition(size, -EXTREMES)[-EXTREMES])
-    extreme = extreme[spread_evenly(len(extreme), EXTREMES)]
-    return density, series("points", x[extreme], y[extreme])
+@dataclass(frozen=True, eq=False)
+class Scatter:
+    """A residual against another quantity, around a level. `shares` holds each point's share of its subject."""
+
+    x: Floats
+    y: Floats
+    shares: Floats
+    level: float = 0.0
+    level_role: str = ""
+
+    def panels(self, frame: Panel) -> tuple[Panel, Panel]:
+        """Under the marks of `frame`: the density, which may be shared, and the points, which may not."""
+        density, span = self._density(frame.log_x)
+        shared = (density, level_line(span, self.level, self.level_role), *frame.series)
+        return replace(frame, series=shared), self.points(frame, density)
+
+    def points(self, frame: Panel, density: Series | None = None) -> Panel:
+        """Each point or, where they are many, the extremes around their density."""
+        marks = [series("points", self.x, self.y)] if len(self.x) <= MOST_POINTS else []
+        if not marks:
+            size = np.abs(self.y - self.level)
+            extreme = np.flatnonzero(size >= np.partition(size, -EXTREMES)[-EXTREMES])
+            extreme = extreme[spread_evenly(len(extreme), EXTREMES)]
+            marks = [density or self._density(frame.log_x)[0], series("points", self.x[extreme], self.y[extreme])]
+        return replace(frame, series=(*marks, level_line(self.x, self.level, self.level_role), *frame.series))
+
+    def _density(self, log_x: bool) -> tuple[Series, Floats]:
+        """The cells that hold several subjects, and the ends of their grid along x."""
+        cells = int(np.clip(np.sqrt(self.shares.sum() / SUBJECTS_TO_A_CELL), 2, MOST_CELLS))
+        across, x_edges = _cells(np.log(self.x) if log_x else self.x, cells)
+        up, y_edges = _cells(self.y, cells)
+        # The outermost row and column on each side take what lies off the grid.
+        subjects = np.bincount(across * (cells + 2) + up, self.shares, (cells + 2) ** 2).reshape(cells + 2, -1)
+        subjects = subjects[1:-1, 1:-1]
+        columns, rows = np.nonzero(are_several(subjects))
+        width, height = x_edges[1] - x_edges[0], y_edges[1] - y_edges[0]
+        x, y, span = x_edges[columns] + width / 2, y_edges[rows] + height / 2, x_edges[[0, -1]]
+        density = Series(
+            "density",
+            coordinates(np.exp(x) if log_x else x),
+            coordinates(y),
+            count=coordinates(subjects[columns, rows].astype(float).round()),
+            cell=coordinates(np.array([width, height])),
+        )
+        return density, np.exp(span) if log_x else span
 
 
-def _bin(values: Floats, bins: int) -> tuple[Ints, Floats]:
-    lowest = values.min()
-    width = (values.max() - lowest) / bins or 1.0
-    index = np.minimum(((values - lowest) / width).astype(np.intp), bins - 1)
-    return index, lowest + width * (np.arange(bins) + 0.5)
+def _cells(values: Floats, cells: int) -> tuple[Ints, Floats]:
+    """Each value's cell, counted from 1, between round ends that tell nobody's value; and the cells' edges."""
+    low, high = round_range(*inner_range(values))
+    high = high if high > low else low + 1
+    index = np.clip((values - low) * (cells / (high - low)) + 1, 0, cells).astype(np.intp)
+    return index + (values > high), np.linspace(low, high, cells + 1)
 
 
-def smooth(x: Floats, y: Floats, z: float, span: float = 0.66) -> tuple[Floats, Floats, tuple[Floats, Floats]]:
-    """A local linear regression, with tricube weights on the nearest `span` of the points and a band of `z` errors."""
-    index, _ = _bin(x, SMOOTH_BINS)
+def smooth(
+    x: Floats, y: Floats, shares: Floats, z: float, span: float = 0.66
+) -> tuple[Floats, Floats, tuple[Floats, Floats]]:
+    """A local linear regression, with tricube weights on the nearest `span` of the points and a band of `z` errors.
+
+    It is fitted to the means of bins of several subjects, since a smooth of single points could be solved for them.
+    """
+    if not are_several(shares.sum()):
+        return np.empty(0), np.empty(0), (np.empty(0), np.empty(0))
+    index = np.minimum(((x - x.min()) * (SMOOTH_BINS / (np.ptp(x) or 1))).astype(np.intp), SMOOTH_BINS - 1)
+    index = pools(np.bincount(index, shares))[index]
     counts = np.bincount(index)
-    filled = counts > 0
-    means = np.array([np.bincount(index, values)[filled] for values in (x, y)]) / counts[filled]
-    counts = counts[filled]
+    means = np.array([np.bincount(index, values) for values in (x, y)]) / counts
     # The outermost points would pull the ends of the line, and its band, far off the plot.
     ends = np.interp(np.array([0.01, 0.99]) * len(x), np.cumsum(counts), means[0])
     grid = np.linspace(ends[0], ends[1], SMOOTH_POINTS)

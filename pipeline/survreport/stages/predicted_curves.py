@@ -10,6 +10,7 @@ from survreport.results import Figure, Key, NotEstimable, Output, Panel, Series,
 from survreport.stages.absolute_risk import Risks
 from survreport.stages.context import Analysis
 from survreport.stages.design import Values, variables_of
+from survreport.stages.disclosure import shared_grid
 from survreport.stages.estimates import Statistics, estimate_of, verdict
 from survreport.stages.exposure import modifiers_of
 from survreport.stages.plotting import series, spread_evenly
@@ -129,10 +130,11 @@ def _differences(analysis: Analysis, risks: Risks, key: Key, gap: MeanSurvival, 
 def _curve(analysis: Analysis, risks: Risks, rows: Values, last: float, *, level: str = "", role: str = "") -> Series:
     cohort, parametric = risks.model.cohort, risks.model.modeller.parametric
     first = origin_of(cohort)
-    moves = np.unique(cohort.time[cohort.event & (cohort.time <= last)])
-    times = np.unique([first, *moves[spread_evenly(len(moves), CURVE_POINTS)], last])
-    if parametric:
-        times = np.linspace(first, last, CURVE_POINTS)
+    # A step at each event would tell that subject's stratum, and by its height their risk score.
+    grid = shared_grid(analysis.cohort)
+    times = np.append(first, grid[grid <= last])
+    if parametric or not analysis.study.strata:
+        times = np.linspace(first, last, CURVE_POINTS) if parametric else np.unique([*times, last])
     value, _, lower, upper = _with_limits(analysis, risks, risks.mean_survival(rows, times))
     band = (lower, upper) if risks.model.fit.maximum.regular else None
-    return series("line" if parametric else "step", times, value, band, level=level, role=role)
+    return series("line", times, value, band, level=level, role=role)

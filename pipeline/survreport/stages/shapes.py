@@ -7,6 +7,7 @@ import numpy as np
 from survreport.results import Figure, Key, Output, Panel, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.design import POWERS
+from survreport.stages.disclosure import inner_range
 from survreport.stages.estimates import (
     estimate_of,
     ratio_name,
@@ -67,7 +68,8 @@ def fitted_shapes(analysis: Analysis) -> Iterator[Output]:
 
 def _shape_panel(model: Model, name: str, confidence: float) -> Panel:
     log = model.cohort.variables[name].log
-    lowest, highest = np.quantile(model.cohort.values[name], SHAPE_RANGE)
+    values = model.cohort.values[name]
+    lowest, highest = np.clip(np.quantile(values, SHAPE_RANGE), *inner_range(values))
     grid = (np.geomspace if log else np.linspace)(lowest, highest, SHAPE_POINTS)
     x = model.matrix(rows_varying(model, name, np.append(grid, typical_value(model, name))))
     contrasts = x[:, :-1] - x[:, -1:]

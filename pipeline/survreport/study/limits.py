@@ -14,3 +14,6 @@ PARAMETERS = 500
 REPORT_TIMES = 50
 RESAMPLES = 10_000
 MAGNITUDE = 1e30
+
+# Outside private/, no label, cell, bin or step of a curve rests on fewer subjects than this.
+FEWEST_SUBJECTS = 5

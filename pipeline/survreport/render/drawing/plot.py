@@ -25,6 +25,11 @@ class Plot:
         x = [value for series in panel.series for value in series.x]
         y = [value for series in panel.series for value in series.y]
         y += [value for series in panel.series if self.banded for value in (*series.lower, *series.upper)]
+        for series in panel.series:
+            if series.mark == "density":
+                left, right, bottom, top = _cell_edges(series, panel.log_x)
+                x += [*left, *right]
+                y += [*bottom, *top]
         self.x = self._scale(panel.x, x, panel.log_x, 8 if wide else 5)
         self.y = self._scale(panel.y, y, panel.log_y, 5)
 
@@ -69,7 +74,7 @@ class Plot:
         if series.mark == "points":
             few = len(series.x) <= 30
             return Pen(pen.colour, 3.6 if few else 2.3, opacity=1.0 if few else 0.6)
-        if series.level and series.mark == "line" and any(other.mark == "step" for other in self.panel.series):
+        if series.level and series.role == "fitted":
             return replace(pen, width=0.7)
         return pen
 
@@ -81,7 +86,7 @@ class Plot:
                 lower, upper = (_trace(series, x(series.x), y(edge)) for edge in (series.lower, series.upper))
                 canvas.area(np.append(lower[0], upper[0][::-1]), np.append(lower[1], upper[1][::-1]), colour, 0.14)
             elif series.mark == "density":
-                _draw_density(canvas, x(series.x), y(series.y), np.array(series.count))
+                _draw_density(canvas, series, x, y, self.panel.log_x)
             elif series.mark == "bars":
                 _draw_bars(canvas, x(series.x), y(series.y), y.start, colour)
             elif series.mark == "points":
@@ -144,11 +149,24 @@ def _trace(series: Series, x: Floats, y: Floats) -> tuple[Floats, Floats]:
     return (np.repeat(x, 2)[1:], np.repeat(y, 2)[:-1]) if series.mark == "step" else (x, y)
 
 
-def _draw_density(canvas: Canvas, x: Floats, y: Floats, count: Floats) -> None:
-    shade = np.ceil(DENSITY_SHADES * np.log1p(count) / np.log1p(count.max(initial=1)))
+def _cell_edges(density: Series, log_x: bool) -> tuple[Floats, Floats, Floats, Floats]:
+    x, y = np.array(density.x), np.array(density.y)
+    across, up = np.array(density.cell) / 2
+    left, right = (x * np.exp(-across), x * np.exp(across)) if log_x else (x - across, x + across)
+    return left, right, y - up, y + up
+
+
+def _draw_density(canvas: Canvas, density: Series, x: Scale, y: Scale, log_x: bool) -> None:
+    """Each cell is a stroke as wide as itself, so that one path holds all the cells of a shade."""
+    if not density.count:
+        return
+    left, right, bottom, top = _cell_edges(density, log_x)
+    width = round(float(np.median(x(right) - x(left))), 2)
+    shade = np.ceil(DENSITY_SHADES * np.sqrt(np.array(density.count) / max(density.count)))
     for darkness in np.unique(shade):
-        cells = shade == darkness
-        canvas.dots(x[cells], y[cells], Pen(INK, 3.2, opacity=round(0.1 + 0.5 * darkness / DENSITY_SHADES, 2)))
+        cells, pen = shade == darkness, Pen(INK, width, opacity=round(0.4 * darkness / DENSITY_SHADES, 2))
+        centres = x(density.x)[cells]
+        canvas.segments(centres, y(bottom[cells]), centres, y(top[cells]), pen)
 
 
 def _draw_bars(canvas: Canvas, x: Floats, top: Floats, bottom: float, colour: str) -> None:

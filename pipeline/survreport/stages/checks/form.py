@@ -5,13 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from survreport.arrays import Floats
-from survreport.results import Figure, Key, NotEstimable, Output, Panel, numbers
+from survreport.results import Figure, Key, NotEstimable, Output, Panel, SubjectFigure, numbers
 from survreport.stages.checks.verdicts import judged
 from survreport.stages.context import Analysis
 from survreport.stages.design import main_effects, on_model_scale
+from survreport.stages.disclosure import subject_shares
 from survreport.stages.estimates import Statistics, test_values, verdict
 from survreport.stages.modelling import Model
-from survreport.stages.plotting import cloud, level_line, series, smooth
+from survreport.stages.plotting import Scatter, series, smooth
 from survreport.stats.fitting.forms import power_columns, spline_columns, spline_knots
 from survreport.stats.inference import ChiSquare, holm, normal_quantile
 
@@ -52,7 +53,9 @@ def functional_form(analysis: Analysis) -> Iterator[Output]:
     z = normal_quantile(study.settings.confidence)
     panels = [panel for name in continuous if name in drawn for panel in _martingale_panels(model, name, z)]
     if panels:
-        yield Figure("martingale", tuple(panels))
+        shared, private = zip(*panels, strict=True)
+        yield Figure("martingale", shared)
+        yield SubjectFigure("martingale", private)
 
 
 def _other_forms(model: Model, name: str) -> dict[str, Floats]:
@@ -68,14 +71,15 @@ def _other_forms(model: Model, name: str) -> dict[str, Floats]:
     return forms | {"spline": spline_columns(values, spline_knots(values, TEST_KNOTS))}
 
 
-def _martingale_panels(model: Model, name: str, z: float) -> Iterator[Panel]:
+def _martingale_panels(model: Model, name: str, z: float) -> Iterator[tuple[Panel, Panel]]:
     cohort, log = model.cohort, model.cohort.variables[name].log
+    shares = subject_shares(cohort.subject)
     left_out = model.modeller.model(tuple(term for term in model.terms if name not in term.split(":")))
     for role, fitted in (("without", left_out), ("with", model)):
         if not fitted.usable:
             continue
         values, martingale = cohort.values[name], cohort.event - fitted.fit.point.expected
-        grid, trend, band = smooth(np.log(values) if log else values, martingale, z)
+        grid, trend, band = smooth(np.log(values) if log else values, martingale, shares, z)
         line = series("line", np.exp(grid) if log else grid, trend, band, role="smooth")
-        marks = (*cloud(values, martingale, log_x=log), level_line(values, 0.0), line)
-        yield Panel("term", "martingale", marks, term=name, role=role, log_x=log)
+        frame = Panel("term", "martingale", (line,), term=name, role=role, log_x=log)
+        yield Scatter(values, martingale, shares).panels(frame)

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from survreport.arrays import Floats, Ints
-from survreport.results import Figure, Key, NotEstimable, Output, Panel, numbers
+from survreport.results import Figure, Key, NotEstimable, Output, Panel, SubjectFigure, numbers
 from survreport.stages.checks.verdicts import judged
 from survreport.stages.context import Analysis
 from survreport.stages.design import main_effects
+from survreport.stages.disclosure import subject_shares
 from survreport.stages.estimates import coefficients, test_values
 from survreport.stages.modelling import Model, Test, likelihood_ratio
-from survreport.stages.plotting import cloud, level_line, series, smooth
+from survreport.stages.plotting import Scatter, series, smooth
 from survreport.stats.cox.time_varying import TimeScore, VaryingFits
 from survreport.stats.curves.kaplan_meier import kaplan_meier
 from survreport.stats.fitting.newton import FOR_LIKELIHOOD
@@ -56,7 +57,7 @@ def proportional_hazards(analysis: Analysis) -> Iterator[Output]:
                 yield from judged("proportional_hazards", key, test_values(test, alpha, "failed"))
             else:
                 yield numbers(key, test_values(test, alpha, "failed"))
-    yield _schoenfeld_figure(analysis, model, finite, transformed, score_tests)
+    yield from _schoenfeld_figures(analysis, model, finite, transformed, score_tests)
 
 
 def whole_model_test(model: Model, transform: str) -> Test:
@@ -106,9 +107,9 @@ def _time_interaction(model: Model, fits: VaryingFits, columns: Ints) -> Test:
     return likelihood_ratio(fits.fit(columns, FOR_LIKELIHOOD).maximum, model.fit.maximum)
 
 
-def _schoenfeld_figure(
+def _schoenfeld_figures(
     analysis: Analysis, model: Model, finite: Ints, transformed: Floats, tests: dict[str, Test]
-) -> Figure:
+) -> Iterator[Output]:
     def interest(column: int) -> tuple[bool, float]:
         term = model.labels[column][0]
         test = tests[term]
@@ -119,10 +120,13 @@ def _schoenfeld_figure(
     residuals = fit.dfbeta(fit.point.likelihood.schoenfeld(fit.columns.x))
     times, along = model.cohort.time[sets.event_rows], transformed[sets.leave_of(sets.event_rows)]
     z, panels = normal_quantile(analysis.study.settings.confidence), []
+    shares = subject_shares(model.cohort.subject[sets.event_rows])
     for column in shown:
         scaled = fit.coef[column] + len(times) * residuals[column]
-        grid, fitted, band = smooth(along, scaled, z)
+        grid, fitted, band = smooth(along, scaled, shares, z)
         trend = series("line", np.interp(grid, along, times), fitted, band, role="smooth")
-        marks = (*cloud(times, scaled), level_line(times, fit.coef[column], "constant"), trend)
-        panels.append(Panel("time", "schoenfeld", marks, *model.labels[column]))
-    return Figure("schoenfeld", tuple(panels))
+        frame = Panel("time", "schoenfeld", (trend,), *model.labels[column])
+        panels.append(Scatter(times, scaled, shares, fit.coef[column], "constant").panels(frame))
+    shared, private = zip(*panels, strict=True)
+    yield Figure("schoenfeld", shared)
+    yield SubjectFigure("schoenfeld", private)

@@ -7,13 +7,14 @@ from numpy.typing import NDArray
 from scipy.special import kolmogi
 
 from survreport.arrays import Flags, Floats, Ints
-from survreport.results import Figure, Key, Output, Panel, PerRow, numbers
+from survreport.results import Figure, Key, Output, Panel, PerRow, SubjectFigure, numbers
 from survreport.stages.checks.verdicts import judged
 from survreport.stages.context import Analysis
+from survreport.stages.disclosure import inner_range, pool_ends, round_range, subject_shares
 from survreport.stages.estimates import Statistics, coefficients
 from survreport.stages.model_records import analysis_of, coefficient_records, counts
 from survreport.stages.modelling import Model
-from survreport.stages.plotting import cloud, level_line, series, spread_evenly
+from survreport.stages.plotting import Scatter, series
 from survreport.stats.curves.kaplan_meier import nelson_aalen
 from survreport.stats.fitting.columns import Bins
 from survreport.stats.fitting.residuals import deviance, distance_from_exponential, modified_cox_snell
@@ -33,6 +34,8 @@ class _Subjects:
         self.of_row: Ints = np.unique(cohort.subject, return_inverse=True)[1] if self.split else np.arange(len(cohort))
         self._bins = Bins(self.of_row, cohort.subjects)
         self.row_number = self.mean(cohort.line.astype(float))
+        self.risk_score = self.mean(model.risk_score)
+        self.shares = np.ones(cohort.subjects)
 
     def total(self, values: Floats) -> Floats:
         if not self.split:
@@ -52,14 +55,14 @@ def residuals(analysis: Analysis) -> Iterator[Output]:
     observed, expected = subjects.total(events), np.maximum(subjects.total(model.fit.point.expected), 0)
     deviances = deviance(observed, expected)
     yield numbers(Key("residuals", "final"), {"martingale_min": np.min(observed - expected)})
-    yield from _outliers(analysis, model, subjects, deviances)
-    score = subjects.total(model.fit.point.score_residuals())
-    dfbeta = model.fit.dfbeta(score)
-    yield from _influence(analysis, model, subjects, score, dfbeta)
+    yield from _outliers(analysis, subjects, deviances)
+    dfbeta = model.fit.dfbeta(subjects.total(model.fit.point.score_residuals()))
+    yield from _influence(analysis, model, subjects, dfbeta)
     # With recurrent events, each row's wait is a residual of its own.
-    yield from _overall_fit(
-        analysis, *((observed, expected) if observed.max() <= 1 else (events, model.fit.point.expected))
-    )
+    if observed.max() <= 1:
+        yield from _overall_fit(analysis, observed, expected, subjects.shares)
+    else:
+        yield from _overall_fit(analysis, events, model.fit.point.expected, subject_shares(model.cohort.subject))
 
     stored = {"martingale": observed - expected, "deviance": deviances, "cox_snell": expected}
     stored |= {f"dfbeta {term} {level}".strip(): row for (term, level), row in zip(model.labels, dfbeta, strict=True)}
@@ -74,7 +77,7 @@ def _on_all_rows(values: Floats, used: Flags) -> NDArray[np.float32]:
     return spread
 
 
-def _outliers(analysis: Analysis, model: Model, subjects: _Subjects, deviances: Floats) -> Iterator[Output]:
+def _outliers(analysis: Analysis, subjects: _Subjects, deviances: Floats) -> Iterator[Output]:
     # Bonferroni's bound: among many subjects, some residuals are large by chance.
     bound = normal_quantile(1 - analysis.study.settings.alpha / len(deviances))
     beyond = np.count_nonzero(np.abs(deviances) > bound)
@@ -85,24 +88,19 @@ def _outliers(analysis: Analysis, model: Model, subjects: _Subjects, deviances: 
         "failed": beyond > 0,
     }
     yield from judged("outliers", Key("residuals", "final"), values)
-    against = {"row_number": subjects.row_number, "risk_score": subjects.mean(model.risk_score)}
-    panels = (Panel(name, "deviance", (*cloud(x, deviances), level_line(x, 0.0))) for name, x in against.items())
-    yield Figure("deviance", tuple(panels))
+    by_risk = Scatter(subjects.risk_score, deviances, subjects.shares).panels(Panel("risk_score", "deviance", ()))
+    by_row = Scatter(subjects.row_number, deviances, subjects.shares).points(Panel("row_number", "deviance", ()))
+    yield Figure("deviance", by_risk[:1])
+    yield SubjectFigure("deviance", (by_row, by_risk[1]))
 
 
-def _influence(
-    analysis: Analysis, model: Model, subjects: _Subjects, score: Floats, dfbeta: Floats
-) -> Iterator[Output]:
+def _influence(analysis: Analysis, model: Model, subjects: _Subjects, dfbeta: Floats) -> Iterator[Output]:
     se = {i: found.se for i, (*_, found) in enumerate(coefficients(model)) if isinstance(found, Estimate) and found.se}
     if not se:
         return
     largest = {column: np.abs(dfbeta[column]).max() / se[column] for column in se}
     for column in se:
-        values = {
-            "dfbeta_max": largest[column] * se[column],
-            "dfbetas_max": largest[column],
-            "score_max": np.abs(score[column]).max() * model.fit.columns.scale[column],
-        }
+        values = {"dfbeta_max": largest[column] * se[column], "dfbetas_max": largest[column]}
         yield numbers(Key("residuals", "final", *model.labels[column]), values)
 
     ranked = sorted(se, key=lambda column: -largest[column])
@@ -120,15 +118,19 @@ def _influence(
     yield numbers(key, counts(others.cohort))
     yield from coefficient_records(others, key, analysis.study)
 
-    x, shown = subjects.row_number, sorted(ranked, key=lambda i: model.labels[i][0] != analysis.study.focus)
-    panels = (
-        Panel("row_number", "dfbetas", (*cloud(x, dfbeta[i] / se[i]), level_line(x, 0.0)), *model.labels[i])
-        for i in sorted(shown[:MOST_PANELS])
-    )
-    yield Figure("influence", tuple(panels))
+    shown = sorted(ranked, key=lambda i: model.labels[i][0] != analysis.study.focus)
+    shared, private = [], []
+    for column in sorted(shown[:MOST_PANELS]):
+        moved, label = dfbeta[column] / se[column], model.labels[column]
+        by_risk = Scatter(subjects.risk_score, moved, subjects.shares)
+        by_row = Scatter(subjects.row_number, moved, subjects.shares)
+        shared.append(by_risk.panels(Panel("risk_score", "dfbetas", (), *label))[0])
+        private.append(by_row.points(Panel("row_number", "dfbetas", (), *label)))
+    yield Figure("influence", tuple(shared))
+    yield SubjectFigure("influence", tuple(private))
 
 
-def _overall_fit(analysis: Analysis, observed: Floats, expected: Floats) -> Iterator[Output]:
+def _overall_fit(analysis: Analysis, observed: Floats, expected: Floats, shares: Floats) -> Iterator[Output]:
     distance, bound = distance_from_exponential(observed, expected), kolmogi(analysis.study.settings.alpha)
     values = {"distance": distance, "threshold": bound, "failed": distance > bound}
     yield from judged("overall_fit", Key("overall_fit", "final"), values)
@@ -139,7 +141,9 @@ def _overall_fit(analysis: Analysis, observed: Floats, expected: Floats) -> Iter
     ):
         order = np.argsort(residual)
         curve = nelson_aalen(residual[order], event[order])
-        shown, diagonal = spread_evenly(len(curve.time), CURVE_POINTS), np.array([0, curve.time[-1]])
-        marks = series("guide", diagonal, diagonal), series("step", curve.time[shown], curve.estimate[shown])
+        diagonal = np.array([0, round_range(0, inner_range(residual[event])[1])[1]])
+        edges = np.linspace(0, diagonal[1], CURVE_POINTS + 1)
+        shown = np.append(0, edges[1 + pool_ends(np.histogram(residual[event], edges, weights=shares[event])[0])])
+        marks = series("guide", diagonal, diagonal), series("line", shown, np.append(0, curve.at(shown[1:])))
         panels.append(Panel(name, "residual_hazard", marks))
     yield Figure("cox_snell", tuple(panels))

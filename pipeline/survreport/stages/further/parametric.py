@@ -7,9 +7,10 @@ import numpy as np
 
 from survreport.arrays import Flags, Floats
 from survreport.data.cohort import Cohort
-from survreport.results import Decision, Figure, Key, NotEstimable, Output, Panel, Series, numbers
+from survreport.results import Decision, Figure, Key, Mark, NotEstimable, Output, Panel, Series, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.design import without
+from survreport.stages.disclosure import are_several, roughly, shared_grid
 from survreport.stages.estimates import Statistics, ratio_values, reported, test_values
 from survreport.stages.model_records import counts
 from survreport.stages.modelling import Model, Test, likelihood_ratio
@@ -55,7 +56,11 @@ def parametric_models(analysis: Analysis) -> Iterator[Output]:
     yield numbers(Key("parametric"), counts(cohort) | notes)
 
     modellers = {name: final.modeller.variant(family=name, strata=()) for name in ERRORS}
-    terms, observed, clustered = (*final.terms, *as_terms), _Observed(study, cohort), cohort.cluster is not None
+    terms, observed, clustered = (
+        (*final.terms, *as_terms),
+        _Observed(study, cohort, analysis.cohort),
+        cohort.cluster is not None,
+    )
     # Each fit holds copies of the data, so only a summary of it is kept.
     fitted: dict[str, _Summary] = {}
     panels = []
@@ -137,7 +142,7 @@ def _generalised_gamma(special_case: Model, shape: float) -> Model:
 class _Observed:
     """Each group's curve. With competing or recurrent events it is the cumulative hazard, which claims no risk."""
 
-    def __init__(self, study: Study, cohort: Cohort) -> None:
+    def __init__(self, study: Study, cohort: Cohort, everyone: Cohort) -> None:
         self.term = study.focus if study.focus and cohort.variables[study.focus].is_factor else ""
         self.hazards = cohort.has_competing or study.outcome.recurrent
         groups = {"": np.ones(len(cohort), dtype=bool)}
@@ -151,7 +156,12 @@ class _Observed:
             curve = (nelson_aalen if self.hazards else kaplan_meier)(time, cohort.event[rows], entry)
             grid = self.grids[level] = np.linspace(0 if entry is None else entry.min(), time.max(), CURVE_POINTS)
             steps = np.unique([grid[0], *curve.time[spread_evenly(len(curve.time), 2 * CURVE_POINTS)], grid[-1]])
-            self.curves.append(series("step", steps, curve.at(steps), level=level, role="observed"))
+            mark: Mark = "step"
+            if len(cohort) < len(everyone):
+                # The steps that the main curve has and this one lacks would tell whose values are missing.
+                shared = shared_grid(everyone)
+                mark, steps = "line", np.append(grid[0], shared[shared <= grid[-1]])
+            self.curves.append(series(mark, steps, curve.at(steps), level=level, role="observed"))
 
     def beside(self, model: Model) -> Panel:
         marks = list(self.curves)
@@ -171,4 +181,7 @@ def _mean_hazard(model: Model, group: Flags, grid: Floats) -> Floats:
     if cohort.entry is not None:
         at_risk &= cohort.entry[rows] < grid[1:, None]
     share_dying = np.sum(-np.expm1(-rise) * at_risk, axis=1) / np.maximum(at_risk.sum(axis=1), 1)
-    return np.append(0, -np.cumsum(np.log1p(-np.minimum(share_dying, 1 - 1e-12))))
+    hazard = np.append(0, -np.cumsum(np.log1p(-np.minimum(share_dying, 1 - 1e-12))))
+    # Finer values, or the course of the last few subjects, would tell the risk scores of those who leave.
+    followed = are_several((cohort.time[rows] >= grid[:, None]).sum(axis=1))
+    return np.where(followed, [roughly(value) for value in hazard], np.nan)

@@ -12,6 +12,7 @@ from survreport.results import Figure, Finding, Key, NotEstimable, Output, Panel
 from survreport.stages.checks.verdicts import judged
 from survreport.stages.context import Analysis
 from survreport.stages.design import Terms
+from survreport.stages.disclosure import pooled_histogram, roughly
 from survreport.stages.estimates import Statistics
 from survreport.stages.model_records import coefficient_records, counts
 from survreport.stages.modelling import Modeller
@@ -61,7 +62,7 @@ def _stratification(scored: _Scored) -> _Adjusted:
 def _weighting(scored: _Scored) -> _Adjusted:
     cohort, weights = scored.cohort, stabilised_weights(scored.logit, scored.exposed)
     rows = replace(cohort, cluster=cohort.subject if cohort.cluster is None else cohort.cluster)
-    summary = {"largest_weight": weights.max(), "effective_n": weights.sum() ** 2 / (weights @ weights)}
+    summary = {"largest_weight": roughly(weights.max()), "effective_n": weights.sum() ** 2 / (weights @ weights)}
     return _Adjusted(rows, weights, summary, weights=weights)
 
 
@@ -128,13 +129,14 @@ def _overlap(scored: _Scored) -> Iterator[Output]:
     lowest, highest = max(side.min() for side in sides), min(side.max() for side in sides)
     outside = np.count_nonzero((score < lowest) | (score > highest))
     share = outside / len(score)
-    values: Statistics = {"common_from": lowest, "common_to": highest, "outside": outside, "outside_share": share}
+    values: Statistics = {"common_from": roughly(lowest), "common_to": roughly(highest)}
+    values |= {"outside": outside, "outside_share": share}
     yield from judged("overlap", Key("overlap"), values | {"threshold": MOST_OUTSIDE, "failed": share > MOST_OUTSIDE})
 
 
 def _histogram(scored: _Scored, exposure: str, name: str, weights: Floats) -> Panel:
     marks = []
     for level, rows in zip(scored.cohort.variables[exposure].levels, (~scored.exposed, scored.exposed), strict=True):
-        heights = np.histogram(expit(scored.logit[rows]), HISTOGRAM, weights=weights[rows])[0]
+        heights = pooled_histogram(expit(scored.logit[rows]), HISTOGRAM, weights[rows])
         marks.append(series("step", HISTOGRAM, np.append(heights, 0) / (heights.sum() or 1), level=level))
     return Panel("propensity_score", "share_of_group", tuple(marks), term=exposure, role=name)

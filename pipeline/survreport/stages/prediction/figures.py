@@ -6,6 +6,7 @@ import numpy as np
 
 from survreport.results import Figure, Output, Panel, Series, at_time
 from survreport.stages.context import Analysis
+from survreport.stages.disclosure import are_several, pool_ends
 from survreport.stages.plotting import series
 from survreport.stages.prediction.records import Performance, observed_risk, treat_all
 from survreport.stages.preliminary.figures import visible_steps
@@ -44,8 +45,12 @@ def _roc(samples: dict[str, list[Performance]], i: int) -> Iterator[Series]:
     for role, shown in samples.items():
         if shown and not np.isnan(shown[0].number(i, "auc")):
             assessment = shown[0].assessment
-            false, true = assessment.sample.horizons[i].roc(assessment.ranks(i))
-            kept = visible_steps(false, true, ROC_POINTS)
+            horizon, ranks = assessment.sample.horizons[i], assessment.ranks(i)
+            false, true = horizon.roc(ranks)
+            # A step for each case would tell their rank by risk, and by its height their time.
+            cases = np.bincount(ranks[horizon.cases.rows], minlength=len(ranks))[::-1]
+            corners = np.unique([0, *(1 + pool_ends(cases)[:-1]), len(false) - 1])
+            kept = corners[visible_steps(false[corners], true[corners], ROC_POINTS)]
             yield series("line", false[kept], true[kept], role=role)
 
 
@@ -53,15 +58,15 @@ def _calibration(shown: list[Performance], i: int, analysis: Analysis) -> tuple[
     """Each group's observed risk with its limits, and a line through the most honest estimates of them."""
     plain, best = shown[0], shown[-1]
     group, predicted = plain.assessment.calibration_groups(plain.assessment.ranks(i)), plain.curve(i, "predicted")
-    filled = np.flatnonzero(~np.isnan(predicted))
+    filled = np.flatnonzero(~np.isnan(predicted) & are_several(np.bincount(group, minlength=len(predicted))))
     risks = [observed_risk(plain.group(analysis, group == number), plain.times[i]) for number in filled]
     observed, lower, upper = np.array(risks).reshape(-1, 3).T
     lower, upper = np.fmin(lower, observed), np.fmax(upper, observed)
-    diagonal = np.array([0, np.nanmax([*predicted, *upper, 0.001])])
+    diagonal = np.array([0, np.nanmax([*predicted[filled], *upper, 0.001])])
     return (
         series("guide", diagonal, diagonal),
         series("points", predicted[filled], observed, (lower, upper)),
-        series("line", predicted, np.clip(predicted + best.curve(i, "calibration_error"), 0, 1)),
+        series("line", predicted[filled], np.clip(predicted + best.curve(i, "calibration_error"), 0, 1)[filled]),
     )
 
 

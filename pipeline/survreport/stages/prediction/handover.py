@@ -10,6 +10,7 @@ from survreport.results import Key, NotEstimable, Output, at_time, numbers
 from survreport.results.saved_model import Baseline, Coefficient, Predictor, SavedModel
 from survreport.stages.context import Analysis
 from survreport.stages.design import Coding, variables_of
+from survreport.stages.disclosure import round_range
 from survreport.stages.prediction.equation import Equation, risk_of
 from survreport.stages.prediction.nomogram import nomogram
 from survreport.stages.subjects import origin_of
@@ -68,8 +69,8 @@ def _predictor(coding: Coding, cohort: Cohort) -> Predictor:
     if variable.is_factor:
         unsupported = tuple(list(variable.levels)[i] for i in levels_without_events(cohort, variable.name))
         return Predictor(variable=variable, reference=coding.reference, levels_without_events=unsupported)
-    low, median, high = np.quantile(values, [0, 0.5, 1])
-    return Predictor(variable=variable, knots=coding.knots, centre=coding.centre, range=(low, high), median=median)
+    span = round_range(values.min(), values.max())
+    return Predictor(variable=variable, knots=coding.knots, centre=coding.centre, range=span)
 
 
 def _baselines(equation: Equation, times: Floats) -> Iterator[Baseline]:

@@ -44,7 +44,7 @@ def nomogram(saved: SavedModel, scores: Floats) -> Iterator[Output]:
             marks = series("points", (ruler.scores - span.min()) * per_score, ruler.values)
             panels.append(Panel("points", "term", (marks,), ruler.name, at=ruler.at))
 
-    totals = np.linspace(0, max((scores.max() - at_no_points) * per_score, 100), 2000)
+    totals = np.linspace(0, max(10 * np.ceil((scores.max() - at_no_points) * per_score / 10), 100), 2000)
     yield numbers(Key("nomogram"), {"most_points": totals[-1]})
     for number, baseline in enumerate(saved.baselines):
         for time, value in zip(saved.times, baseline.values, strict=True):

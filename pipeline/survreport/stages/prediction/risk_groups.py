@@ -8,14 +8,16 @@ import numpy as np
 from survreport.arrays import Floats
 from survreport.results import Figure, Key, NotEstimable, Output, Panel, Series, at_time, numbers
 from survreport.stages.context import Analysis
+from survreport.stages.disclosure import roughly, shared_grid
 from survreport.stages.plotting import series
 from survreport.stages.prediction.records import Performance, observed_risk
-from survreport.stages.preliminary.figures import step_series
+from survreport.stages.preliminary.figures import line_on_grid, times_on_grid
 from survreport.stages.preliminary.groups import Group
+from survreport.stages.subjects import origin_of
+from survreport.study.limits import FEWEST_SUBJECTS
 
 # Cox's centiles, which lose the least information in four groups.
 CENTILES = (0.16, 0.5, 0.84)
-STEPS = 200
 
 
 def risk_groups(performances: list[Performance], analysis: Analysis) -> Iterator[Output]:
@@ -29,7 +31,7 @@ def risk_groups(performances: list[Performance], analysis: Analysis) -> Iterator
     cuts = cuts[cuts < risks[0].max()]
     if not len(cuts):
         return
-    names, bounds = [f"risk{number}" for number in range(1, len(cuts) + 2)], [0, *cuts, 1]
+    names, bounds = [f"risk{number}" for number in range(1, len(cuts) + 2)], [0, *map(roughly, cuts), 1]
     yield numbers(Key("risk_group"), {"horizon": times[last]})
     for number, name in enumerate(names):
         yield numbers(Key("risk_group", level=name), {"risk_from": bounds[number], "risk_to": bounds[number + 1]})
@@ -40,11 +42,15 @@ def risk_groups(performances: list[Performance], analysis: Analysis) -> Iterator
         membership, times = np.searchsorted(cuts, risk), performance.times
         forecast, horizons = performance.assessment.forecast, performance.assessment.sample.horizons
         expected = np.array([horizons[i].mean_by(forecast.risk(i), membership, len(names)) for i in times])
+        cohort = analysis.external if performance.kind == "external" and analysis.external else analysis.cohort
+        grid = shared_grid(cohort)
         for number in np.unique(membership):
             group = replace(performance.group(analysis, membership == number), level=names[number])
             at, predicted = np.array(list(times.values())), expected.reshape(-1, len(names))[:, number]
             yield from _group_numbers(group, performance.kind, at, predicted)
-            marks.append(step_series(group, group.curve, STEPS, upward=group.kind == "km"))
+            if group.rows.subjects < FEWEST_SUBJECTS:
+                continue
+            marks.append(line_on_grid(group, origin_of(cohort), times_on_grid(group, grid), group.kind == "km"))
             marks.append(series("points", at, predicted, level=group.level))
         role = "external" if performance.kind == "external" else "development"
         panels.append(Panel("time", "incidence", tuple(marks), role=role))
@@ -56,4 +62,8 @@ def _group_numbers(group: Group, kind: str, times: Floats, predicted: Floats) ->
     for time, expected in zip(times, predicted, strict=True):
         observed, lower, upper = observed_risk(group, time)
         found = {"observed_risk": observed, "lower": lower, "upper": upper, "expected_risk": expected}
-        yield numbers(group.key("risk_group", at_time(time), kind), found, NotEstimable.PAST_FOLLOW_UP)
+        key = group.key("risk_group", at_time(time), kind)
+        if group.rows.subjects < FEWEST_SUBJECTS:
+            yield numbers(key, dict.fromkeys(found, NotEstimable.FEW_SUBJECTS))
+        else:
+            yield numbers(key, found, NotEstimable.PAST_FOLLOW_UP)

@@ -12,7 +12,7 @@ from survreport.results.saved_model import SavedModel
 from survreport.stages.design import Coding, Terms, Values, model_matrix
 from survreport.stages.prediction.equation import Forecast
 
-Limit = Literal["missing", "no_events", "new_stratum", "out_of_range", "past_follow_up"]
+Limit = Literal["missing", "no_events", "new_stratum", "negative", "far_out_of_range", "out_of_range", "past_follow_up"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,9 +62,12 @@ def predictions(saved: SavedModel, values: Values, rows: int) -> Predictions:
 def _caveats_of_values(saved: SavedModel, values: Values) -> Iterator[Caveat]:
     for name, predictor in saved.predictors.items():
         yield Caveat("missing", name, np.isnan(values[name]))
-        if predictor.range:
-            low, high = predictor.range
-            yield Caveat("out_of_range", name, (values[name] < low) | (values[name] > high))
+        if predictor.range and predictor.accepted:
+            value, (low, high), (lowest, highest) = values[name], predictor.range, predictor.accepted
+            negative, far = (value < 0) & (low >= 0), (value < lowest) | (value > highest)
+            yield Caveat("negative", name, negative)
+            yield Caveat("far_out_of_range", name, far & ~negative)
+            yield Caveat("out_of_range", name, ((value < low) | (value > high)) & ~far)
         if predictor.levels_without_events:
             positions = [list(predictor.variable.levels).index(code) for code in predictor.levels_without_events]
             yield Caveat("no_events", name, np.isin(values[name], positions))

@@ -17,6 +17,7 @@ from survreport.stats.balance.baseline_table import (
     standardised_difference_of_shares,
 )
 from survreport.stats.inference import ChiSquare
+from survreport.study.limits import FEWEST_SUBJECTS
 
 IMBALANCE = 0.1
 STRONG_CORRELATION = 0.8
@@ -41,14 +42,20 @@ def baseline_table(analysis: Analysis) -> Iterator[Output]:
 
 
 def _table(cohort: Cohort, columns: dict[str, Ints], focus: str | None) -> Iterator[Output]:
+    # The whole, less the other columns, would give away the mean of a few subjects.
+    telling = set()
+    for name, values in cohort.values.items():
+        sizes = [np.count_nonzero(~np.isnan(values[rows])) for at, rows in columns.items() if at]
+        if 0 < sum(size for size in sizes if size < FEWEST_SUBJECTS) < FEWEST_SUBJECTS:
+            telling.add(name)
     for at, rows in columns.items():
         yield numbers(Key("baseline", at=at), {"n": len(rows)})
         for name, values in cohort.values.items():
             if name != focus:
-                yield from _describe(cohort.variables[name], values[rows], at)
+                yield from _describe(cohort.variables[name], values[rows], at, name in telling and not at)
 
 
-def _describe(variable: VariableInfo, values: Floats, at: str) -> Iterator[Output]:
+def _describe(variable: VariableInfo, values: Floats, at: str, without_moments: bool) -> Iterator[Output]:
     known = values[~np.isnan(values)]
     key = Key("baseline", term=variable.name, at=at)
     yield numbers(key, {"n": len(known), "missing": len(values) - len(known)})
@@ -57,12 +64,14 @@ def _describe(variable: VariableInfo, values: Floats, at: str) -> Iterator[Outpu
             share = count / len(known) if len(known) else NotEstimable.NO_ROWS
             yield numbers(key._replace(level=level), {"n": count, "share": share})
         return
-    names = ("mean", "sd", "min", "q25", "median", "q75", "max")
+    names = ("mean", "sd", "q25", "median", "q75")
     summary = np.full(len(names), np.nan)
-    if len(known):
-        sd = known.std(ddof=1) if len(known) > 1 else np.nan
-        summary[:] = known.mean(), sd, *np.quantile(np.sort(known), [0, 0.25, 0.5, 0.75, 1])
-    yield numbers(key, dict(zip(names, summary, strict=True)), NotEstimable.NO_ROWS)
+    if len(known) >= FEWEST_SUBJECTS:
+        summary[:] = known.mean(), known.std(ddof=1), *np.quantile(np.sort(known), [0.25, 0.5, 0.75])
+    if without_moments:
+        summary[:2] = np.nan
+    why = NotEstimable.FEW_SUBJECTS if len(known) else NotEstimable.NO_ROWS
+    yield numbers(key, dict(zip(names, summary, strict=True)), why)
 
 
 def _level_counts(variable: VariableInfo, known: Floats) -> Ints:

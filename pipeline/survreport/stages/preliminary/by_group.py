@@ -1,15 +1,16 @@
 """Survival in the whole sample, and in the groups of each variable."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 import numpy as np
 
-from survreport.results import Figure, Finding, Key, Output, Panel, numbers
+from survreport.results import Figure, Finding, Key, NotEstimable, Numbers, Output, Panel, numbers
 from survreport.stages.context import Analysis
+from survreport.stages.disclosure import round_range, shared_grid
 from survreport.stages.preliminary.differences import differences, restricted_means
-from survreport.stages.preliminary.figures import events_are_rare, panels
+from survreport.stages.preliminary.figures import events_are_rare, panels, panels_on_grid
 from survreport.stages.preliminary.group_tests import GroupTests
 from survreport.stages.preliminary.groups import Group, Grouping
 from survreport.stages.preliminary.log_log import judge_log_log
@@ -21,7 +22,11 @@ from survreport.stages.preliminary.one_group import (
     life_tables,
     summary,
 )
-from survreport.stages.subjects import Subjects
+from survreport.stages.subjects import Subjects, origin_of
+from survreport.study.limits import FEWEST_SUBJECTS
+
+# What is told of a group of a few subjects. All else would give their times.
+COUNTS = ("n", "events", "with_event", "event_share", "censored", "censored_share", "competing", "competing_share")
 
 
 def survival_by_group(analysis: Analysis) -> Iterator[Output]:
@@ -31,18 +36,12 @@ def survival_by_group(analysis: Analysis) -> Iterator[Output]:
     [everyone] = Grouping.everyone(analysis.cohort).groups(subjects, study)
     tests, rare = GroupTests(analysis), events_are_rare(everyone)
     figures: dict[str, list[Panel]] = defaultdict(list)
+    grid, origin = shared_grid(analysis.cohort), origin_of(analysis.cohort)
 
     def describe(groups: list[Group]) -> Iterator[Output]:
-        in_detail = groups[0].term in ("", study.focus)
-        for group in groups:
-            yield from summary(group)
-            yield from curve_values(group, analysis)
-            yield from life_tables(group, analysis)
-            if in_detail:
-                yield from censoring(group)
-                yield from competing_values(group, analysis)
-                yield from at_risk_table(group, analysis)
-        for name, panel in panels(groups, in_detail, rare):
+        in_detail = groups[0].in_detail
+        yield from _in_detail(groups, analysis) if in_detail else _in_outline(groups, analysis)
+        for name, panel in panels(groups, rare) if in_detail else panels_on_grid(groups, origin, grid, rare):
             figures[name].append(panel)
 
     yield from describe([everyone])
@@ -60,6 +59,40 @@ def survival_by_group(analysis: Analysis) -> Iterator[Output]:
     yield from (Figure(name, tuple(drawn)) for name, drawn in figures.items())
 
 
+def _in_detail(groups: list[Group], analysis: Analysis) -> Iterator[Output]:
+    for group in groups:
+        yield from summary(group)
+        yield from curve_values(group, analysis)
+        yield from life_tables(group, analysis)
+        yield from censoring(group)
+        yield from competing_values(group, analysis)
+        yield from at_risk_table(group, analysis)
+
+
+def _in_outline(groups: list[Group], analysis: Analysis) -> Iterator[Output]:
+    """The groups of another variable than the treatment or exposure."""
+    few = [group for group in groups if group.rows.subjects < FEWEST_SUBJECTS]
+    # The time at risk of everyone, less that of all the other groups, would be that of the few.
+    others = sorted((group for group in groups if group not in few), key=lambda group: group.rows.subjects)
+    cover = others[:1] if 0 < sum(group.rows.subjects for group in few) < FEWEST_SUBJECTS else []
+    for group in groups:
+        found = [*summary(group), *curve_values(group, analysis)]
+        if group in few:
+            records = [output for output in found if isinstance(output, Numbers)]
+            yield from _withheld(records, {name for each in records for name in each.values}.difference(COUNTS))
+        else:
+            yield from _withheld(found, {"person_time", "rate"} if group in cover else set())
+
+
+def _withheld(outputs: Iterable[Output], names: set[str]) -> Iterator[Output]:
+    for output in outputs:
+        if isinstance(output, Numbers):
+            hidden = {name: NotEstimable.FEW_SUBJECTS for name in output.values if name in names}
+            yield Numbers(output.key, output.values | hidden)
+        else:
+            yield output
+
+
 def _levels(grouping: Grouping, groups: list[Group], subjects: Subjects) -> Iterator[Output]:
     """Record the bounds of quartile groups, and whatever in a variable's levels limits the analysis."""
     term, cuts, cohort = grouping.term, grouping.cuts, subjects.cohort
@@ -71,7 +104,9 @@ def _levels(grouping: Grouping, groups: list[Group], subjects: Subjects) -> Iter
     if not np.fmin.reduce(values) < np.fmax.reduce(values):
         yield Finding("constant_variable", key, (term,), failed=False)
     if not variable.is_factor:
-        bounds = (np.fmin.reduce(values), *cuts, np.fmax.reduce(values))
+        known = values[~np.isnan(values)]
+        lowest, highest = round_range(known.min(), known.max()) if len(known) else (np.nan, np.nan)
+        bounds = (lowest, *cuts, highest)
         for level, (low, high) in zip(grouping.levels, pairwise(bounds), strict=True):
             yield numbers(Key("quartile_group", "", term, level), {"from": low, "to": high})
         return

@@ -6,6 +6,7 @@ import numpy as np
 
 from survreport.arrays import Floats, Ints
 from survreport.results import Panel, Series
+from survreport.stages.disclosure import are_several, pool_ends, subject_shares
 from survreport.stages.plotting import series
 from survreport.stages.preliminary.groups import Group
 from survreport.stages.subjects import origin_of
@@ -15,7 +16,7 @@ from survreport.stats.curves.steps import running_total
 
 # Below this risk by the end of follow-up, a survival curve would hug the top of its plot.
 RARE = 0.2
-STEPS_IN_DETAIL, STEPS_IN_SMALL = 400, 100
+STEPS_IN_DETAIL = 400
 QUANTITY = {"km": "survival", "cif": "incidence", "mean_count": "mean_count"}
 
 
@@ -23,11 +24,10 @@ def events_are_rare(everyone: Group) -> bool:
     return everyone.kind == "km" and 0 < 1 - float(everyone.curve.at(everyone.last)) < RARE
 
 
-def panels(groups: list[Group], in_detail: bool, rare: bool) -> Iterator[tuple[str, Panel]]:
-    """Each panel with its figure's name. Panels that are not `in_detail` are drawn small, and so without bands."""
-    term, kind = groups[0].term, groups[0].kind
-    most = STEPS_IN_DETAIL if in_detail else STEPS_IN_SMALL
-    curves = tuple(step_series(group, group.curve, most, in_detail, rare) for group in groups)
+def panels(groups: list[Group], rare: bool) -> Iterator[tuple[str, Panel]]:
+    """Each panel of the whole sample, or of the treatment or exposure, with its figure's name."""
+    term, kind, most = groups[0].term, groups[0].kind, STEPS_IN_DETAIL
+    curves = tuple(step_series(group, group.curve, most, True, rare) for group in groups)
     yield "curves", Panel("time", "incidence" if rare else QUANTITY[kind], curves, term)
     if not any(group.rows.event.any() for group in groups):
         return
@@ -37,9 +37,56 @@ def panels(groups: list[Group], in_detail: bool, rare: bool) -> Iterator[tuple[s
         yield "hazard", Panel("time", "hazard", smoothed, term)
     if logged := tuple(line for group in groups if (line := _log_log(group, most)).x):
         yield "log_log", Panel("time", "log_log" if kind == "km" else "log_cumulative_hazard", logged, term, log_x=True)
-    for cause, name in enumerate(groups[0].rows.causes[1:], 2) if in_detail and kind == "cif" else ():
+    for cause, name in enumerate(groups[0].rows.causes[1:], 2) if kind == "cif" else ():
         steps = tuple(step_series(group, group.competing_curves[cause], most, band=True) for group in groups)
         yield "competing_curves", Panel("time", "competing_incidence", steps, term, role=name)
+
+
+def panels_on_grid(groups: list[Group], origin: float, grid: Floats, rare: bool) -> Iterator[tuple[str, Panel]]:
+    """The same panels for any other variable. They hold each curve's values at times of the shared grid alone."""
+    term, kind = groups[0].term, groups[0].kind
+    lines: dict[str, list[Series]] = {"curves": [], "cumulative_hazard": [], "hazard": [], "log_log": []}
+    for group in groups:
+        if not len(times := times_on_grid(group, grid)):
+            continue
+        from_origin, hazard = np.append(origin, times), np.append(0, group.cumulative_hazard.at(times))
+        lines["curves"].append(line_on_grid(group, origin, times, rare))
+        lines["cumulative_hazard"].append(series("line", from_origin, hazard, level=group.level))
+        if hazard.any() and times[-1] > origin:
+            lines["hazard"].append(series("line", times, _slopes(from_origin, hazard), level=group.level))
+            with np.errstate(divide="ignore"):
+                logged = np.log(-np.log(group.curve.at(times)) if kind == "km" else hazard[1:])
+            lines["log_log"].append(series("line", times[times > 0], logged[times > 0], level=group.level))
+    quantities = {
+        "curves": "incidence" if rare else QUANTITY[kind],
+        "log_log": "log_log" if kind == "km" else "log_cumulative_hazard",
+    }
+    for name, drawn in lines.items():
+        if drawn:
+            yield name, Panel("time", quantities.get(name, name), tuple(drawn), term, log_x=name == "log_log")
+
+
+def times_on_grid(group: Group, grid: Floats) -> Floats:
+    """The times of the grid at which the group has several subjects at risk, and several more with an event."""
+    rows = group.rows
+    grid = grid[are_several(group.at_risk(grid, -np.inf))]
+    if not rows.event.any():
+        return grid[-1:]
+    step = np.searchsorted(grid, rows.time[rows.event])
+    return grid[pool_ends(np.bincount(step, subject_shares(rows.subject[rows.event]), len(grid))[: len(grid)])]
+
+
+def line_on_grid(group: Group, origin: float, times: Floats, upward: bool) -> Series:
+    """The curve's values joined by straight lines: steps so far apart would lag behind it."""
+    estimate = np.append(group.curve.initial, group.curve.at(times))
+    return series("line", np.append(origin, times), 1 - estimate if upward else estimate, level=group.level)
+
+
+def _slopes(times: Floats, cumulative: Floats) -> Floats:
+    """The mean hazard around each time but the first, over up to two fifths of their span."""
+    reach = np.ptp(times) / 5
+    start, end = np.maximum(times[1:] - reach, times[0]), np.minimum(times[1:] + reach, times[-1])
+    return (np.interp(end, times, cumulative) - np.interp(start, times, cumulative)) / (end - start)
 
 
 def step_series(group: Group, curve: Curve, most: int, band: bool = False, upward: bool = False) -> Series:

@@ -16,6 +16,7 @@ from survreport.stats.curves.logrank import GroupCounts
 from survreport.stats.curves.steps import Steps
 from survreport.stats.fitting.columns import standardise
 from survreport.stats.inference import ChiSquare
+from survreport.study.limits import FEWEST_SUBJECTS
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,9 @@ class GroupTests:
             found = {"chisq": test.chisq if test.df else np.nan, "df": test.df, "p": test.p}
             verdicts = {"significant": test.p < study.settings.alpha, "primary": name == list(tests)[-1]}
             yield numbers(Key("group_test", name, grouping.term), found | verdicts, why)
+        # The events expected of one subject tell how long they were followed.
+        if grouping.term != study.focus and np.bincount(code, minlength=size)[:size].min() < FEWEST_SUBJECTS:
+            return
         observed, expected = counts.events.sum(axis=1), counts.expected()
         for i, level in enumerate(grouping.levels):
             key = Key("expected_events", "", grouping.term, level)

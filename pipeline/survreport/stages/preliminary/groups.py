@@ -76,6 +76,11 @@ class Group:
         return "cif" if self.rows.has_competing else "km"
 
     @property
+    def in_detail(self) -> bool:
+        """Whether single subjects' times may be shown: in the whole sample, and by treatment or exposure."""
+        return self.term in ("", self.study.focus)
+
+    @property
     def last(self) -> float:
         return float(self.rows.time[-1])
 

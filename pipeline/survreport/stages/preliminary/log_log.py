@@ -26,7 +26,9 @@ def judge_log_log(term: str, groups: list[Group], alpha: float) -> Iterator[Outp
         return
     z, (early, late), (early_gap, late_gap), group = max(drifts, key=lambda drift: drift[0])
     threshold, key = normal_quantile(1 - alpha / len(drifts)), key._replace(level=group.level)
-    gaps = {"early_time": early, "late_time": late, "early_gap": early_gap, "late_gap": late_gap}
+    gaps = {"early_gap": early_gap, "late_gap": late_gap}
+    if group.in_detail:
+        gaps |= {"early_time": early, "late_time": late}
     yield numbers(key, {"z": z, "threshold": threshold, **gaps})
     shape = "crossing" if early_gap * late_gap < 0 else "converging" if abs(late_gap) < abs(early_gap) else "diverging"
     yield Decision("log_log", term, shape if z > threshold else "parallel", key)

@@ -8,6 +8,7 @@ import numpy as np
 from survreport.arrays import Floats, Ints
 from survreport.results import Finding, Key, NotEstimable, Output, at_time, numbers
 from survreport.stages.context import Analysis
+from survreport.stages.disclosure import roughly
 from survreport.stages.preliminary.groups import Group
 from survreport.stages.preliminary.sample import QUARTILES
 from survreport.stages.subjects import Subjects, origin_of
@@ -39,6 +40,8 @@ def summary(group: Group) -> Iterator[Output]:
         yield numbers(key, {"competing": competing, "competing_share": competing / rows.subjects})
     yield numbers(key, {"median_event_time": _median(event_times)}, NotEstimable.NO_EVENTS)
     yield numbers(key, {"median_censoring_time": _median(censoring_times)}, NotEstimable.NONE_CENSORED)
+    if not group.in_detail:
+        return
     shortest = {"min_time": rows.time[0], "min_censored": not rows.cause[rows.time == rows.time[0]].any()}
     yield numbers(key, {**shortest, "max_time": group.last, "max_censored": group.last in censoring_times[-1:]})
 
@@ -109,9 +112,8 @@ def _emptied_early(group: Group) -> Iterator[Output]:
     """If the first few entrants all have the event, the curve ends there, whatever befalls those who enter later."""
     emptied, key = group.steps.time[group.incidence().free[1:] == 0], group.key(group.kind)
     if len(emptied) and emptied[0] < group.last:
-        yield numbers(key, {"emptied_at": emptied[0]})
-        on_page_one = group.term in ("", group.study.focus)
-        yield Finding("curve_ends_early", key, (group.term,) if group.term else (), on_page_one)
+        yield numbers(key, {"emptied_at": emptied[0] if group.in_detail else roughly(emptied[0], 2)})
+        yield Finding("curve_ends_early", key, (group.term,) if group.term else (), group.in_detail)
 
 
 def _value_at(key: Key, name: str, group: Group, curve: Curve, time: float) -> Output:
@@ -129,6 +131,7 @@ def _quartiles(group: Group) -> Output:
     found = {
         name + limit: quantile(curve.time, risk, probability, group.last)
         for name, probability in QUARTILES.items()
+        if group.in_detail or name == "median"
         for limit, risk in zip(("", "_lower", "_upper"), risks, strict=True)
     }
     return numbers(group.key(group.kind), found, NotEstimable.NOT_REACHED)

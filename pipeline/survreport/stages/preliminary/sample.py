@@ -7,6 +7,7 @@ import numpy as np
 
 from survreport.results import Figure, Finding, Key, NotEstimable, Output, Panel, numbers
 from survreport.stages.context import Analysis
+from survreport.stages.disclosure import pooled_histogram
 from survreport.stages.plotting import series
 from survreport.stages.subjects import Subjects
 from survreport.stats.curves.kaplan_meier import kaplan_meier, quantile
@@ -60,10 +61,9 @@ def follow_up(analysis: Analysis) -> Iterator[Output]:
     why = NotEstimable.NOT_REACHED if still_followed.any() else NotEstimable.NONE_CENSORED
     yield numbers(Key("summary"), {**quartiles, "longest_follow_up": reverse.last}, why)
 
-    panels = []
+    panels, edges = [], np.linspace(0, reverse.last or 1, FOLLOW_UP_BINS + 1)
     for role, rows in {"event": cause == 1, "competing": cause > 1, "censored": cause == 0}.items():
-        if rows.any():
-            counts, edges = np.histogram(duration[rows], FOLLOW_UP_BINS, (0, reverse.last or 1))
-            bars = series("bars", (edges[:-1] + edges[1:]) / 2, counts.astype(float), role=role)
+        if (counts := pooled_histogram(duration, edges, rows.astype(float))).any():
+            bars = series("bars", (edges[:-1] + edges[1:]) / 2, counts, role=role)
             panels.append(Panel("time", "subjects", (bars,), role=role))
     yield Figure("follow_up", tuple(panels))

@@ -1,0 +1,90 @@
+"""Bins, grids and bounds that rest on several subjects, for whatever is saved outside private/."""
+
+import math
+
+import numpy as np
+
+from survreport.arrays import Flags, Floats, Ints
+from survreport.data.cohort import Cohort
+from survreport.study.limits import FEWEST_SUBJECTS
+
+# A step of the shared grid holds this many subjects' events, and more where there would be too many steps.
+EVENTS_TO_A_STEP, MOST_STEPS = 2 * FEWEST_SUBJECTS, 100
+_ROUNDING_ERROR = 1e-9
+
+
+def subject_shares(subject: Ints) -> Floats:
+    """Each row's share of its subject. Rows whose shares add up to k belong to at least k subjects."""
+    return 1 / np.bincount(subject)[subject]
+
+
+def are_several(subjects: Floats | Ints) -> Flags:
+    return subjects >= FEWEST_SUBJECTS - _ROUNDING_ERROR
+
+
+def pool_ends(subjects: Floats | Ints, fewest: float = FEWEST_SUBJECTS) -> Ints:
+    """The last bin of each run of neighbours that holds `fewest` subjects. Those left over are in no run."""
+    total = np.cumsum(subjects)
+    ends, reached = [], 0.0
+    while (end := int(np.searchsorted(total, reached + fewest - _ROUNDING_ERROR))) < len(total):
+        ends.append(end)
+        reached = total[end]
+    return np.array(ends, np.intp)
+
+
+def pools(subjects: Floats | Ints) -> Ints:
+    """For each bin, its run of several subjects. Those left over join the last run."""
+    return np.searchsorted(pool_ends(subjects)[:-1], np.arange(len(subjects)))
+
+
+def pooled_histogram(values: Floats, edges: Floats, weights: Floats) -> Floats:
+    """The weight in each bin, of one value for each subject.
+
+    Sparse neighbours share their weight evenly, and the few outermost values count with the next one in.
+    """
+    values, weights = values[weights > 0], weights[weights > 0]
+    if len(values) < FEWEST_SUBJECTS:
+        return np.zeros(len(edges) - 1)
+    bins = np.searchsorted(edges[1:-1], np.clip(values, *inner_range(values)), side="right")
+    first = bins.min()
+    pool = pools(np.bincount(bins - first))
+    heights = np.zeros(len(edges) - 1)
+    heights[first : first + len(pool)] = (np.bincount(pool[bins - first], weights) / np.bincount(pool))[pool]
+    return heights
+
+
+def inner_range(values: Floats) -> tuple[float, float]:
+    """The lowest and highest values that several reach or pass."""
+    skipped = min(FEWEST_SUBJECTS - 1, (len(values) - 1) // 2)
+    ordered = np.partition(values, (skipped, len(values) - 1 - skipped))
+    return float(ordered[skipped]), float(ordered[-1 - skipped])
+
+
+def round_range(low: float, high: float) -> tuple[float, float]:
+    """Round numbers around these two, in 10 to 25 steps. A positive range stays positive."""
+    coarsest = (high - low) / 10 or abs(high) / 10 or 1.0
+    decade = 10.0 ** math.floor(math.log10(coarsest))
+    step = max((size * decade for size in (2, 5) if size * decade <= coarsest), default=decade)
+    below = step * math.floor(low / step + _ROUNDING_ERROR)
+    if low > 0 and below <= 0:
+        leading = 10.0 ** math.floor(math.log10(low))
+        below = leading * math.floor(low / leading + _ROUNDING_ERROR)
+    return float(f"{below:.12g}"), float(f"{step * math.ceil(high / step - _ROUNDING_ERROR):.12g}")
+
+
+def roughly(value: float, figures: int = 3) -> float:
+    """One subject's score or weight at full precision could be solved for their variables."""
+    return float(f"{value:.{figures}g}")
+
+
+def shared_grid(cohort: Cohort) -> Floats:
+    """The only times at which curves by other variables than the treatment or exposure are saved.
+
+    Curves that stepped at each event could be joined on its time, to give that subject's group in each.
+    """
+    times, position = np.unique(cohort.time[cohort.event], return_inverse=True)
+    subjects = np.bincount(position, subject_shares(cohort.subject[cohort.event]))
+    ends = pool_ends(subjects, max(EVENTS_TO_A_STEP, subjects.sum() / MOST_STEPS))
+    if len(ends) and are_several(subjects[ends[-1] + 1 :].sum()):
+        return np.append(times[ends], times[-1])
+    return times[ends]
