@@ -74,18 +74,13 @@ def test_faulty_yaml(text, said):
         "data: {url: 'postgresql://me:hunter2@db/trial', query: SELECT 1}",
         "data: {url: 'postgresql://me:hunter2 x@db/trial', query: SELECT 1}",
         "data: {url: 'postgresql://db/trial?password=hunter2', query: SELECT 1}",
-        "data: {url: postgresql://me:hunter2@db/trial",
         "data: {url: 'postgresql://me:12/hunter2@db/trial', query: SELECT 1}",
-        "# was postgresql://me:hunter2@db/trial",
         "data: {url: host=db user=me password=hunter2, query: SELECT 1}",
         "data: {url: 'DSN=trial;UID=me;PWD=hunter2', query: SELECT 1}",
         "data: {url: 'PWD=hunter2', query: SELECT 1}",
         "data: {url: 'me:hunter2@db/trial', query: SELECT 1}",
         "data: {url: 'jdbc:postgresql://db/trial?user=me&password=hunter2', query: SELECT 1}",
         "data: {url: 'postgresql://db/my trial?pwd=hunter2', query: SELECT 1}",
-        "data: Server=db; User Id=me; Password = hunter2",
-        "# was Pwd=hunter2; Server=db",
-        "# was jdbc:oracle:thin:me/hunter2@db:1521:trial",
     ],
 )
 def test_a_password_is_refused_and_not_repeated(line):
@@ -95,8 +90,10 @@ def test_a_password_is_refused_and_not_repeated(line):
     assert "hunter2" not in message
 
 
-def test_pwd_alone_is_no_password():
-    title = "Falls (HR = hazard ratio; PWD = people with dementia)"
+@pytest.mark.parametrize(
+    "title", ["Falls (PWD = people with dementia)", "https://clinicaltrials.gov: queries to office@trial.org"]
+)
+def test_only_the_url_can_hold_a_password(title):
     assert study(title=title).title == title
 
 
@@ -132,21 +129,16 @@ def test_a_list_that_is_clear_stays_as_typed(typed, codes):
     assert with_missing(typed).data.missing == codes
 
 
-@pytest.mark.parametrize(
-    ("typed", "meant"),
-    [("365, 1,095", "1095"), ("1,000", "1000"), ("1,825", "1825"), ("365,1,825", "1825"), ("0,5, 1", "0.5")],
-)
-def test_one_number_is_not_taken_for_two(typed, meant):
-    message = refusal(parse_study, f"{TEXT}times: [{typed}]", "study.yaml")
-    assert "line 8: times: found" in message and f"Write {meant}, or" in message
+@pytest.mark.parametrize(("typed", "times"), [("1,365", (1, 365)), ("7,365", (7, 365)), ("7, 180,365", (7, 180, 365))])
+def test_every_comma_of_a_list_separates(typed, times):
+    assert parse_study(f"{TEXT}times: [{typed}]", "study.yaml").times == times
 
 
-def test_a_list_without_spaces_is_a_list():
-    assert parse_study(f"{TEXT}times: [7,180,365]", "study.yaml").times == (7, 180, 365)
-    assert parse_study(f"{TEXT}times: [5,100] # http://example.org:8443 (me@example.org)", "study.yaml").times == (
-        5,
-        100,
-    )
+def test_no_break_spaces_and_full_width_digits_are_read_as_typed():
+    plain = TEXT + "times:\n  - 365\n  - 730\n"
+    copied = plain.replace(" ", "\xa0").replace("365", "３６５").replace("No:\xa0Off,\xa01.0:\xa0", "No: Off, 1.0: ")
+    assert parse_study(copied, "study.yaml") == parse_study(plain, "study.yaml")
+    assert parse_study(TEXT.replace("title: No", "title: 5\xa0mg"), "study.yaml").title == "5\xa0mg"
 
 
 def test_a_line_of_authors_needs_no_brackets():

@@ -10,7 +10,7 @@ from survreport.arrays import Flags, Floats
 from survreport.data import arrow
 from survreport.data.table import Column, Mark, Table
 from survreport.study import limits
-from survreport.study.codes import Codes, as_number, quoted
+from survreport.study.codes import Codes, as_number, narrow, quoted
 
 _SAMPLE_ROWS = 2_000
 _GAP = "[ '’\u00a0\u202f]"
@@ -93,6 +93,8 @@ def _plain_numbers(column: Column, missing: Codes) -> Floats | None:
 
 def _spelt_numbers(column: Column, missing: Codes, faults: list[str]) -> Floats:
     texts = pc.replace_substring(column.distinct[0], "−", "-")
+    if pc.match_substring_regex(texts, "[０-９]").true_count:
+        texts = arrow.from_texts(map(narrow, texts.to_pylist()))
     point, comma = _read(texts, "point"), _read(texts, "comma")
     is_point, is_comma = ~np.isnan(point), ~np.isnan(comma)
     only_point, only_comma = is_point & ~is_comma, is_comma & ~is_point

@@ -11,10 +11,16 @@ _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,2})?", re.ASCII)
 _DECIMAL_COMMA = re.compile(r"[+-]?(\d+,(\d{1,2}|\d{4,})|0,\d+)", re.ASCII)
 # Word processors and spreadsheets put the curled and long forms in place of what was typed.
 _TYPED = str.maketrans("‘’“”–−", "''\"\"--", "\ufeff\u200b")
+_FULL_WIDTH = {wide: wide - 0xFEE0 for wide in range(ord("！"), ord("～") + 1)}
+
+
+def narrow(text: str) -> str:
+    """With ASCII in place of the full-width digits and signs that East Asian keyboards type."""
+    return text if text.isascii() else text.translate(_FULL_WIDTH)
 
 
 def as_number(text: str) -> float | None:
-    text = text.strip().lower().translate(_TYPED)
+    text = narrow(text).strip().lower().translate(_TYPED)
     if _DECIMAL_COMMA.fullmatch(text):
         text = text.replace(",", ".")
     return float(text) if _NUMBER.fullmatch(text) else None

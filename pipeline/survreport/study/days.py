@@ -4,6 +4,8 @@ import math
 import re
 from datetime import datetime, timedelta
 
+from survreport.study.codes import narrow
+
 # The date with the day first, the date with the month first, and whether the year has only two digits.
 Readings = tuple[float, float, bool]
 # The day that each program numbers 0: the end of 1899, or the start of 1960.
@@ -35,7 +37,7 @@ def looks_like_date(text: str, spelling: str | None = None) -> bool:
 
 def as_spelt(text: str, spelling: str) -> Readings:
     try:
-        days = _since_1970(datetime.strptime(text, spelling))
+        days = _since_1970(datetime.strptime(narrow(text), spelling))
     except ValueError:
         # A spreadsheet's own date cells stand among the typed ones.
         return both_ways(text) if re.match(r"\d{4}-\d\d-\d\d", text) else UNREAD
@@ -43,7 +45,7 @@ def as_spelt(text: str, spelling: str) -> Readings:
 
 
 def both_ways(text: str) -> Readings:
-    text, fraction = _without_clock(_WEEKDAY.sub("", text.lower()))
+    text, fraction = _without_clock(_WEEKDAY.sub("", narrow(text).lower()))
     parts = _COMPACT.fullmatch(text) or _DATE.fullmatch(text)
     if not parts:
         return UNREAD

@@ -1,19 +1,29 @@
 """YAML as plain text values that remember their lines. Nothing is converted or evaluated."""
 
-from dataclasses import dataclass, replace
+import re
+from dataclasses import dataclass
 from typing import Any
 
 import yaml
 
 from survreport.errors import InputError
 from survreport.study import limits
-from survreport.study.codes import quoted
-from survreport.study.commas import Unquoted, split_numbers
+from survreport.study.codes import narrow, quoted
 from survreport.study.files import decode
-from survreport.study.passwords import NO_PASSWORD, PASSWORD
 
 Place = tuple[str | int, ...]
 Fault = tuple[Place, str]
+# Text copied from a web page has no-break spaces around its keys and dashes, which YAML does not take for spaces.
+_AROUND_KEY = re.compile(
+    r"(?:^[ \xa0]*(?:-[ \xa0]+)?|[{,][ \xa0]*)[\w*]+[ \xa0]*:[ \xa0]*|^[ \xa0]*-?[ \xa0]+", re.MULTILINE
+)
+_WIDE_NUMBER = re.compile("[０-９．－]+")
+
+
+class Unquoted(str):
+    """Text that was typed without quotes."""
+
+    __slots__ = ()
 
 
 @dataclass(frozen=True)
@@ -37,23 +47,20 @@ def read_document(content: bytes | str, name: str) -> Document:
     if len(content) > limits.STUDY_BYTES:
         raise InputError(f"{name}: a study file's size is limited to {limits.STUDY_BYTES:,} bytes. Is this the data?")
     text = content if isinstance(content, str) else decode(content, name)
-    # The whole text is searched, comments too, because each run stores it as it is.
-    if password := PASSWORD.search(text):
-        line = text.count("\n", 0, password.start()) + 1
-        raise InputError(f"{name}, line {line}: {NO_PASSWORD}")
+    if "\xa0" in text:
+        text = _AROUND_KEY.sub(lambda key: key[0].replace("\xa0", " "), text)
     root = _compose(text, name)
     if not isinstance(root, yaml.MappingNode):
         raise InputError(f"{name}: this is not a study, which has keys such as `title:`. `survreport init` drafts one.")
     lines: dict[Place, int] = {}
     faults = []
-    doubts: list[Fault] = []
 
     def plain(node: yaml.Node, place: Place) -> Any:
         lines.setdefault(place, node.start_mark.line + 1)
         if isinstance(node, yaml.ScalarNode):
-            return node.value if node.style else Unquoted(node.value)
+            typed = narrow(node.value) if _WIDE_NUMBER.fullmatch(node.value) else node.value
+            return node.value if node.style else Unquoted(typed.strip("\xa0"))
         if isinstance(node, yaml.SequenceNode):
-            doubts.extend(((*place, position), problem) for position, problem in split_numbers(node.value))
             return [plain(item, (*place, position)) for position, item in enumerate(node.value)]
         mapping = {}
         for key, value in node.value:
@@ -68,8 +75,8 @@ def read_document(content: bytes | str, name: str) -> Document:
                 mapping[key.value] = plain(value, (*place, key.value))
         return mapping
 
-    document = Document(name, plain(root, ()), lines)
-    return replace(document, faults=(*faults, *(document.explain(*doubt) for doubt in doubts)))
+    keys = plain(root, ())
+    return Document(name, keys, lines, tuple(faults))
 
 
 def write_document(content: dict[str, Any]) -> bytes:

@@ -1,13 +1,14 @@
 """The kinds of value that the study's sections share."""
 
+import re
 from collections import Counter
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, GetPydanticSchema, WithJsonSchema
 
 from survreport.study import limits
-from survreport.study.codes import listing
-from survreport.study.commas import check_is_one
+from survreport.study.codes import as_number, listing, quoted
+from survreport.study.document import Unquoted
 from survreport.study.files import with_home
 
 # YAML is read as text here, but an editor that applies the JSON Schema sees 1 as a number and `true` as a boolean.
@@ -27,9 +28,21 @@ class Section(BaseModel):
     )
 
 
+def _check_is_one(value: object, *, in_list: bool) -> None:
+    """Quotes make any text one value, and so does a list's line of its own, unless it is several numbers."""
+    if not isinstance(value, Unquoted):
+        return
+    parts = re.split(r",? +| *; *", value)
+    if (len(parts) > 1 and None not in map(as_number, parts)) or (not in_list and re.search("[,;]", value)):
+        raise ValueError(
+            f"found {quoted(value)}, which would be one value. Write several as [a, b], "
+            "and one in quotes; a number takes no comma or space"
+        )
+
+
 def _as_list(value: Any) -> Any:
     for item in value if isinstance(value, list) else [value]:
-        check_is_one(item, in_list=isinstance(value, list))
+        _check_is_one(item, in_list=isinstance(value, list))
     return [value] if isinstance(value, str | int | float) and value != "" else value
 
 

@@ -20,8 +20,7 @@ key takes a number. An unknown key, a repeated key and a key that does not apply
 One value or rule may stand for a list of one. Nothing is evaluated as code. A path may start with `~`, the home folder.
 
 Several values need brackets, as in `missing: [888, 999]`, and one code that has a comma needs quotes. Numbers have no
-separator for thousands, and a point for decimals: a list that could be read in two ways, such as `[365, 1,095]`,
-is refused.
+separator for thousands, and a point for decimals: in a list, every comma separates.
 
 For completion and checking in an editor, save the schema with `survreport schema > study.schema.json` and start the
 study with `# yaml-language-server: $schema=study.schema.json`.

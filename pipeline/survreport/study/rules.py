@@ -12,7 +12,6 @@ from survreport.study.days import DAY_ZERO, plain_day
 from survreport.study.document import Fault, Place
 from survreport.study.fields import Section
 from survreport.study.models import Multistate, Outcome, Study, Variable
-from survreport.study.passwords import NO_PASSWORD
 from survreport.study.roles import role_faults
 from survreport.study.sources import Join, Keep, Source, Update
 
@@ -44,14 +43,7 @@ def _source(study: Study, source: Source, place: Place) -> Iterator[Fault]:
         yield from _unused(
             source, place, ("path", "sheet", "encoding"), "this is for a file, and `url` names a database"
         )
-        # Neither value is shown, for it may hold a password.
-        if re.search(r"://[^/]*:.*@|[?&;]\s*pwd\s*=", source.url, re.DOTALL | re.IGNORECASE):
-            yield (*place, "url"), NO_PASSWORD
-        elif not re.match(r"[\w+]+://", source.url):
-            expected = (
-                "sqlite:///FILE or postgresql://USER@HOST/NAME, and name any password's variable in `password_env`"
-            )
-            yield (*place, "url"), f"this is not a URL. Write {expected}."
+        yield from _url(source.url, (*place, "url"))
         if source.password_env and not source.password_env.isidentifier():
             yield (*place, "password_env"), "this is not a variable's name. Give a name such as DB_PASSWORD, with no $."
         if not source.query:
@@ -70,6 +62,25 @@ def _source(study: Study, source: Source, place: Place) -> Iterator[Fault]:
     updated = [name for update in source.updates for name in update.variables]
     for name in dict.fromkeys(name for name in updated if updated.count(name) > 1):
         yield (*place, "updates"), f"{quoted(name)} is updated twice. Take it from one file."
+
+
+def _url(typed: str, place: Place) -> Iterator[Fault]:
+    """The value is never shown, for it may hold a password."""
+    from sqlalchemy import make_url
+    from sqlalchemy.exc import ArgumentError
+
+    try:
+        url = make_url(typed)
+    except (ArgumentError, ValueError):
+        expected = "sqlite:///FILE or postgresql://USER@HOST/NAME, and name any password's variable in `password_env`"
+        yield place, f"this is not a URL. Write {expected}."
+        return
+    if url.password or {"password", "sslpassword", "passwd", "pwd"} & {key.strip().lower() for key in url.query}:
+        yield (
+            place,
+            "this holds a password, and a study is stored with each run. "
+            "Put the password in an environment variable, and give that variable's name as `password_env`.",
+        )
 
 
 def _file(file: Source | Join | Update, place: Place) -> Iterator[Fault]:
