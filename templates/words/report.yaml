@@ -8,6 +8,7 @@ outline:
   omitted: the saved results
   or: "; or "
   answer: Summary page
+  contents: Contents
   run: Run
   page: Page
   of: of

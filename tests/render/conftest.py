@@ -8,9 +8,10 @@ import pytest
 from lxml import html
 
 from support import EXAMPLES, analyse
+from survreport.render.compose import compose
 from survreport.render.fonts import text_width
 from survreport.render.own_files import OwnFiles
-from survreport.render.page import render_page
+from survreport.render.page import lay_out
 from survreport.render.pdf import unavailable
 from survreport.render.report import write_report
 from survreport.results.run import Provenance, RunInfo, StoredInput
@@ -34,7 +35,8 @@ def page_of():
 
     def render(results, overrides=None, canvases=None, run=RUN):
         placed = [] if canvases is None else canvases
-        return render_page(results, run, overrides or {}, "", lambda canvas: placed.append(canvas) or "figure:")
+        document = compose(results, run, OwnFiles(templates=overrides or {}))
+        return lay_out(document, results.study.report, run, "", lambda canvas: placed.append(canvas) or "figure:")
 
     return render
 

@@ -1,11 +1,13 @@
-"""The Jinja environment: sandboxed, strict and escaping."""
+"""The Jinja environments: strict and escaping, and sandboxed where a template may be a user's."""
 
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 from jinja2 import (
     BaseLoader,
     ChoiceLoader,
     DictLoader,
+    Environment,
     FileSystemBytecodeCache,
     PackageLoader,
     StrictUndefined,
@@ -14,6 +16,7 @@ from jinja2 import (
 from jinja2.filters import sync_do_join
 from jinja2.nodes import EvalContext
 from jinja2.sandbox import SandboxedEnvironment
+from markupsafe import escape
 from pydantic import BaseModel
 
 from survreport.render.numbers import plain, rounded
@@ -39,9 +42,28 @@ def environment(overrides: Mapping[str, str] | None = None) -> Sandbox:
         extensions=["jinja2.ext.do"],
         lstrip_blocks=True,
     )
+    _equip(jinja)
+    return jinja
+
+
+def packaged_environment(purpose: str, **options: Any) -> Environment:
+    """For the report's wording or its layout. Each compiles in its own way, so each has its own cache."""
+    jinja = Environment(
+        loader=PackageLoader("survreport.templates", "."),
+        bytecode_cache=FileSystemBytecodeCache(pattern=f"survreport-{purpose}-%s.cache"),
+        auto_reload=False,
+        undefined=StrictUndefined,
+        autoescape=True,
+        lstrip_blocks=True,
+        **options,
+    )
+    _equip(jinja)
+    return jinja
+
+
+def _equip(jinja: Environment) -> None:
     jinja.globals["words"] = words()
     jinja.filters.update(plain=plain, show=rounded, listing=_listing, sentence=_sentence)
-    return jinja
 
 
 @pass_eval_context
@@ -52,4 +74,5 @@ def _listing(context: EvalContext, items: Iterable[object], last: str = " and ")
 
 def _sentence(text: str) -> str:
     """With a capital first letter, and the rest as it is."""
+    text = (escape(text) if hasattr(text, "__html__") else text).strip()
     return text[:1].upper() + text[1:]

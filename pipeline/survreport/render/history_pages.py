@@ -114,7 +114,8 @@ def _as_text(markup: str) -> str:
 
 
 def _lines(block: "HtmlElement") -> Iterator[str]:
-    from survreport.render.outline import text_of
+    def text_of(element: "HtmlElement") -> str:
+        return " ".join(element.text_content().split())
 
     if block.tag == "table":
         rows = [[text_of(cell) for cell in row] for row in block.iter("tr")]

@@ -6,8 +6,11 @@ from dataclasses import dataclass, field
 
 from survreport.errors import InputError
 from survreport.render.words import words
+from survreport.study.report import PAGE_ONE, SECTIONS
 
 LOGO_PIXELS = (900, 240)
+# No template can leave a failed check out.
+REPLACEABLE = [f"sections/{name}.html" for name in (*PAGE_ONE, *SECTIONS) if name != "failed_checks"]
 
 
 @dataclass(frozen=True)
@@ -32,11 +35,10 @@ def _check_templates(templates: Mapping[str, str]) -> None:
     from survreport.render.environment import environment
 
     jinja, faults = environment(templates), words()["faults"]
-    sections = environment().list_templates(filter_func=lambda name: name.startswith("sections/"))
     found = []
-    if strays := sorted(set(templates) - {"style.css", *sections}):
-        found.append(faults["stray"].format(found=", ".join(strays), known=", ".join(["style.css", *sections])))
-    for name in filter(templates.__contains__, sections):
+    if strays := sorted(set(templates) - {"style.css", *REPLACEABLE}):
+        found.append(faults["stray"].format(found=", ".join(strays), known=", ".join(["style.css", *REPLACEABLE])))
+    for name in filter(templates.__contains__, REPLACEABLE):
         try:
             jinja.get_template(name)
         except TemplateSyntaxError as error:

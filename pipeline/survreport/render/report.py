@@ -1,19 +1,19 @@
 """Writes a run's report in each format, and its tables and figures singly."""
 
-import base64
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, Future
 from pathlib import Path
 from typing import Literal
 
 from lxml import html
 
+from survreport.render.compose import compose
+from survreport.render.document import Document, Row
 from survreport.render.drawing.canvas import Canvas
 from survreport.render.numbers import MINUS
-from survreport.render.outline import text_of
 from survreport.render.own_files import OwnFiles
-from survreport.render.page import render_page
+from survreport.render.page import data_url, lay_out
 from survreport.render.pdf import write_pdf
 from survreport.render.tables import write_csv
 from survreport.results import Results
@@ -39,12 +39,13 @@ def write_report(
     def paint(canvas: Canvas, format: Format = "svg") -> Future[bytes]:
         return executor.submit(_paint, canvas, format)
 
-    page = render_page(results, run, own.templates, _data_url("image/png", own.logo) if own.logo else "", place)
+    document = compose(results, run, own)
+    page = lay_out(document, results.study.report, run, own.templates.get("style.css", ""), place)
     # The PDF takes longest, so what it waits for is painted first, and the rest while it is laid out.
     strips = {address: list(map(paint, canvas.strips())) for address, canvas in canvases.items() if "pdf" in formats}
     svgs = {at: strips[at][0] if strips and not canvas.breaks else paint(canvas) for at, canvas in canvases.items()}
     pngs = {address: paint(canvas, "png") for address, canvas in canvases.items() if "docx" in formats}
-    _write_tables(page, folder / "tables")
+    _write_tables(document, folder / "tables")
     if "pdf" in formats:
         write_pdf(page, strips, folder / "report.pdf")
     if "docx" in formats:
@@ -52,7 +53,7 @@ def write_report(
 
         write_word(page, pngs, results.study.report, run, folder / "report.docx")
     pictures = {address: svg.result() for address, svg in svgs.items()}
-    _write_figures(page, pictures, folder / "figures")
+    _write_figures(document, [pictures[address] for address in canvases], folder / "figures")
     if "html" in formats:
         _write_html(page, pictures, folder / "report.html")
 
@@ -67,35 +68,33 @@ def _paint(canvas: Canvas, format: Format) -> bytes:
 def _write_html(page: html.HtmlElement, pictures: Mapping[str, bytes], path: Path) -> None:
     for image in page.iter("img"):
         if svg := pictures.get(image.get("src")):
-            image.set("src", _data_url("image/svg+xml", svg))
+            image.set("src", data_url("image/svg+xml", svg))
     path.write_text(html.tostring(page, encoding="unicode", doctype="<!DOCTYPE html>"), encoding="utf-8")
 
 
-def _write_figures(page: html.HtmlElement, pictures: Mapping[str, bytes], folder: Path) -> None:
+def _write_figures(document: Document, svgs: Sequence[bytes], folder: Path) -> None:
     folder.mkdir(exist_ok=True)
-    for image in page.xpath("//figure[@data-number]//img"):
-        if svg := pictures.get(image.get("src")):
-            (folder / f"{_file_stem(next(image.iterancestors('figure')))}.svg").write_bytes(svg)
+    drawn = [figure for figure in document.figures if isinstance(figure.picture, Canvas)]
+    for figure, svg in zip(drawn, svgs, strict=True):
+        if figure.number:
+            (folder / f"{_file_stem(figure.number, figure.id.removeprefix('figure-'))}.svg").write_bytes(svg)
 
 
-def _write_tables(page: html.HtmlElement, folder: Path) -> None:
+def _write_tables(document: Document, folder: Path) -> None:
     folder.mkdir(exist_ok=True)
-    for table in page.xpath("//table[@data-number]"):
-        # The byte-order mark tells Excel that the file is UTF-8.
-        write_csv(map(_cells, table.iter("tr")), folder / f"{_file_stem(table)}.csv", "utf-8-sig")
+    for table in document.tables:
+        if table.number:
+            path = folder / f"{_file_stem(table.number, table.id.removeprefix('table-'))}.csv"
+            # The byte-order mark tells Excel that the file is UTF-8.
+            write_csv(map(_cells, table.rows), path, "utf-8-sig")
 
 
-def _cells(row: html.HtmlElement) -> Iterator[str]:
-    for cell in row.xpath("th | td"):
-        text = text_of(cell)
-        yield text.replace(MINUS, "-") if re.fullmatch(rf"{MINUS}[\d,.]+%?", text) else text
-        yield from [""] * (int(cell.get("colspan", 1)) - 1)
+def _cells(row: Row) -> Iterator[str]:
+    for cell in row.cells:
+        shown = str(cell.text)
+        yield shown.replace(MINUS, "-") if re.fullmatch(rf"{MINUS}[\d,.]+%?", shown) else shown
+        yield from [""] * (cell.columns - 1)
 
 
-def _file_stem(element: html.HtmlElement) -> str:
-    name = re.sub(r"[^A-Za-z0-9]+", "-", element.get("id").removeprefix(f"{element.tag}-"))
-    return f"{int(element.get('data-number')):02}-{name[:50]}"
-
-
-def _data_url(media_type: str, content: bytes) -> str:
-    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+def _file_stem(number: str, name: str) -> str:
+    return f"{int(number):02}-{re.sub(r'[^A-Za-z0-9]+', '-', name)[:50]}"

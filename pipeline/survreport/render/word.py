@@ -15,7 +15,6 @@ from docx.table import _Cell
 from docx.text.paragraph import Paragraph
 from lxml.html import HtmlElement
 
-from survreport.render.outline import text_of
 from survreport.render.word_styles import add_field, new_document, tag
 from survreport.results.run import RunInfo
 from survreport.study.report import Report
@@ -167,3 +166,7 @@ def _column_widths(rows: list[list[HtmlElement]], total: int) -> list[Length]:
                 length = len(text) if position else 1.3 * max(map(len, text.split()), default=0)
                 needs[column] = max(needs[column], 3 + min(length, 22 + length / 5))
     return [Emu(int(total * need / sum(needs))) for need in needs]
+
+
+def text_of(element: HtmlElement) -> str:
+    return " ".join(element.text_content().split())

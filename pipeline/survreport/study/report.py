@@ -1,25 +1,31 @@
 """The part of the study file that shapes the report. Nothing here changes a number."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import BeforeValidator
 
 from survreport.study.fields import AnyCase, FilePath, Names, OneOrMore, Section, Text
 from survreport.study.units import TimeUnit
 
+# The sections that `omit` can name, in the order of the report.
 OptionalSection = Literal[
     "study",
     "preliminary",
     "strategy",
     "model",
+    "prediction",
     "checks",
     "further",
+    "multistate",
+    "discussion",
     "methods",
     "decisions",
-    "checklist",
     "details",
+    "checklist",
     "provenance",
 ]
+PAGE_ONE = ("answer", "failed_checks", "main_figure")
+SECTIONS = ("changes", *get_args(OptionalSection))
 
 
 class OwnText(Section):

@@ -1,0 +1,34 @@
+"""Puts the sections together, in their order, as one numbered document."""
+
+from survreport.render.document import Block, Document, outline
+from survreport.render.facts import Facts
+from survreport.render.own_files import OwnFiles
+from survreport.render.own_sections import OwnSections
+from survreport.render.sections import BUILDERS
+from survreport.results import Results
+from survreport.results.run import RunInfo
+from survreport.study.report import PAGE_ONE, SECTIONS
+
+
+def compose(results: Results, run: RunInfo, own: OwnFiles) -> Document:
+    facts, study = Facts(results, run), results.study
+    own_sections, unported = OwnSections(facts, own.templates), OwnSections(facts, {})
+
+    def part(name: str) -> list[Block]:
+        if (file := f"sections/{name}.html") in own.templates:
+            return own_sections.blocks(file, with_sections=name in SECTIONS)
+        if name not in BUILDERS:
+            return unported.blocks("failed_checks.html" if name == "failed_checks" else file, name in SECTIONS)
+        return list(BUILDERS[name](facts))
+
+    say = facts.wording("title")
+    document = Document(
+        study.title,
+        say("kicker", study_type=study.type),
+        say("byline", authors=study.report.authors, protocol=study.report.protocol, date=run.time),
+        own.logo,
+        page_one=[block for name in PAGE_ONE for block in part(name)],
+        body=[block for name in SECTIONS if name not in study.report.omit for block in part(name)],
+    )
+    outline.complete(document)
+    return document

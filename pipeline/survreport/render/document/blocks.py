@@ -1,0 +1,179 @@
+"""What a report is made of. A `style` is a class in the style sheets, which each other format reads in its own way.
+
+`attributes` are further ones for the block's HTML element. The outline fills in each `number`.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from survreport.render.document.inline import Content, Text, Verbatim, text
+from survreport.render.drawing.canvas import Canvas
+
+MOST_ROWS_KEPT_TOGETHER = 8
+MOST_COLUMNS_AT_FULL_SIZE = 7
+
+
+@dataclass
+class Paragraph:
+    """Styles: `lead`, `note`, `box-title`, and `opens`, which stays on the page of what follows it."""
+
+    text: Text
+    style: str = ""
+    tag: str = "p"
+    attributes: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Heading:
+    """Opens a numbered part of a section."""
+
+    id: str
+    text: Text
+    attributes: Mapping[str, str] = field(default_factory=dict)
+    number: str = ""
+
+
+@dataclass
+class Cell:
+    text: Text
+    is_heading: bool = False
+    columns: int = 1
+    attributes: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Row:
+    """Styles: `indent`, `accent`, `total`, and `group` or `opens` for a title across the table."""
+
+    cells: list[Cell]
+    style: str = ""
+    attributes: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Table:
+    id: str
+    caption: Text
+    head: list[Row]
+    body: list[Row]
+    note: Text = field(default_factory=Text)
+    style: str = ""
+    attributes: Mapping[str, str] = field(default_factory=dict)
+    number: str = ""
+
+    @property
+    def rows(self) -> list[Row]:
+        return [*self.head, *self.body]
+
+    @property
+    def is_short(self) -> bool:
+        return len(self.body) <= MOST_ROWS_KEPT_TOGETHER
+
+
+@dataclass
+class Figure:
+    """`picture` is a drawing, or whatever a user's template put there."""
+
+    id: str
+    picture: Canvas | Text
+    caption: Text
+    alt: str = ""
+    attributes: Mapping[str, str] = field(default_factory=dict)
+    number: str = ""
+
+
+@dataclass
+class Box:
+    """Blocks that belong together. With the style `screen`, paper and Word leave them out."""
+
+    blocks: list["Block"]
+    style: str = ""
+    tag: str = "div"
+    attributes: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Section:
+    """With the style `appendix` it takes a letter for its number."""
+
+    id: str
+    title: Text
+    blocks: list["Block"]
+    style: str = ""
+    attributes: Mapping[str, str] = field(default_factory=dict)
+    number: str = ""
+
+    @property
+    def is_appendix(self) -> bool:
+        return "appendix" in self.style.split()
+
+    @property
+    def headings(self) -> list[Heading]:
+        return [block for block in walk(self.blocks) if isinstance(block, Heading)]
+
+
+Block = Section | Heading | Paragraph | Table | Figure | Box | Verbatim
+Blocks = Iterator[Block]
+
+
+@dataclass
+class Document:
+    """`kicker` stands above the title and `byline` below it. `logo` is a PNG image."""
+
+    title: str
+    kicker: Text
+    byline: Text
+    logo: bytes
+    page_one: list[Block]
+    body: list[Block]
+
+    @property
+    def sections(self) -> list[Section]:
+        return [block for block in self.body if isinstance(block, Section)]
+
+    @property
+    def tables(self) -> list[Table]:
+        return [block for block in walk([*self.page_one, *self.body]) if isinstance(block, Table)]
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [block for block in walk([*self.page_one, *self.body]) if isinstance(block, Figure)]
+
+
+def walk(blocks: Iterable[Block]) -> Blocks:
+    """Each block, and those within it, in reading order."""
+    for block in blocks:
+        yield block
+        if isinstance(block, Section | Box):
+            yield from walk(block.blocks)
+
+
+def table(
+    name: str, caption: Text, headings: Sequence[Content], rows: Iterable[Row], note: Content = "", prose: bool = False
+) -> Table:
+    """A table that is cited as `table-NAME`. Its cells stand to the right, unless they are `prose`."""
+    body = list(rows)
+    for each in body:
+        if each.style in ("group", "opens"):
+            each.cells[0].columns = len(headings)
+    size = "wide" if len(headings) > MOST_COLUMNS_AT_FULL_SIZE else "narrow" if len(headings) == 2 and not prose else ""
+    head = Row([Cell(text(heading), is_heading=True) for heading in headings])
+    return Table(f"table-{name}", caption, [head], body, text(note), f"{'prose' if prose else ''} {size}".strip())
+
+
+def row(name: Content, *cells: Content, style: str = "") -> Row:
+    return Row([Cell(text(name), is_heading=True), *(Cell(text(cell)) for cell in cells)], style)
+
+
+def group(title: Content, bold: bool = True) -> Row:
+    """A title across the table, for the indented rows below it."""
+    return row(title, style="group" if bold else "opens")
+
+
+def figure(name: str, drawing: Canvas, caption: Text, alt: Content) -> Figure:
+    """A figure that is cited as `figure-NAME`."""
+    return Figure(f"figure-{name}", drawing, caption, str(text(alt)))
+
+
+def bullets(items: Iterable[Text]) -> Box:
+    return Box([Paragraph(item, tag="li") for item in items], tag="ul")

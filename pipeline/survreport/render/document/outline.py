@@ -1,0 +1,97 @@
+"""Numbers a document's sections, tables and figures, and fills in its cross-references."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import count
+from string import ascii_uppercase
+
+from survreport.render.document.blocks import Block, Document, Figure, Heading, Paragraph, Section, Table, walk
+from survreport.render.document.inline import NBSP, Absent, Content, Inline, Reference, Remark, Span, Text, joined, text
+from survreport.render.lookup import Number
+from survreport.render.words import words
+
+Numbered = Section | Heading | Table | Figure
+# The name by which each id is cited.
+Names = Mapping[str, str]
+
+
+def complete(document: Document) -> None:
+    names = {"answer": words()["outline"]["answer"]}
+    for block, kind, number in _numbers(document):
+        block.number = number
+        block.id = block.id or f"{kind}-{number}"
+        names[block.id] = f"{words()['outline'][kind]}{NBSP}{number}"
+    for each in walk([*document.page_one, *document.body]):
+        _cite_within(each, names)
+    for table in document.tables:
+        table.note = joined([table.note, *_absences(table)])
+
+
+def _numbers(document: Document) -> Iterator[tuple[Numbered, str, str]]:
+    numbers, letters = map(str, count(1)), iter(ascii_uppercase)
+    for section in document.sections:
+        kind, number = ("appendix", next(letters)) if section.is_appendix else ("section", next(numbers))
+        yield section, kind, number
+        for position, heading in enumerate(section.headings, 1):
+            yield heading, kind, f"{number}.{position}"
+    for position, table in enumerate((table for table in document.tables if table.caption), 1):
+        yield table, "table", str(position)
+    for position, figure in enumerate((figure for figure in document.figures if figure.caption), 1):
+        yield figure, "figure", str(position)
+
+
+def _cite_within(block: Block, names: Names) -> None:
+    match block:
+        case Paragraph() | Heading():
+            block.text = _cited(block.text, names)
+        case Section():
+            block.title = _cited(block.title, names)
+        case Figure():
+            block.caption = _cited(block.caption, names)
+        case Table():
+            block.caption, block.note = _cited(block.caption, names), _cited(block.note, names)
+            for row in block.rows:
+                for cell in row.cells:
+                    cell.text = _cited(cell.text, names)
+
+
+def _cited(source: Text, names: Names) -> Text:
+    if all(isinstance(part, str | Number) for part in source.parts):
+        return source
+    return text(*(_cited_part(part, names) for part in source.parts))
+
+
+def _cited_part(part: Inline, names: Names) -> Content:
+    match part:
+        case Reference():
+            return _target(part, names) or words()["outline"]["omitted"]
+        case Remark():
+            return _remark(part, names)
+        case Span():
+            return replace(part, text=_cited(part.text, names))
+    return part
+
+
+def _target(reference: Reference, names: Names) -> Reference | None:
+    ids = (prefix + reference.id for prefix in ("", "table-", "figure-"))
+    return next((Reference(id, names[id]) for id in ids if id in names), None)
+
+
+def _remark(remark: Remark, names: Names) -> Content:
+    """The words around the references, with those that have a target listed between them."""
+    parts = remark.text.parts
+    targets = {place: _target(part, names) for place, part in enumerate(parts) if isinstance(part, Reference)}
+    if live := [target for target in targets.values() if target]:
+        return text(*parts[: min(targets)], joined(live, ", "), *parts[max(targets) + 1 :])
+    return remark.otherwise
+
+
+def _absences(table: Table) -> Iterator[str]:
+    """A sentence for each kind of missing number in the table, with its reasons."""
+    reasons: dict[str, dict[str, None]] = {}
+    for source in (table.caption, *(cell.text for row in table.rows for cell in row.cells), table.note):
+        for leaf in source.leaves():
+            if isinstance(leaf, Absent | Number) and leaf.why:
+                reasons.setdefault(leaf.display.capitalize(), {})[leaf.why] = None
+    for shown, whys in reasons.items():
+        yield f"{shown}: {words()['outline']['or'].join(whys)}."

@@ -1,0 +1,200 @@
+"""What every section builds on: the results by key, their labels, and the facts that several sections share."""
+
+from functools import cached_property
+
+from jinja2 import Environment
+
+from survreport.render.document import ref, see
+from survreport.render.labels import Labels
+from survreport.render.lookup import Record
+from survreport.render.numbers import Formatter, plain
+from survreport.render.pieces import phrases
+from survreport.render.wording import Wording, wording_environment
+from survreport.render.words import words
+from survreport.results import Decision, Finding, Results
+from survreport.results.run import RunInfo
+
+
+class Facts:
+    def __init__(self, results: Results, run: RunInfo) -> None:
+        self.results, self.run = results, run
+        self.study = study = results.study
+        self.description = description = results.description
+        self.models, self.figures = results.models, results.figures
+        self.labels = Labels(results, Formatter(results))
+        self.get, self.find, self.ratio_of = self.labels.lookup.get, self.labels.lookup.find, self.labels.lookup.ratio
+        self.confidence = f"{plain(100 * study.settings.confidence)}%"
+
+        self.trial = study.type == "rct"
+        # The treatment or exposure, if there is one, and the codes of its levels, if it has any.
+        self.focus = study.focus or ""
+        self.groups = list(description.variables[self.focus].levels) if self.focus else []
+        self.competing = len(description.causes) > 1
+        self.recurrent = bool(study.outcome.recurrent)
+
+        # The analysis and statistic of the curve that describes the outcome, and of the area that sums it up.
+        self.curve = "mean_count" if self.recurrent else "cif" if self.competing else "km"
+        self.height = "survival" if self.curve == "km" else self.curve
+        self.mean = "rmtl" if self.competing else "rmst"
+
+        # The analysis and statistic of the models that the strategy fits.
+        self.cox = study.model == "cox"
+        self.fit, self.ratio = ("cox", "hr") if self.cox else ("aft", "time_ratio")
+        self.sample = self.get("sample")
+        self.final = self.get(self.fit, "final")
+        self.fitted = "loglik" in self.final
+        self.terms = list(self.models["final"].terms) if "final" in self.models else []
+
+    def wording(self, name: str) -> Wording:
+        """The macros of templates/wording/NAME.jinja."""
+        return Wording(self._jinja, name)
+
+    def decisions(self, *rules: str) -> list[Decision]:
+        return [decision for decision in self.results.decisions if decision.rule in rules]
+
+    def findings(self, check: str) -> list[Finding]:
+        return [finding for finding in self.results.findings if finding.check == check]
+
+    def evidence(self, judged: Decision | Finding) -> Record:
+        return self.get(*judged.evidence)
+
+    @cached_property
+    def varying(self) -> list[str]:
+        """The variables that change during follow-up."""
+        return [term for finding in self.findings("time_varying") for term in finding.terms]
+
+    @cached_property
+    def not_proportional(self) -> list[str]:
+        return [term for finding in self.findings("proportional_hazards") for term in finding.terms]
+
+    @cached_property
+    def focus_varies(self) -> list[Record]:
+        """The ratios of the treatment or exposure by period, where its hazards are not proportional."""
+        return self.find("time_split", "hr", term=self.focus) if self.focus in self.not_proportional else []
+
+    @cached_property
+    def modifiers(self) -> list[str]:
+        return [each.key.term for each in self.find("selection", "modifier", model="final") if each["modifier"]]
+
+    @cached_property
+    def selects(self) -> bool:
+        """Whether the data chose the final model's terms."""
+        chooses = self.study.type == "exposure-effect" or (not self.trial and self.study.selection_method != "full")
+        return bool(self.study.others) and chooses
+
+    @cached_property
+    def effects(self) -> list[Record]:
+        """The final model's ratios of the treatment or exposure."""
+        if self.trial:
+            return self.find(self.fit, self.ratio, model="final", term=self.focus)
+        return self.find("effect", self.ratio, model="final")
+
+    @cached_property
+    def fine_gray(self) -> str:
+        """The Fine–Gray model that the text quotes."""
+        return "stratified" if self.get("fine_gray", "stratified") else "final"
+
+    @cached_property
+    def ranked(self) -> list[str]:
+        """The final model's terms, the most important first."""
+        tested = self.find("selection", "importance", model="final")
+        names = [each.key.term for each in sorted(tested, key=lambda each: each["importance"].value, reverse=True)]
+        return names + [term for term in self.terms if term not in names]
+
+    @cached_property
+    def key_time(self) -> str:
+        """The last report time that is well followed in every group, or else the first."""
+        times = [each.key.at for each in self.find(self.curve, term="") if each.key.at not in ("", "0")]
+        term = self.focus if self.groups else ""
+        good = [at for at in times if all(each["well_followed"] for each in self.find(self.curve, term=term, at=at))]
+        return good[-1] if good else times[0] if times else "0"
+
+    @cached_property
+    def main_figure(self) -> str:
+        """Page one's figure, which no section repeats."""
+        if self.study.type == "prediction" and self.fitted:
+            return "prediction"
+        if self.study.type == "association" and self.terms and self.fitted:
+            return "forest"
+        if "standardised" in self.figures and not self.focus_varies and len(self.terms) > 1:
+            return "standardised"
+        curves = len(self.groups) or (4 if self.focus else 0)
+        return "brief_curves" if curves * (4 if self.competing else 3) > 9 else "curves"
+
+    @cached_property
+    def leading(self) -> list[str]:
+        """As many of the ranked terms as page one's forest plot has room for."""
+        return [term for i, term in enumerate(self.ranked, 1) if i == 1 or self._lines(self.ranked[:i]) <= 20]
+
+    @cached_property
+    def curves_on_page_one(self) -> bool:
+        return self.main_figure == "curves" or (self.main_figure == "forest" and self._lines(self.ranked) <= 14)
+
+    def _lines(self, terms: list[str]) -> int:
+        fitted = (each for term in terms for each in self.find(self.fit, model="final", term=term))
+        return len(terms) + sum(bool(each.key.level) for each in fitted)
+
+    @cached_property
+    def names_endpoint(self) -> bool:
+        """Whether the outcome's label names an endpoint, as "Overall survival" does, and not an event."""
+        name = self.description.causes[0].lower()
+        within = any(word in name for word in ("survival", "free", "duration"))
+        return self.study.outcome.label == "Event" or within or "time" in name.split()
+
+    @cached_property
+    def event(self) -> str:
+        """The event within a sentence."""
+        if self.names_endpoint:
+            return words()["outcome"]["event"]
+        name = self.description.causes[0]
+        first_word = (name.split() or [""])[0]
+        return name[0].lower() + name[1:] if first_word.isalpha() and first_word[1:].islower() else name
+
+    @cached_property
+    def _jinja(self) -> Environment:
+        return wording_environment(self._vocabulary() | self._phrases())
+
+    def _vocabulary(self) -> dict[str, object]:
+        """The words that follow from the kind of study."""
+        study, phrase = self.study, self.labels.phrase
+        curve = "multistate" if study.multistate and self.curve == "km" else self.curve
+        by_outcome = "cause_specific" if self.competing else "rate_ratio" if self.recurrent else "hr"
+        measure = by_outcome if self.cox else "time_ratio"
+        return {
+            "trial": self.trial,
+            "competing": self.competing,
+            "recurrent": self.recurrent,
+            "cox": self.cox,
+            "focus": self.labels.term(self.focus) if self.focus else "",
+            "event": self.event,
+            "unit": self.description.shown_unit,
+            "confidence": self.confidence,
+            "alpha": plain(study.settings.alpha),
+            "family": words()["families"][study.model],
+            "ratio_name": phrase("ratio_names", measure),
+            "ratio_title": phrase("ratio_titles", measure),
+            "height_name": phrase("height_names", curve, event=self.event),
+            "height_phrase": phrase("height_phrases", curve, event=self.event),
+            "estimator": phrase("estimators", self.curve),
+            "mean_name": phrase("mean_names", self.mean),
+            "term_test": phrase("term_tests", "robust" if self.description.clustered else "likelihood"),
+        }
+
+    def _phrases(self) -> dict[str, object]:
+        labels = self.labels
+        return {
+            "label": labels.term,
+            "label_with_unit": labels.with_unit,
+            "level": labels.level,
+            "contrast": labels.contrast,
+            "when": labels.when,
+            "terms": lambda names: phrases.listing([labels.term(name) for name in names]),
+            "named": lambda term, code: phrases.named(labels, term, code),
+            "term_level": lambda key: phrases.term_level(labels, key),
+            "interval": phrases.interval,
+            "estimate": lambda record, statistic: phrases.estimate(record, statistic, self.confidence),
+            "limits": phrases.limits,
+            "p": phrases.p,
+            "ref": ref,
+            "see": see,
+        }

@@ -1,0 +1,1 @@
+"""Phrases, tables and figures that several sections use."""

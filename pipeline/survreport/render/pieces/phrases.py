@@ -1,0 +1,97 @@
+"""Numbers and names in the forms that cells and sentences share. Each number stays a number within its text."""
+
+from collections.abc import Sequence
+
+from survreport.render.document import NBSP, Content, Paragraph, Text, joined, text
+from survreport.render.labels import Labels
+from survreport.render.lookup import Record
+from survreport.render.words import words
+from survreport.results import Key
+
+DASH = "–"
+# Levels that say nothing without their variable.
+VAGUE_LEVELS = ("yes", "no", "true", "false", "present", "absent", "positive", "negative", "low", "high")
+
+
+def cell(record: Record, statistic: str) -> Text:
+    """A statistic, or a dash where it does not apply."""
+    return text(record[statistic]) if statistic in record else text(DASH)
+
+
+def known(record: Record, statistic: str) -> Text:
+    """The same, where another cell of the row already says why there is no number."""
+    return text(record[statistic] if record.has(statistic) else DASH)
+
+
+def limits(record: Record, prefix: str = "") -> Text:
+    """`prefix` names the limits: "median_" for median_lower and median_upper."""
+    return text(record[f"{prefix}lower"], f"{NBSP}{words()['joints']['to']}{NBSP}", record[f"{prefix}upper"])
+
+
+def interval(record: Record, statistic: str, lead: str = "") -> Text:
+    """An estimate with its limits in brackets, if it has any."""
+    prefix = f"{statistic}_" if f"{statistic}_lower" in record else ""
+    lower, upper = f"{prefix}lower", f"{prefix}upper"
+    if statistic in record and (record.has(lower) or record.has(upper)) and record[lower].value != record[upper].value:
+        return text(record[statistic], f" ({lead}", limits(record, prefix), ")")
+    return cell(record, statistic)
+
+
+def estimate(record: Record, statistic: str, confidence: str) -> Text:
+    """The same within a sentence, which names the interval."""
+    return interval(record, statistic, f"{confidence}{NBSP}{words()['joints']['interval']} ")
+
+
+def ratio_cell(record: Record, statistic: str) -> Text:
+    return text(words()["joints"]["reference"]) if is_reference(record) else interval(record, statistic)
+
+
+def is_reference(record: Record) -> bool:
+    return "reference" in record and bool(record["reference"])
+
+
+def p(record: Record, statistic: str = "p") -> Text:
+    value = record[statistic]
+    if not value.known:
+        return text("p ", value)
+    if value.display[0] in "<>":
+        return text(f"p{NBSP}{value.display[0]}{NBSP}{value.display[1:]}")
+    return text(f"p{NBSP}={NBSP}", value)
+
+
+def events(record: Record) -> Text:
+    """Events/subjects."""
+    return text(record["events"], "/", record["subjects"]) if "events" in record else Text()
+
+
+def listing(items: Sequence[Content], last: str = "and") -> Text:
+    return joined([joined(items[:-1], ", "), *items[-1:]], f" {words()['joints'][last]} ")
+
+
+def capital(phrase: str) -> str:
+    """With a capital first letter, and the rest as it is."""
+    return phrase[:1].upper() + phrase[1:]
+
+
+def named(labels: Labels, term: str, code: str) -> str:
+    """A group within a sentence. A level such as "Yes" needs its variable, and one with "or" in it needs quotes."""
+    name, levels = labels.level(term, code), labels.variables[term].levels.values()
+    if name.lower() == "none" or any(joint in level for level in levels for joint in (" or ", " and ", ",")):
+        return f"“{name}”"
+    if name.lower() in VAGUE_LEVELS or name.replace(".", "").isdigit():
+        return f"{labels.term(term)} ({name})"
+    return name
+
+
+def term_level(labels: Labels, key: Key) -> str:
+    return f"{labels.term(key.term)} ({labels.level(key.term, key.level)})" if key.level else labels.term(key.term)
+
+
+def term_contrast(labels: Labels, key: Key) -> str:
+    """What a ratio is of, as the name of a row."""
+    return f"{labels.term(key.term)}{': ' if key.level else ', '}{labels.contrast(key.term, key.level)}"
+
+
+def own_paragraphs(written: str | None) -> list[Paragraph]:
+    """The author's own text, in which an empty line starts a new paragraph."""
+    return [Paragraph(text(each.strip())) for each in (written or "").split("\n\n") if each.strip()]
