@@ -13,15 +13,16 @@ from studies import tenfold
 
 from survreport.data.inputs import gather
 from survreport.data.loading import load
+from survreport.modelling.absolute_risk import risk_model
+from survreport.modelling.modeller import Model
 from survreport.results import Key, ModelTerms
 from survreport.runner.executors import Inline, one_blas_thread
-from survreport.stages.absolute_risk import risk_model
-from survreport.stages.context import Analysis, Stage
+from survreport.stages.context import Analysis
 from survreport.stages.further.frailty import shared_frailty
+from survreport.stages.further.multistate import multistate
 from survreport.stages.further.parametric import parametric_models
 from survreport.stages.further.propensity import propensity_scores
-from survreport.stages.modelling import Model
-from survreport.stages.multistate import multistate
+from survreport.stages.stage import Stage
 from survreport.stats.curves.incidence import Incidence
 from survreport.stats.curves.logrank import GroupCounts
 from survreport.stats.curves.steps import Steps

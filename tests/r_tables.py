@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from support import REFERENCE
-from survreport.results import Key, NotEstimable
+from survreport.results import NotEstimable, TextKey
 
 
 def as_number(value):
@@ -26,13 +26,14 @@ def assert_matches_r(results, table, study, rel=1e-6):
     """Every row that tests/reference/TABLE.R wrote for this study. The model `*` is the first competing cause."""
     with (REFERENCE / f"{table}.csv").open() as file:
         rows = [row for row in csv.DictReader(file) if row["study"] == study]
+    by_text = {key.as_text(results.description): values for key, values in results.by_key.items()}
     expected, found = {}, {}
     for row in rows:
-        key = Key(*(row[field] for field in Key._fields))
+        key = TextKey(*(row[field] for field in TextKey._fields))
         if key.model == "*":
             key = key._replace(model=results.description.causes[1])
         expected[key, row["statistic"]] = float(row["value"] or "nan")
-        found[key, row["statistic"]] = as_number(results.by_key[key][row["statistic"]])
+        found[key, row["statistic"]] = as_number(by_text[key][row["statistic"]])
     assert_close(found, expected, rel)
 
 

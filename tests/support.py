@@ -9,7 +9,8 @@ import yaml
 
 from survreport.data.inputs import gather
 from survreport.data.loading import load
-from survreport.results import Key
+from survreport.results import TextKey
+from survreport.results.keys import at_text
 from survreport.stages.context import Analysis
 from survreport.stages.strategies import STRATEGIES
 from survreport.study.loading import load_study, parse_study
@@ -48,4 +49,10 @@ def analyse(study, frame=None, stages=None):
 
 
 def values(results, *key, **parts):
-    return results.by_key[Key(*key, **parts)]
+    """By the key's text, as in results.csv."""
+    wanted = TextKey(*key, **parts)
+    wanted = wanted._replace(at=at_text(wanted.at))
+    for key, found in results.by_key.items():
+        if key.analysis == wanted.analysis and key.as_text(results.description) == wanted:
+            return found
+    raise KeyError(wanted)

@@ -11,6 +11,8 @@ import yaml
 
 import survreport
 from support import EXAMPLES, analyse, public_data, values
+from survreport.results.declared import ANALYSES
+from survreport.results.declared.kinds import COUNT
 from survreport.study.loading import parse_study
 from survreport.study.matrix import expand
 from trails import needs
@@ -60,7 +62,8 @@ def test_every_example_is_in_the_guide_to_study_types():
     assert [path.stem for path in EXAMPLES.glob("*.yaml") if f"`{path.stem}`" not in guide] == []
 
 
-def test_the_stage_that_shows_how_to_add_one():
+def test_the_stage_that_shows_how_to_add_one(monkeypatch):
+    monkeypatch.setitem(ANALYSES, "early", {"events": COUNT})
     defined = {}
     exec(blocks("docs/development.md", "python")[0], defined)
     gehan, results = public_data("gehan"), analyse(EXAMPLES / "trial-small.yaml", stages=[defined["early_events"]])

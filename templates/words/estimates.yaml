@@ -1,47 +1,4 @@
-# Phrases and kinds for models, their checks and the further models.
-
-kinds:
-  across_quartiles.q25: measure
-  across_quartiles.q75: measure
-  aic_above_best: fit
-  best: flag
-  coarsened: flag
-  confounder: flag
-  deviance_max: statistic
-  dfbetas_max: statistic
-  distance: statistic
-  e_value_limit: ratio
-  effective_n: count
-  events_per_parameter: fit
-  failed: flag
-  forced: flag
-  holm: flag
-  importance: proportion
-  incomplete: count
-  kendall_tau: statistic
-  knot.value: measure
-  largest_difference: discrepancy
-  largest_smd: statistic
-  largest_weight: fit
-  lost: count
-  missing_information: proportion
-  modifier.value: measure
-  modifier_share: proportion
-  outside_share: proportion
-  reference: flag
-  same_share: proportion
-  shape.q25: measure
-  shape.q50: measure
-  shape.q75: measure
-  skipped: flag
-  stability.failed: count
-  standardised.difference: points
-  standardised.value: measure
-  strata_as_terms: flag
-  subsampled: flag
-  time_split.time: time
-  well_followed: flag
-  zero_time_as: time
+# Phrases for models, their checks and the further models.
 
 axis_kinds:
   share_of_group: proportion
@@ -153,7 +110,7 @@ outcomes:
 second_fit_skipped:
   no_estimates: the model has no estimate to compare
   infinite_estimate: an estimate runs to infinity
-  exponential: lifelines has no exponential regression
+  no_such_model: lifelines has no such model
   breslow_ties: lifelines does not offer Breslow’s rule for ties
   many_strata: there are too many strata for lifelines
   lifelines_failed: lifelines did not converge

@@ -1,39 +1,5 @@
 # Prediction studies and multi-state models.
 
-kinds:
-  baseline_survival: precise
-  calibration_slope: ratio
-  equation.weight: precise
-  equation_baseline.baseline: precise
-  equation_knot.position: precise
-  expected_risk: proportion
-  integrated_brier: index
-  last_seen: count
-  left_out: count
-  max_r_squared: index
-  mean_auc: index
-  met: flag
-  needed: count
-  net_benefit: index
-  observed_risk: proportion
-  oe_ratio: ratio
-  parameters: count
-  predictor.centre: precise
-  predictor.max: measure
-  predictor.min: measure
-  probability: proportion
-  r_squared: index
-  resamples: count
-  risk_from: proportion
-  risk_threshold: proportion
-  risk_to: proportion
-  riley.margin: points
-  riley.tolerated: points
-  scaled_brier: proportion
-  treat_all: index
-  useful: flag
-  validation.failed: count
-
 axis_kinds:
   false_positives: survival
   true_positives: survival

@@ -81,7 +81,7 @@ def test_results_csv_has_every_number_at_full_precision(results, tmp_path):
     heading, *rows = rows_of(tmp_path / "results.csv")
     assert heading == ["analysis", "model", "term", "level", "at", "statistic", "value", "display", "note"]
     for row, (key, statistic, value) in zip(rows, results.rows(), strict=True):
-        assert row[:6] == [*key, statistic]
+        assert row[:6] == [*key.as_text(results.description), statistic]
         assert (float(row[6]), row[8]) == (value, "") if isinstance(value, float) else row[6] == "" != row[8]
 
 

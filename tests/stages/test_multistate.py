@@ -6,8 +6,9 @@ import pytest
 
 from r_tables import assert_matches_r, assert_same_numbers, split_rows
 from support import analyse, public_data, values
-from survreport.stages.exposure import choose_confounders
-from survreport.stages.multistate import multistate
+from survreport.results import Transition
+from survreport.stages.choice.exposure import choose_confounders
+from survreport.stages.further.multistate import multistate
 
 MOVES = [["Well", "Ill"], ["Well", "Dead"], ["Ill", "Dead"]]
 
@@ -53,6 +54,6 @@ def test_a_transition_that_nobody_makes_is_named_and_the_rest_stands():
     frame = illness_and_death()
     results = fitted(frame[(frame.start == 0) | (frame.status == "none")])
     assert [finding.evidence.model for finding in results.findings if finding.check == "transition_without_events"] == [
-        "transition:3"
+        Transition(3)
     ]
     assert values(results, "transition_model", "transition:1")["events"] == 115

@@ -7,7 +7,7 @@ import pytest
 from r_tables import assert_matches_r, assert_same_numbers
 from support import analyse, public_data, values
 from survreport.results import NotEstimable
-from survreport.stages.association import select_model
+from survreport.stages.choice.association import select_model
 from survreport.stages.prediction import PREDICTION
 
 FACTOR, CONTINUOUS = {"type": "categorical"}, {"type": "continuous"}

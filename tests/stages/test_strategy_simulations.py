@@ -6,12 +6,12 @@ import pytest
 
 from r_tables import assert_same_numbers, split_rows
 from support import analyse, prepare, values
+from survreport.modelling.confounding import Confounding
+from survreport.modelling.estimates import effects
+from survreport.modelling.selection import select
 from survreport.results import NotEstimable
-from survreport.stages.confounding import Confounding
-from survreport.stages.estimates import effects
+from survreport.stages.choice.trial import adjusted_model, primary_model
 from survreport.stages.further.imputation import multiple_imputation
-from survreport.stages.selection import select
-from survreport.stages.trial import adjusted_model, primary_model
 
 OUTCOME = {"time": "time", "unit": "days", "status": "status", "event": [1], "censored": [0]}
 OTHERS = ["age", "sex", "site", "noise"]

@@ -32,6 +32,8 @@ class Cohort:
     # Set by `cluster`, or to the subject where events recur.
     cluster: Ints | None = None
     frailty: Ints | None = None
+    # Sampling or inverse-probability weights. Variances are then robust.
+    weights: Floats | None = None
     # For a censored row, its position in `censoring_reasons`; otherwise -1.
     censoring_reason: Ints | None = None
     # The state held during each row and the one after it: 0 is the initial state, then the declared ones in order.

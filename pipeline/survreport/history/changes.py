@@ -13,9 +13,10 @@ from survreport.history.subjects import compare_subjects
 from survreport.results import Results
 from survreport.results.run import Changes, Estimate, Flip, Move, Provenance, Summary
 from survreport.study import Study
+from survreport.study.terms import Term, parts_of
 
 # The outcome of each rule for each term, by the rule and the term.
-Outcomes = dict[tuple[str, str], str]
+Outcomes = dict[tuple[str, Term], str]
 # These come up again and again for one term. The final model shows where they led.
 STEPS_OF_A_SEARCH = ("drop", "add", "cycle")
 
@@ -91,7 +92,7 @@ def _flips(before: Results, after: Results) -> Iterator[Flip]:
         was, now = old.get((rule, term)), new.get((rule, term))
         if was != now and ((was and now) or (rule, term) in news):
             variables = (after if now else before).description.variables
-            label = " × ".join(variables[name].label if name in variables else name for name in term.split(":"))
+            label = " × ".join(variables[name].label if name in variables else name for name in parts_of(term))
             yield Flip(rule, label, was, now)
 
 

@@ -13,6 +13,7 @@ from survreport.render.wording import Wording, wording_environment
 from survreport.render.words import words
 from survreport.results import Decision, Finding, Results
 from survreport.results.run import RunInfo
+from survreport.study.terms import Term
 
 
 class Facts:
@@ -29,17 +30,15 @@ class Facts:
         # The treatment or exposure, if there is one, and the codes of its levels, if it has any.
         self.focus = study.focus or ""
         self.groups = list(description.variables[self.focus].levels) if self.focus else []
-        self.competing = len(description.causes) > 1
-        self.recurrent = bool(study.outcome.recurrent)
+        self.design = design = results.design
+        self.competing, self.recurrent = design.competing, design.recurrent
 
         # The analysis and statistic of the curve that describes the outcome, and of the area that sums it up.
-        self.curve = "mean_count" if self.recurrent else "cif" if self.competing else "km"
-        self.height = "survival" if self.curve == "km" else self.curve
-        self.mean = "rmtl" if self.competing else "rmst"
+        self.curve, self.height, self.mean = design.curve, design.height, design.mean
 
         # The analysis and statistic of the models that the strategy fits.
-        self.cox = study.model == "cox"
-        self.fit, self.ratio = ("cox", "hr") if self.cox else ("aft", "time_ratio")
+        self.cox = not design.family.parametric
+        self.fit, self.ratio = design.family.form.analysis, design.family.form.ratio
         self.sample = self.get("sample")
         self.final = self.get(self.fit, "final")
         self.fitted = "loglik" in self.final
@@ -59,12 +58,12 @@ class Facts:
         return self.get(*judged.evidence)
 
     @cached_property
-    def varying(self) -> list[str]:
+    def varying(self) -> list[Term]:
         """The variables that change during follow-up."""
         return [term for finding in self.findings("time_varying") for term in finding.terms]
 
     @cached_property
-    def not_proportional(self) -> list[str]:
+    def not_proportional(self) -> list[Term]:
         return [term for finding in self.findings("proportional_hazards") for term in finding.terms]
 
     @cached_property
@@ -74,7 +73,7 @@ class Facts:
 
     @cached_property
     def modifiers(self) -> list[str]:
-        return [each.key.term for each in self.find("selection", "modifier", model="final") if each["modifier"]]
+        return [each.key.variable for each in self.find("selection", "modifier", model="final") if each["modifier"]]
 
     @cached_property
     def selects(self) -> bool:
@@ -95,19 +94,19 @@ class Facts:
         return "stratified" if self.get("fine_gray", "stratified") else "final"
 
     @cached_property
-    def ranked(self) -> list[str]:
+    def ranked(self) -> list[Term]:
         """The final model's terms, the most important first."""
         tested = self.find("selection", "importance", model="final")
         names = [each.key.term for each in sorted(tested, key=lambda each: each["importance"].value, reverse=True)]
         return names + [term for term in self.terms if term not in names]
 
     @cached_property
-    def key_time(self) -> str:
+    def key_time(self) -> float:
         """The last report time that is well followed in every group, or else the first."""
-        times = [each.key.at for each in self.find(self.curve, term="") if each.key.at not in ("", "0")]
+        times = [each.key.time for each in self.find(self.curve, term="") if each.key.time]
         term = self.focus if self.groups else ""
         good = [at for at in times if all(each["well_followed"] for each in self.find(self.curve, term=term, at=at))]
-        return good[-1] if good else times[0] if times else "0"
+        return good[-1] if good else times[0] if times else 0.0
 
     @cached_property
     def main_figure(self) -> str:
@@ -122,7 +121,7 @@ class Facts:
         return "brief_curves" if curves * (4 if self.competing else 3) > 9 else "curves"
 
     @cached_property
-    def leading(self) -> list[str]:
+    def leading(self) -> list[Term]:
         """As many of the ranked terms as page one's forest plot has room for."""
         return [term for i, term in enumerate(self.ranked, 1) if i == 1 or self._lines(self.ranked[:i]) <= 20]
 
@@ -130,7 +129,7 @@ class Facts:
     def curves_on_page_one(self) -> bool:
         return self.main_figure == "curves" or (self.main_figure == "forest" and self._lines(self.ranked) <= 14)
 
-    def _lines(self, terms: list[str]) -> int:
+    def _lines(self, terms: list[Term]) -> int:
         fitted = (each for term in terms for each in self.find(self.fit, model="final", term=term))
         return len(terms) + sum(bool(each.key.level) for each in fitted)
 
@@ -158,8 +157,7 @@ class Facts:
         """The words that follow from the kind of study."""
         study, phrase = self.study, self.labels.phrase
         curve = "multistate" if study.multistate and self.curve == "km" else self.curve
-        by_outcome = "cause_specific" if self.competing else "rate_ratio" if self.recurrent else "hr"
-        measure = by_outcome if self.cox else "time_ratio"
+        measure = self.design.measure
         return {
             "trial": self.trial,
             "competing": self.competing,
@@ -170,14 +168,14 @@ class Facts:
             "unit": self.description.shown_unit,
             "confidence": self.confidence,
             "alpha": plain(study.settings.alpha),
-            "family": words()["families"][study.model],
+            "family": self.design.family.label,
             "ratio_name": phrase("ratio_names", measure),
             "ratio_title": phrase("ratio_titles", measure),
             "height_name": phrase("height_names", curve, event=self.event),
             "height_phrase": phrase("height_phrases", curve, event=self.event),
             "estimator": phrase("estimators", self.curve),
             "mean_name": phrase("mean_names", self.mean),
-            "term_test": phrase("term_tests", "robust" if self.description.clustered else "likelihood"),
+            "term_test": phrase("term_tests", "robust" if self.design.clustered else "likelihood"),
         }
 
     def _phrases(self) -> dict[str, object]:

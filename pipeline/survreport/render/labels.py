@@ -5,7 +5,9 @@ import math
 from survreport.render.lookup import Lookup
 from survreport.render.numbers import Formatter, plain
 from survreport.render.words import words
-from survreport.results import Results
+from survreport.results import At, ModelName, Results, Where
+from survreport.results.keys import model_text
+from survreport.study.terms import Level, Product, Term, parts_of
 
 
 class Labels:
@@ -27,17 +29,25 @@ class Labels:
         """Roles without a phrase are the user's own names, such as a pattern's or a cause's."""
         return self.phrase("roles", role) if role in words()["roles"] else role
 
-    def term(self, term: str) -> str:
-        return " × ".join(self.variables[name].label for name in term.split(":"))
+    def model(self, model: ModelName) -> str:
+        """The user's own name for a cause, a reason for censoring or a state."""
+        return model_text(model, self.description)
 
-    def with_unit(self, term: str) -> str:
-        unit = self.variables[term].unit if term in self.variables else None
-        return f"{self.term(term)} ({unit})" if unit and not self.variables[term].is_factor else self.term(term)
+    def term(self, term: Term) -> str:
+        return " × ".join(self.variables[name].label for name in parts_of(term))
 
-    def level(self, term: str, code: str, brief: bool = False) -> str:
+    def with_unit(self, term: Term) -> str:
+        variable = self.variables.get(term) if isinstance(term, str) else None
+        return (
+            f"{variable.label} ({variable.unit})"
+            if variable and variable.unit and not variable.is_factor
+            else self.term(term)
+        )
+
+    def level(self, term: Term, code: Level, brief: bool = False) -> str:
         """A level's label, or the words for a quartile group or a column of a curved term."""
-        if ":" in term:
-            sides = zip(term.split(":"), self._sides(term, code), strict=True)
+        if isinstance(term, Product) or isinstance(code, Product):
+            sides = zip(parts_of(term), parts_of(code or Product("", "")), strict=True)
             return " × ".join(self.level(name, side) or self.step(name) for name, side in sides)
         if bounds := self.lookup.get("quartile_group", "", term, code):
             is_last = bounds.key == self.lookup.find("quartile_group", term=term)[-1].key
@@ -50,8 +60,10 @@ class Labels:
         value = self._quartile(term, code)
         return f"{name} ({value})" if value else name
 
-    def contrast(self, term: str, code: str = "") -> str:
+    def contrast(self, term: Term, code: Level = "") -> str:
         """What a ratio compares: a level with the reference, or two values one step apart."""
+        if isinstance(term, Product) or isinstance(code, Product):
+            return self.level(term, code)
         if term in self.variables and code in (levels := self.variables[term].levels):
             return self.phrase("contrasts", "levels", level=levels[code], reference=levels[self._reference(term)])
         if code in ("q25", "q75"):
@@ -68,13 +80,12 @@ class Labels:
         size = f"{plain(variable.per)} {variable.unit or words()['contrasts']['units']}"
         return self.phrase("contrasts", "step", size=size)
 
-    def when(self, at: str | float) -> str:
+    def when(self, at: At) -> str:
         """The `at` of a key: a time, a period, or the value of another variable."""
-        if at in words()["periods"]:
-            return words()["periods"][str(at)]
-        name, equals, code = str(at).partition("=")
-        if equals:
-            return f"{self.with_unit(name)}: {self.level(name, code)}"
+        if isinstance(at, Where):
+            return f"{self.with_unit(at.variable)}: {self.level(at.variable, at.code)}"
+        if isinstance(at, str):
+            return words()["periods"][at]
         shown, unit = self.formatter.time(float(at)), self.description.shown_unit
         return f"{shown} {words()['units'][unit] if shown == '1' else unit}"
 
@@ -82,20 +93,13 @@ class Labels:
         """The first level, unless missing values left it out of the models."""
         fitted = (*self.lookup.find("cox", "reference", term=term), *self.lookup.find("aft", "reference", term=term))
         return next(
-            (record.key.level for record in fitted if record["reference"]), next(iter(self.variables[term].levels))
+            (record.key.code for record in fitted if record["reference"]),
+            next(iter(self.variables[term].levels)),
         )
 
     def _quartile(self, term: str, code: str) -> str:
         """The value of a variable at a quartile where the models evaluate it."""
         held = [record[code] for record in self.lookup.find("shape", code, term=term)] if code.startswith("q") else []
-        held += [record["value"] for record in self.lookup.find("modifier", "value", at=f"{term}={code}")]
+        held += [record["value"] for record in self.lookup.find("modifier", "value", at=Where(term, code))]
         held += [record["value"] for record in self.lookup.find("standardised", "value", term=term, level=code)]
         return str(held[0]) if held else ""
-
-    def _sides(self, term: str, code: str) -> tuple[str, str]:
-        """The two codes of an interaction's level, either of which may hold a colon itself."""
-        for first in self.variables[term.partition(":")[0]].levels:
-            if code.startswith(f"{first}:"):
-                return first, code.removeprefix(f"{first}:")
-        first, _, second = code.partition(":")
-        return first, second

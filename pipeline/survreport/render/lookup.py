@@ -1,4 +1,4 @@
-"""How templates ask for numbers: by key, already rounded."""
+"""How the report asks for numbers: by key, already rounded."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -7,7 +7,10 @@ from dataclasses import dataclass
 from markupsafe import Markup, escape
 
 from survreport.render.numbers import Formatter, reason
-from survreport.results import Key, NotEstimable, Results, Value
+from survreport.results import At, Key, ModelName, NotEstimable, Results, Value
+from survreport.results.declared import STATISTIC_NAMES, UndeclaredError, declared, statistics_of
+from survreport.results.declared.models import typical
+from survreport.study.terms import Level, Term
 
 
 @dataclass(frozen=True)
@@ -42,62 +45,76 @@ class Record:
 
     def __init__(self, key: Key, values: Mapping[str, Value], formatter: Formatter) -> None:
         self.key = key
-        self._values = values
+        self.values = values
         self._formatter = formatter
 
     def __getitem__(self, statistic: str) -> Number:
-        return Number(self._values[statistic], self._formatter.display(self.key, statistic, self._values))
+        if statistic not in self:
+            raise KeyError(f"{self!r} have no {statistic}")
+        return Number(self.values[statistic], self._formatter.display(self.key, statistic, self.values))
 
     def __contains__(self, statistic: str) -> bool:
-        return statistic in self._values
+        # Shared cells ask this of every kind of record, so only a name that no analysis has is a mistake.
+        if statistic not in STATISTIC_NAMES:
+            raise UndeclaredError(f"no statistic is named {statistic!r}")
+        return statistic in self.values
 
     def __bool__(self) -> bool:
-        return bool(self._values)
+        return bool(self.values)
 
     def __repr__(self) -> str:
-        return f"the results under {','.join(self.key)}"
+        return f"the results under {self.key}"
 
     def has(self, statistic: str) -> bool:
         """Whether this statistic was recorded and could be estimated."""
-        return isinstance(self._values.get(statistic), float)
+        return statistic in self and isinstance(self.values[statistic], float)
 
     def side(self, null: float, prefix: str = "") -> str:
         """Where the interval lies: `above` or `below` the null value, `across` it, or `unknown`."""
-        lower, upper = self._values.get(f"{prefix}lower"), self._values.get(f"{prefix}upper")
+        lower, upper = self.values.get(f"{prefix}lower"), self.values.get(f"{prefix}upper")
         if not (isinstance(lower, float) and isinstance(upper, float)):
             return "unknown"
         return "above" if lower > null else "below" if upper < null else "across"
 
 
 class Lookup:
+    """A name that is not declared raises. One that is declared, but was not recorded, gives an empty record."""
+
     def __init__(self, results: Results, formatter: Formatter) -> None:
         self._numbers = results.by_key
         self._formatter = formatter
         # By analysis, and within it by term, which a report of many variables asks for in turn.
-        self._keys: dict[tuple[str, str | None], list[Key]] = defaultdict(list)
+        self._keys: dict[tuple[str, Term | None], list[Key]] = defaultdict(list)
         for key in self._numbers:
             self._keys[key.analysis, None].append(key)
             self._keys[key.analysis, key.term].append(key)
 
-    def get(self, analysis: str, model: str = "", term: str = "", level: str = "", at: str = "") -> Record:
+    def get(self, analysis: str, model: ModelName = "", term: Term = "", level: Level = "", at: At = "") -> Record:
+        statistics_of(analysis)
         key = Key(analysis, model, term, level, at)
         return Record(key, self._numbers.get(key, {}), self._formatter)
 
-    def ratio(self, analysis: str, model: str, term: str, level: str = "") -> Record:
+    def ratio(self, analysis: str, model: ModelName, term: Term, level: Level = "") -> Record:
         """A term's ratio at typical values, where its coefficient is no use to a reader."""
-        return self.get(f"{analysis}_typical", model, term, level) or self.get(analysis, model, term, level)
+        return self.get(typical(analysis), model, term, level) or self.get(analysis, model, term, level)
 
-    def find(self, analysis: str, having: str = "", **parts: str) -> list[Record]:
+    def find(
+        self,
+        analysis: str,
+        having: str = "",
+        *,
+        model: ModelName | None = None,
+        term: Term | None = None,
+        level: Level | None = None,
+        at: At | None = None,
+    ) -> list[Record]:
         """The records whose keys have these parts and which hold the statistic `having`, in the order of analysis."""
+        if having:
+            declared(analysis, having)
+        statistics_of(analysis)
         return [
-            self.get(*key)
-            for key in self._keys[analysis, parts.get("term")]
-            if all(getattr(key, name) == part for name, part in parts.items())
-            and (not having or having in self._numbers[key])
+            Record(key, self._numbers[key], self._formatter)
+            for key in self._keys[analysis, term]
+            if model in (None, key.model) and level in (None, key.level) and at in (None, key.at)
+            if not having or having in self._numbers[key]
         ]
-
-
-def by_level(records: list[Record]) -> list[Record]:
-    """With each level's records together, and the levels in their own order."""
-    levels = list(dict.fromkeys(record.key.level for record in records))
-    return sorted(records, key=lambda record: levels.index(record.key.level))

@@ -1,19 +1,13 @@
-"""The one place where numbers are rounded.
-
-A statistic's kind, declared under `kinds` in templates/words, decides how it is shown:
-
-    count 1,204      flag yes/no       p 0.049, <0.001     ratio 1.06        proportion, change 12.6%
-    index 0.712      statistic 3.84    coefficient 0.057   fit −1,204.6      number (three figures; the default)
-    time (in the shown unit)           rate (per 100 of the shown unit)       points (of a percentage)
-    measure (a value of the key's variable)                            precise (six figures, for an equation)
-    discrepancy 0.00412, <0.001
-"""
+"""The one place where numbers are rounded. A statistic's declared kind decides how."""
 
 import math
 from collections.abc import Mapping
 
 from survreport.render.words import words
 from survreport.results import Key, NotEstimable, Results, Value
+from survreport.results.declared import declared
+from survreport.results.declared.kinds import Kind
+from survreport.study.terms import Term
 from survreport.study.units import DAYS_IN
 
 MINUS = "−"
@@ -28,17 +22,13 @@ DECIMALS = {
     "coefficient": 3,
 }
 PERCENTAGES = ("proportion", "change")
-# What a record's `threshold` is compared with: the first of these that it holds.
-JUDGED = (
-    *("change", "p", "z", "share", "outside_share", "largest_smd"),
-    *("dfbetas_max", "deviance_max", "distance", "events_per_parameter"),
-)
 MOST_DECIMALS = 12
 
 
 class Formatter:
     def __init__(self, results: Results) -> None:
         self.numbers = results.by_key
+        self.counts_events = results.design.recurrent
         self.alpha = results.study.settings.alpha
         self.shown_per_unit = DAYS_IN[results.study.outcome.unit] / DAYS_IN[results.description.shown_unit]
 
@@ -47,29 +37,36 @@ class Formatter:
         value = record[statistic]
         if isinstance(value, NotEstimable):
             return words()["absent"].get(value, words()["absent"]["default"])
-        kind = kind_of(key.analysis, statistic, record)
-        if kind == "measure":
+        declaration, kind = declared(key.analysis, statistic), self.kind_of(key.analysis, statistic)
+        if kind == Kind.MEASURE:
             return self._measure(value, key.term)
-        if statistic == "threshold" and value != round(value, 6):
-            judged = next((record[name] for name in JUDGED if name in record), None)
-            return self.show(value, kind, judged if isinstance(judged, float) else None)
         if statistic == "threshold":
-            return plain(100 * value) + "%" if kind in PERCENTAGES else plain(value)
+            if value == round(value, 6):
+                return plain(100 * value) + "%" if kind in PERCENTAGES else plain(value)
+            judged = next((record[name] for name in declaration.judges if name in record), None)
+            return self.show(value, kind, judged if isinstance(judged, float) else None)
         threshold = record.get("threshold")
-        if isinstance(threshold, float) and kind == kind_of(key.analysis, "threshold", record):
+        if isinstance(threshold, float) and statistic in declared(key.analysis, "threshold").judges:
             return self.show(value, kind, math.copysign(threshold, value))
-        if kind == "p":
+        if kind == Kind.P:
             return self.show(value, kind, self.alpha)
-        is_limit = statistic.endswith(("lower", "upper"))
+        boundary = (declaration.null or 0.0) if declaration.is_limit else None
         lower, upper = record.get("lower"), record.get("upper")
         if isinstance(lower, float) and isinstance(upper, float):
             # A narrow interval needs more decimals, or it would seem to have no width.
             decimals = _decimals_for((upper - lower) * self.factor(kind), 1)
-            if kind == "ratio":
-                return rounded(value, kind, 1.0 if is_limit else None, decimals)
-            if kind == "time" and statistic in ("rmst", "rmtl", "lower", "upper"):
+            if kind == Kind.RATIO:
+                return rounded(value, kind, boundary, decimals)
+            if kind == Kind.TIME and statistic in ("rmst", "rmtl", "lower", "upper"):
                 return rounded(value * self.factor(kind), kind, None, decimals)
-        return self.show(value, kind, 0.0 if is_limit else None)
+        return self.show(value, kind, boundary)
+
+    def kind_of(self, analysis: str, statistic: str) -> Kind:
+        """The declared kind, with a curve's height resolved by the design."""
+        kind = declared(analysis, statistic).kind
+        if kind in (Kind.HEIGHT, Kind.HEIGHT_DIFFERENCE) and self.counts_events:
+            return Kind.NUMBER
+        return {Kind.HEIGHT: Kind.PROPORTION, Kind.HEIGHT_DIFFERENCE: Kind.POINTS}.get(kind, kind)
 
     def show(self, value: float, kind: str, boundary: float | None = None) -> str:
         return rounded(value * self.factor(kind), kind, boundary and boundary * self.factor(kind))
@@ -78,7 +75,7 @@ class Formatter:
         """What turns a quantity from the study's unit of time into the shown one."""
         return {"time": self.shown_per_unit, "rate": 100 / self.shown_per_unit, "points": 100}.get(kind, 1.0)
 
-    def _measure(self, value: float, term: str) -> str:
+    def _measure(self, value: float, term: Term) -> str:
         """All values of one variable get the same decimals: three figures of its quartiles, and two of its spread."""
         summary = self.numbers.get(Key("baseline", term=term), {})
         known = {name: found for name, found in summary.items() if isinstance(found, float)}
@@ -112,24 +109,6 @@ def rounded(value: float, kind: str, boundary: float | None = None, least_decima
         while decimals < MOST_DECIMALS and _side(round(value, decimals), boundary) != _side(value, boundary):
             decimals += 1
     return _signed(f"{value:z,.{decimals}f}") + sign
-
-
-def kind_of(analysis: str, statistic: str, record: Mapping[str, Value]) -> str:
-    kinds = words()["kinds"]
-    if declared := kinds.get(f"{analysis}.{statistic}") or kinds.get(statistic):
-        # A difference of mean counts is not one of percentages.
-        return "number" if declared == "points" and "mean_count" in record else declared
-    stem, _, suffix = statistic.rpartition("_")
-    if stem and suffix in ("lower", "upper", "se"):
-        kind = kind_of(analysis, stem, record)
-        return "number" if (kind, suffix) == ("ratio", "se") else kind
-    if statistic == "threshold":
-        return next((kinds[name] for name in JUDGED if name in record), "number")
-    if statistic in ("lower", "upper", "se"):
-        held = [kind_of(analysis, name, record) for name in record if name not in ("lower", "upper", "se")]
-        scales = ("coefficient",) if statistic == "se" else ("ratio", "coefficient")
-        return next((kind for kind in (*scales, "proportion", "time", "index") if kind in held), "number")
-    return "p" if stem == "p" or suffix == "p" else "number"
 
 
 def reason(value: Value) -> str:

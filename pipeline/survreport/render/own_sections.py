@@ -13,7 +13,7 @@ from survreport.render.drawing import DRAWINGS
 from survreport.render.drawing.canvas import Canvas
 from survreport.render.environment import environment
 from survreport.render.facts import Facts
-from survreport.render.lookup import by_level
+from survreport.render.text_keys import TextRecord, TextVocabulary, by_level, structured
 from survreport.render.words import words
 
 
@@ -48,19 +48,9 @@ def _names(facts: Facts) -> dict[str, object]:
         "run": facts.run,
         "study": results.study,
         "description": results.description,
-        "models": results.models,
-        "decisions": results.decisions,
-        "findings": results.findings,
         "figures": results.figures,
         "saved_model": results.saved_model,
-        "get": labels.lookup.get,
-        "ratio_of": labels.lookup.ratio,
-        "find": labels.lookup.find,
-        "label": labels.term,
-        "label_with_unit": labels.with_unit,
-        "level": labels.level,
-        "contrast": labels.contrast,
-        "when": labels.when,
+        **TextVocabulary(results, labels).names(),
         "phrase": labels.phrase,
         "unit": results.description.shown_unit,
         "confidence": facts.confidence,
@@ -73,4 +63,6 @@ def _as_text(data: Any) -> Any:
         return {name: _as_text(value) for name, value in data.items()}
     if isinstance(data, list):
         return [_as_text(value) for value in data]
+    if isinstance(data, TextRecord):
+        return structured(data)
     return data.striptags() if isinstance(data, Markup) else data

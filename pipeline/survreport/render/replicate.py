@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 
 from survreport.render.environment import environment
 from survreport.render.tables import as_text
-from survreport.results import Key, ModelTerms, NotEstimable, Results, VariableInfo
-from survreport.results.records import at_time
+from survreport.results import ModelTerms, NotEstimable, Results, TextKey, VariableInfo
+from survreport.results.keys import at_text
+from survreport.study.terms import parts_of
 
 # The script's own columns and functions, and R's reserved words.
 TAKEN = frozenset(
@@ -24,7 +25,7 @@ class Coefficient:
     """`name` is R's."""
 
     name: str
-    key: Key
+    key: TextKey
 
 
 def replicate_script(results: Results, rows_file: str) -> str:
@@ -37,8 +38,10 @@ def replicate_script(results: Results, rows_file: str) -> str:
         record for key, record in results.by_key.items() if key[:2] == ("cox", "final") and key.term in final.terms
     ]
 
+    by_text = {key.as_text(results.description): record for key, record in results.by_key.items()}
+
     def known(*key: str) -> list[str]:
-        return [name for name, value in results.by_key.get(Key(*key), {}).items() if isinstance(value, float)]
+        return [name for name, value in by_text.get(TextKey(*key), {}).items() if isinstance(value, float)]
 
     return jinja.get_template("history/replicate.R.j2").render(
         study=results.study,
@@ -46,8 +49,8 @@ def replicate_script(results: Results, rows_file: str) -> str:
         variables={name: variables[name] for name in names},
         names=names,
         rows_file=rows_file,
-        times=[at_time(time) for time in results.description.times],
-        terms=[":".join(names[name] for name in term.split(":")) for term in final.terms],
+        times=[at_text(time) for time in results.description.times],
+        terms=[":".join(names[name] for name in parts_of(term)) for term in final.terms],
         in_terms=[variables[name] for name in dict.fromkeys(_in_formula(final))],
         strata=[names[name] for name in final.strata],
         complete=[names[name] for name in dict.fromkeys((*_in_formula(final), *final.strata, *final.known))],
@@ -80,7 +83,7 @@ def _final(results: Results) -> ModelTerms:
 
 
 def _in_formula(model: ModelTerms) -> list[str]:
-    return [name for term in model.terms for name in term.split(":")]
+    return [name for term in model.terms for name in parts_of(term)]
 
 
 def _coefficients(results: Results, names: dict[str, str], analysis: str, model: str) -> Iterator[Coefficient]:
@@ -88,21 +91,16 @@ def _coefficients(results: Results, names: dict[str, str], analysis: str, model:
     in_formula = _in_formula(_final(results))
     for key, record in results.by_key.items():
         if (key.analysis, key.model) == (analysis, model) and key.term in terms and isinstance(record.get("se"), float):
-            parts = key.term.split(":")
+            parts = parts_of(key.term)
             columns = {
                 name: names[name] + _levels(variables[name]).get(level, level)
-                for name, level in zip(parts, _split(key.level, [variables[name] for name in parts]), strict=True)
+                for name, level in zip(parts, parts_of(key.level), strict=True)
             }
             # R names a product by the order in which its variables first appear.
-            yield Coefficient(":".join(columns[name] for name in sorted(parts, key=in_formula.index)), key)
-
-
-def _split(level: str, variables: list[VariableInfo]) -> list[str]:
-    """An interaction's level as one for each variable. A code may itself hold a colon."""
-    if len(variables) == 1:
-        return [level]
-    first = max((code for code in variables[0].levels if level.startswith(f"{code}:")), key=len, default=None)
-    return level.split(":", 1) if first is None else [first, level[len(first) + 1 :]]
+            yield Coefficient(
+                ":".join(columns[name] for name in sorted(parts, key=in_formula.index)),
+                key.as_text(results.description),
+            )
 
 
 def _levels(variable: VariableInfo) -> dict[str, str]:
@@ -112,7 +110,7 @@ def _levels(variable: VariableInfo) -> dict[str, str]:
 
 
 def _r_key(parts: tuple[str, ...]) -> str:
-    return _r_string(",".join(as_text(cell) for cell in Key(*parts)))
+    return _r_string(",".join(as_text(cell) for cell in TextKey(*parts)))
 
 
 def _r_string(text: str) -> str:

@@ -11,6 +11,7 @@ from survreport.render.environment import environment
 from survreport.render.labels import Labels
 from survreport.render.numbers import Formatter
 from survreport.results import Results, SubjectFigure
+from survreport.study.terms import Level, Term
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Notable:
     """`influential` has one record for each coefficient, by its term and level."""
 
     outlying: Sequence[Record]
-    influential: Mapping[tuple[str, str], Record]
+    influential: Mapping[tuple[Term, Level], Record]
 
 
 def subjects_page(

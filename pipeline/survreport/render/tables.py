@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from survreport.render.numbers import Formatter, reason
-from survreport.results import Key, NotEstimable, Results
+from survreport.results import NotEstimable, Results, TextKey
 
-COLUMNS = (*Key._fields, "statistic", "value", "display", "note")
+COLUMNS = (*TextKey._fields, "statistic", "value", "display", "note")
 FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 # A signed number, or a grade such as `+` or `+/-`, computes nothing.
 HARMLESS = re.compile(r"[+-](\d[\d,]*\.?\d*|\.\d+)([eE][+-]?\d+)?%?|[+\-/]+")
@@ -21,9 +21,10 @@ def write_results_csv(results: Results, path: Path) -> None:
 def result_rows(results: Results) -> Iterable[tuple[str, ...]]:
     formatter = Formatter(results)
     for record in results.numbers:
+        text = record.key.as_text(results.description)
         for statistic, value in record.values.items():
             exact = "" if isinstance(value, NotEstimable) else repr(value).removesuffix(".0")
-            yield *record.key, statistic, exact, formatter.display(record.key, statistic, record.values), reason(value)
+            yield *text, statistic, exact, formatter.display(record.key, statistic, record.values), reason(value)
 
 
 def write_csv(rows: Iterable[Iterable[str]], path: Path, encoding: str = "utf-8") -> None:

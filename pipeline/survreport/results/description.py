@@ -91,3 +91,4 @@ class Description:
     has_entry: bool
     clustered: bool
     notes: tuple[DataNote, ...] = ()
+    states: tuple[str, ...] = ()

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from survreport.results.keys import At
+from survreport.study.terms import Level, Term
+
 Mark = Literal["step", "line", "guide", "points", "density", "bars"]
 Coordinates = tuple[float, ...]
 
@@ -38,9 +41,9 @@ class Panel:
     x: str
     y: str
     series: tuple[Series, ...]
-    term: str = ""
-    level: str = ""
-    at: str = ""
+    term: Term = ""
+    level: Level = ""
+    at: At = ""
     role: str = ""
     log_x: bool = False
     log_y: bool = False

@@ -4,7 +4,10 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TYPE_CHECKING, NamedTuple, SupportsFloat
+from typing import TYPE_CHECKING, SupportsFloat
+
+from survreport.results.keys import Key, ModelName
+from survreport.study.terms import Term, Terms
 
 if TYPE_CHECKING:
     import numpy as np
@@ -28,21 +31,6 @@ class NotEstimable(StrEnum):
 
 
 Value = float | NotEstimable
-
-
-class Key(NamedTuple):
-    """The first five columns of results.csv."""
-
-    analysis: str
-    model: str = ""
-    term: str = ""
-    level: str = ""
-    at: str = ""
-
-
-def at_time(time: float) -> str:
-    """A time as the `at` of a key."""
-    return f"{time:.12g}"
 
 
 @dataclass(frozen=True)
@@ -71,7 +59,7 @@ class Decision:
     """One rule applied to one term. The numbers under `evidence` hold the test and its `threshold`."""
 
     rule: str
-    term: str
+    term: Term
     outcome: str
     evidence: Key
 
@@ -82,7 +70,7 @@ class Finding:
 
     check: str
     evidence: Key
-    terms: tuple[str, ...] = ()
+    terms: Terms = ()
     failed: bool = True
 
 
@@ -90,8 +78,8 @@ class Finding:
 class ModelTerms:
     """Enough to fit a named model again: its terms and strata, on the rows where all of `known` are known."""
 
-    name: str
-    terms: tuple[str, ...]
+    name: ModelName
+    terms: Terms
     strata: tuple[str, ...]
     known: tuple[str, ...]
 

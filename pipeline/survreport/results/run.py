@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from survreport.results.records import Key, Value
+from survreport.results.keys import Key
+from survreport.results.records import Value
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,9 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from survreport.results.description import VariableInfo
+from survreport.study.families import Link
+from survreport.study.terms import Terms, parse_term
 from survreport.study.units import TimeUnit
-
-# How the risk follows from u = baseline × exp(score): 1 − exp(−u), u / (1 + u) or Φ(ln u).
-Link = Literal["hazard", "odds", "normal"]
 
 
 class Part(BaseModel):
@@ -74,6 +73,10 @@ class SavedModel(Part):
     coefficients: tuple[Coefficient, ...]
     strata: tuple[str, ...]
     baselines: tuple[Baseline, ...]
+
+    @property
+    def model_terms(self) -> Terms:
+        return tuple(map(parse_term, self.terms))
 
     def as_dict(self) -> dict[str, object]:
         """For the report's calculator. Templates may not call a model's inherited methods."""

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from survreport.results.description import Description
-from survreport.results.figures import Figure, SubjectFigure
-from survreport.results.records import Decision, Finding, Key, ModelTerms, Numbers, PerRow, Value
+from survreport.results.design import Design, LeftOut
+from survreport.results.figures import Figure
+from survreport.results.keys import Key, ModelName
+from survreport.results.records import Decision, Finding, ModelTerms, Numbers, Value
 from survreport.results.saved_model import SavedModel
 from survreport.study import Study
-
-Output = Numbers | Decision | Finding | ModelTerms | Figure | SubjectFigure | PerRow | SavedModel
 
 
 class Results(BaseModel):
@@ -21,12 +21,27 @@ class Results(BaseModel):
     format: Literal[1] = 1
     study: Study
     description: Description
+    design: Design
     numbers: tuple[Numbers, ...]
-    models: dict[str, ModelTerms]
+    model_terms: tuple[ModelTerms, ...]
     decisions: tuple[Decision, ...]
     findings: tuple[Finding, ...]
     figures: dict[str, Figure]
     saved_model: SavedModel | None = None
+    left_out: tuple[LeftOut, ...] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_1(cls, stored: Any) -> Any:
+        if "design" in stored:
+            return stored
+        features = ["competing"] * (len(stored["description"]["causes"]) > 1)
+        design = {"model": stored["study"].get("model", "cox"), "features": features}
+        return stored | {"design": design, "model_terms": list(stored["models"].values())}
+
+    @cached_property
+    def models(self) -> dict[ModelName, ModelTerms]:
+        return {model.name: model for model in self.model_terms}
 
     @cached_property
     def by_key(self) -> dict[Key, dict[str, Value]]:

@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from survreport.history.runs import StoredRun, open_run
-from survreport.results import Key
+from survreport.results import TextKey
 from survreport.runner.executors import open_executor
 from survreport.runner.places import own_folder
 from survreport.runner.progress import Progress
@@ -40,7 +40,7 @@ class Run:
     def results(self) -> pd.DataFrame:
         """results.csv: one row for each number."""
         absent = {"value": [""]}
-        types = dict.fromkeys((*Key._fields, "statistic", "display", "note"), str)
+        types = dict.fromkeys((*TextKey._fields, "statistic", "display", "note"), str)
         path = self.folder / "results.csv"
         return pd.read_csv(path, dtype=types, keep_default_na=False, na_values=absent, float_precision="round_trip")
 

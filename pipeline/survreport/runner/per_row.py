@@ -12,6 +12,7 @@ from survreport.data.cohort import Cohort
 from survreport.data.loading import Dataset
 from survreport.render.subjects_page import Notable, Record
 from survreport.results import PerRow
+from survreport.study.terms import Level, Term, spelt
 
 FEWEST_LISTED, MOST_LISTED = 10, 200
 
@@ -27,7 +28,9 @@ def write_per_row(values: PerRow, dataset: Dataset, path: Path) -> None:
         file.write_table(table)
 
 
-def notable_subjects(residuals: PerRow, dataset: Dataset, labels: Sequence[tuple[str, str]], outliers: int) -> Notable:
+def notable_subjects(
+    residuals: PerRow, dataset: Dataset, labels: Sequence[tuple[Term, Level]], outliers: int
+) -> Notable:
     """Those with the largest deviance residuals, every outlier among them; and who moves each coefficient most."""
     cohort, ids = dataset.cohort, dataset.identifiers
 
@@ -45,7 +48,7 @@ def notable_subjects(residuals: PerRow, dataset: Dataset, labels: Sequence[tuple
     outlying = sorted((record(row, "deviance") for row in rows.tolist()), key=lambda each: -abs(each.value))
     influential = {}
     for label in labels:
-        name = f"dfbeta {' '.join(label)}".strip()
+        name = f"dfbeta {' '.join(map(spelt, label))}".strip()
         size = np.nan_to_num(np.abs(residuals.columns[name]))
         if size.any():
             influential[label] = record(int(size.argmax()), name)

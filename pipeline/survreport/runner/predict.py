@@ -20,7 +20,7 @@ from survreport.errors import InputError
 from survreport.history.folder import check_is_outside_trails
 from survreport.history.runs import open_run
 from survreport.render.tables import FORMULA, as_text
-from survreport.results import at_time
+from survreport.results.keys import at_text
 from survreport.results.saved_model import SavedModel
 from survreport.runner.withheld_levels import as_in_the_data
 from survreport.stages.prediction.scoring import Caveat, predictions
@@ -74,7 +74,7 @@ def score(run: Path, data: "Path | DataFrame", out: Path | None) -> Scored:
     columns = {} if subjects.ids is None else {study.id_column: subjects.ids.cells}
     for name, values in {"survival": 1 - found.risk, "risk": found.risk}.items():
         for time, column in zip(saved.times, values, strict=True):
-            columns[f"{name}_{at_time(time)}"] = pa.array(column, mask=np.isnan(column))
+            columns[f"{name}_{at_text(time)}"] = pa.array(column, mask=np.isnan(column))
     notes = dict(_notes(saved, found.caveats))
     table = pa.table(columns).append_column("note", _joined(notes, len(subjects.lines)))
     if subjects.ids is None and isinstance(data, Path):
@@ -88,7 +88,7 @@ def score(run: Path, data: "Path | DataFrame", out: Path | None) -> Scored:
 def _notes(saved: SavedModel, caveats: list[Caveat]) -> Iterator[tuple[str, Flags]]:
     for caveat in caveats:
         if isinstance(caveat.about, int):
-            time = f"{at_time(saved.times[caveat.about])} {saved.time_unit}"
+            time = f"{at_text(saved.times[caveat.about])} {saved.time_unit}"
             note = f"not estimable at {time}: outside the follow-up of the development data"
         elif caveat.limit == "new_stratum":
             note = "no prediction: the development data had nobody in this stratum"

@@ -12,6 +12,6 @@ from survreport.study import Study
 def analyse(study: Study, dataset: Dataset, executor: Executor, steps: Steps) -> Analysis:
     analysis = Analysis(study, dataset.cohort, executor, dataset.external, steps.progress.advance)
     for stage in STRATEGIES[study.type]:
-        with steps(stage.__name__):
+        with steps(stage.name):
             analysis.record(stage(analysis))
     return analysis

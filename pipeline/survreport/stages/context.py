@@ -8,31 +8,26 @@ from functools import cached_property
 import numpy as np
 
 from survreport.data.cohort import Cohort
+from survreport.modelling.absolute_risk import Risks, risk_model
+from survreport.modelling.design import design_of
+from survreport.modelling.modeller import Model, Modeller
+from survreport.modelling.subjects import origin_of
 from survreport.results import (
-    Decision,
     Description,
-    Figure,
-    Finding,
-    Key,
-    ModelTerms,
+    Design,
     Numbers,
     Output,
-    PerRow,
     Results,
-    SubjectFigure,
-    Value,
 )
-from survreport.results.saved_model import SavedModel
-from survreport.stages.absolute_risk import Risks, risk_model
-from survreport.stages.design import Terms
-from survreport.stages.modelling import Model, Modeller
-from survreport.stages.subjects import origin_of
+from survreport.results.ledger import Ledger
 from survreport.study import Study
+from survreport.study.families import COX
+from survreport.study.terms import VariableNames
 from survreport.study.units import TimeUnit, round_times, unit_for_span
 
 
 @dataclass
-class Analysis:
+class Analysis(Ledger):
     study: Study
     cohort: Cohort
     # Runs resamples and other separable work. Results never depend on it.
@@ -40,17 +35,13 @@ class Analysis:
     external: Cohort | None = None
     # Told how many of a stage's tasks are done, and of how many.
     on_progress: Callable[[int, int], None] = lambda done, total: None
-    numbers: dict[Key, dict[str, Value]] = field(default_factory=dict)
-    models: dict[str, ModelTerms] = field(default_factory=dict)
-    decisions: list[Decision] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
-    figures: dict[str, Figure] = field(default_factory=dict)
-    per_row: list[PerRow] = field(default_factory=list)
-    subject_figures: list[SubjectFigure] = field(default_factory=list)
-    saved_model: SavedModel | None = None
     # Work that a stage has started on the executor, for a later stage to collect.
     pending: list[Future[list[Output]]] = field(default_factory=list)
     _modellers: dict[frozenset[str], Modeller] = field(default_factory=dict)
+
+    @cached_property
+    def design(self) -> Design:
+        return design_of(self.study, self.cohort)
 
     @property
     def focus(self) -> str:
@@ -66,8 +57,8 @@ class Analysis:
             self._modellers[gaps] = self.modeller_on(self.cohort.take(self.cohort.known(gaps)), strata)
         return self._modellers[gaps]
 
-    def modeller_on(self, cohort: Cohort, strata: Terms) -> Modeller:
-        return Modeller(cohort, self.study.model, self.study.settings.ties, strata)
+    def modeller_on(self, cohort: Cohort, strata: VariableNames) -> Modeller:
+        return Modeller(cohort, self.design.family, self.study.settings.ties, strata)
 
     @cached_property
     def _incomplete(self) -> set[str]:
@@ -83,13 +74,13 @@ class Analysis:
     def final_cox(self) -> Model:
         """The final terms in a Cox model, whatever the study's family."""
         final = self.final
-        return final.modeller.variant(family="cox").model(final.terms) if final.modeller.parametric else final
+        return final.modeller.variant(family=COX).model(final.terms) if final.modeller.family.parametric else final
 
     @cached_property
     def final_risks(self) -> Risks | None:
         """The final model's absolute risks, where it has any."""
         model = risk_model(self.final) if self.final.usable else None
-        return Risks(model, self.study.outcome.recurrent) if model and model.usable else None
+        return Risks(model, self.design.recurrent) if model and model.usable else None
 
     @cached_property
     def description(self) -> Description:
@@ -108,38 +99,21 @@ class Analysis:
             notes=cohort.notes,
             has_entry=cohort.entry is not None,
             clustered=cohort.cluster is not None,
+            states=self.study.multistate.names if self.study.multistate else (),
         )
-
-    def record(self, outputs: Iterable[Output]) -> None:
-        for output in outputs:
-            match output:
-                case Numbers(key, values):
-                    self.numbers.setdefault(key, {}).update(values)
-                case ModelTerms():
-                    self.models[output.name] = output
-                case Decision():
-                    self.decisions.append(output)
-                case Finding():
-                    self.findings.append(output)
-                case Figure():
-                    self.figures[output.name] = output
-                case SubjectFigure():
-                    self.subject_figures.append(output)
-                case SavedModel():
-                    self.saved_model = output
-                case PerRow():
-                    self.per_row.append(output)
 
     def results(self) -> Results:
         return Results(
             study=self.study,
             description=self.description,
+            design=self.design,
             numbers=tuple(Numbers(key, values) for key, values in self.numbers.items()),
-            models=self.models,
+            model_terms=tuple(self.models.values()),
             decisions=tuple(self.decisions),
             findings=tuple(self.findings),
             figures=self.figures,
             saved_model=self.saved_model,
+            left_out=tuple(self.left_out),
         )
 
 
@@ -153,6 +127,3 @@ def _default_times(cohort: Cohort, first: float, last: float, unit: TimeUnit, sh
         return (last,)
     is_early = cohort.time[cohort.event] < first + (times[0] - first) / 3
     return (*before(times[0])[:1], *times) if 2 * np.count_nonzero(is_early) > len(is_early) else times
-
-
-Stage = Callable[[Analysis], Iterable[Output]]

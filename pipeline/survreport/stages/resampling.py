@@ -10,11 +10,11 @@ import numpy as np
 
 from survreport.arrays import Ints
 from survreport.data.cohort import Cohort
+from survreport.modelling.modeller import Modeller
 from survreport.results import Key, Output, numbers
 from survreport.stages.context import Analysis
-from survreport.stages.design import Terms
-from survreport.stages.modelling import Modeller
 from survreport.study import Study
+from survreport.study.terms import Terms, VariableNames
 
 T = TypeVar("T")
 # Each chunk carries the cohort to a worker, so there are only enough to share out evenly and to show progress.
@@ -79,7 +79,7 @@ def selection_resamples(analysis: Analysis) -> int:
     return SELECTION_RESAMPLES if study.type != "prediction" and len(analysis.cohort) <= SELECTION_ROWS else 0
 
 
-def stability(variables: Terms, chosen: Sequence[Terms | None], final: Terms) -> Iterator[Output]:
+def stability(variables: VariableNames, chosen: Sequence[Terms | None], final: Terms) -> Iterator[Output]:
     """How often each variable was chosen. None stands for a resample whose fit failed."""
     fitted = [terms for terms in chosen if terms is not None]
 

@@ -1,14 +1,15 @@
 """Each study type's stages, in the order of docs/methods.md."""
 
-from survreport.stages import association, complete_cases, exposure, predicted_curves, shapes, trial
 from survreport.stages.checks import CHECKS
-from survreport.stages.context import Stage
+from survreport.stages.checks.second_fit import finish_second_fit, start_second_fit
+from survreport.stages.choice import association, exposure, trial
+from survreport.stages.final_model import complete_cases, predicted_curves, shapes
 from survreport.stages.further import FURTHER_MODELS
+from survreport.stages.further.multistate import multistate
 from survreport.stages.further.propensity import propensity_scores
-from survreport.stages.multistate import multistate
 from survreport.stages.prediction import PREDICTION
 from survreport.stages.preliminary import PRELIMINARY
-from survreport.stages.second_fit import finish_second_fit, start_second_fit
+from survreport.stages.stage import Stage
 from survreport.study.models import StudyType
 
 # What follows the choice of a final model, in every type of study.

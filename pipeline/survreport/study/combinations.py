@@ -48,7 +48,7 @@ def features(study: Study) -> dict[str, Place]:
     outcome = study.outcome
     asked: dict[str, tuple[object, Place]] = {
         "prediction": (study.type == "prediction", ("type",)),
-        "parametric": (study.model != "cox", ("model",)),
+        "parametric": (study.family.parametric, ("model",)),
         "competing": (outcome.competing, ("outcome", "competing")),
         "recurrent": (outcome.recurrent, ("outcome", "recurrent")),
         "landmark": (outcome.landmark, ("outcome", "landmark")),

@@ -1,11 +1,12 @@
 """The study file as frozen models. Each key's docstring is its entry in the JSON Schema and the manual."""
 
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field
 
 from survreport.study import limits
 from survreport.study.codes import Codes
+from survreport.study.families import FAMILIES, Family
 from survreport.study.fields import (
     AnyCase,
     Code,
@@ -21,11 +22,15 @@ from survreport.study.fields import (
 )
 from survreport.study.report import Report
 from survreport.study.sources import Source
+from survreport.study.terms import Terms, parse_term, variables_of
 from survreport.study.units import TimeUnit
 
 StudyType = Literal["rct", "exposure-effect", "association", "prediction"]
 VariableType = Literal["categorical", "ordinal", "continuous"]
-ModelFamily = Literal["cox", "exponential", "weibull", "loglogistic", "lognormal"]
+if TYPE_CHECKING:
+    ModelFamily = str
+else:
+    ModelFamily = Literal[*FAMILIES]
 SelectionMethod = Literal["collett", "backward", "full"]
 PropensityMethod = Literal["stratification", "weighting", "matching"]
 Time = Annotated[float, Field(ge=0, le=limits.MAGNITUDE)]
@@ -249,9 +254,18 @@ class Study(Section):
         return self.treatment or self.exposure
 
     @property
+    def family(self) -> Family:
+        return FAMILIES[self.model]
+
+    @property
+    def products(self) -> Terms:
+        """The declared interactions."""
+        return tuple(map(parse_term, self.interactions))
+
+    @property
     def interacting(self) -> tuple[str, ...]:
         """The variables in the declared interactions."""
-        return tuple(dict.fromkeys(name for term in self.interactions for name in term.split(":")))
+        return variables_of(self.products)
 
     @property
     def others(self) -> tuple[str, ...]:

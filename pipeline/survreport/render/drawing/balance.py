@@ -16,9 +16,9 @@ class Row(TypedDict):
 
 
 def draw_balance(labels: Labels, rows: Sequence[Row], threshold: Number) -> Canvas:
-    methods = [record.key.model for record in rows[0]["records"]]
+    methods = [str(record.key.model) for record in rows[0]["records"]]
     pens = {name: replace(level_pen(i - 1) if i else Pen(), width=4.0) for i, name in enumerate(methods)}
-    sizes = [{r.key.model: abs(float(r["smd"].value)) for r in row["records"] if r.has("smd")} for row in rows]
+    sizes = [{str(r.key.model): abs(float(r["smd"].value)) for r in row["records"] if r.has("smd")} for row in rows]
     limit, left = float(threshold.value), min(widest([row["label"] for row in rows]), WIDTH / 2) + 12
     x = linear_scale(0, 1.05 * max(limit, *(max(size.values(), default=0) for size in sizes))).between(left, WIDTH - 10)
     canvas = Canvas()

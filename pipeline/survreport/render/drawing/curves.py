@@ -43,8 +43,8 @@ def draw_curves(
         for statistic, name in rows.items():
             canvas.text(18, top + LEADING / 2, name, size=TICK_SIZE, colour=MUTED)
             for record in counts:
-                if record.key.level == level and float(record.key.at) in x.ticks:
-                    at = float(x(float(record.key.at)))
+                if record.key.level == level and (time := record.key.time) is not None and time in x.ticks:
+                    at = float(x(time))
                     canvas.text(at, top + LEADING / 2, str(record[statistic]), "center", size=TICK_SIZE)
             top += ROW
         top += 2 * (len(rows) > 1)

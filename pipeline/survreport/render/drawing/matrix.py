@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from survreport.render.drawing.canvas import COLOURS, LEADING, MUTED, SIZE, WIDTH, Canvas, widest, wrap
 from survreport.render.labels import Labels
 from survreport.render.lookup import Record
+from survreport.study.terms import parts_of
 
 LEAST_NUMBERED_CELL = 19.0
 
 
 def draw_matrix(labels: Labels, pairs: Sequence[Record], statistic: str) -> Canvas:
-    """Each record's term is `a:b`. Columns are headed by the numbers of the rows."""
-    by_pair = {frozenset(record.key.term.split(":")): record for record in pairs}
-    names = list(dict.fromkeys(name for record in pairs for name in record.key.term.split(":")))
+    """Each record's term is a pair of variables. Columns are headed by the numbers of the rows."""
+    by_pair = {frozenset(parts_of(record.key.term)): record for record in pairs}
+    names = list(dict.fromkeys(name for record in pairs for name in parts_of(record.key.term)))
     titles = [f"{labels.term(name)} ({position})" for position, name in enumerate(names, 1)]
     left = min(widest(titles), WIDTH / 2 if len(names) < 25 else WIDTH / 3) + 6
     cell = min((WIDTH - left) / (len(names) - 1), 34.0)

@@ -12,6 +12,7 @@ from survreport.render.fonts import text_width
 from survreport.render.labels import Labels
 from survreport.render.numbers import plain
 from survreport.results import Panel
+from survreport.study.terms import spelt
 
 TITLE_WIDTH = 112.0
 LEFT, RIGHT = TITLE_WIDTH + 22, WIDTH - 14
@@ -29,7 +30,7 @@ def draw_nomogram(labels: Labels, panels: Sequence[Panel], titles: Sequence[str]
         for panel, title in zip(panels, titles, strict=True):
             if panel.x == quantity and panel.series[0].x:
                 places, names = scale(panel.series[0].x), [_name(labels, panel, value) for value in panel.series[0].y]
-                is_factor = bool(panel.term) and labels.variables[panel.term].is_factor
+                is_factor = bool(panel.term) and labels.variables[spelt(panel.term)].is_factor
                 crowded = is_factor and len(_sides(places, names, either=True)) < len(names)
                 draw = _draw_list if crowded else partial(_draw_ruler, either=is_factor)
                 bottom = draw(canvas, title, places, names, bottom)
@@ -44,7 +45,7 @@ def draw_nomogram(labels: Labels, panels: Sequence[Panel], titles: Sequence[str]
 def _name(labels: Labels, panel: Panel, value: float) -> str:
     if not panel.term:
         return f"{plain(100 * value)}%"
-    levels = list(labels.variables[panel.term].levels.values())
+    levels = list(labels.variables[spelt(panel.term)].levels.values())
     return levels[int(value)] if levels else plain(value)
 
 

@@ -11,6 +11,7 @@ from survreport.render.drawing.canvas import COLOURS, INK, MUTED, Canvas, Pen, l
 from survreport.render.labels import Labels
 from survreport.render.words import words
 from survreport.results import Panel, Series
+from survreport.study.terms import spelt
 
 # Bands around more curves than this would hide them.
 MOST_BANDS = 4
@@ -43,7 +44,9 @@ class Plot:
         level = labels.level(panel.term, panel.level) if panel.level else ""
         role = labels.role(panel.role)
         return ", ".join(
-            filter(None, (": ".join(filter(None, (term, level))), role, panel.at and labels.when(panel.at)))
+            filter(
+                None, (": ".join(filter(None, (term, level))), role, "" if panel.at == "" else labels.when(panel.at))
+            )
         )
 
     def axis_title(self, quantity: str) -> str:
@@ -104,7 +107,7 @@ class Plot:
     def _levels(self) -> list[str]:
         """In their declared order, so that a level keeps its pen where others are absent."""
         drawn = [series.level for series in self.panel.series if series.level]
-        variable = self.labels.variables.get(self.panel.term)
+        variable = self.labels.variables.get(spelt(self.panel.term))
         return list(dict.fromkeys((*(variable.levels if variable and drawn else ()), *drawn)))
 
     @property

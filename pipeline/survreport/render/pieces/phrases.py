@@ -30,7 +30,7 @@ def limits(record: Record, prefix: str = "") -> Text:
 
 def interval(record: Record, statistic: str, lead: str = "") -> Text:
     """An estimate with its limits in brackets, if it has any."""
-    prefix = f"{statistic}_" if f"{statistic}_lower" in record else ""
+    prefix = f"{statistic}_" if f"{statistic}_lower" in record.values else ""
     lower, upper = f"{prefix}lower", f"{prefix}upper"
     if statistic in record and (record.has(lower) or record.has(upper)) and record[lower].value != record[upper].value:
         return text(record[statistic], f" ({lead}", limits(record, prefix), ")")

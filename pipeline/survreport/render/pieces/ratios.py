@@ -10,6 +10,8 @@ from survreport.render.facts import Facts
 from survreport.render.lookup import Record
 from survreport.render.pieces.figures import numbered
 from survreport.render.pieces.phrases import events, is_reference, ratio_cell
+from survreport.results import ModelName
+from survreport.study.terms import Level, Term
 
 MOST_IN_A_SENTENCE = 3
 # A forest plot breaks after this many rows at its next variable, or within one at the larger number.
@@ -22,7 +24,7 @@ class Column:
 
     heading: Content
     analysis: str
-    model: str
+    model: ModelName
     statistic: str
     counts: Record
     with_p: bool = False
@@ -33,12 +35,12 @@ class Line:
     """A line of a table or plot of ratios. Without a `level` it is the heading of those that follow."""
 
     label: str
-    term: str
-    level: str | None
+    term: Term
+    level: Level | None
     indent: bool = False
 
 
-def model_column(facts: Facts, heading: Content, model: str, with_p: bool = False) -> Column:
+def model_column(facts: Facts, heading: Content, model: ModelName, with_p: bool = False) -> Column:
     """One of the strategy's own models."""
     return Column(heading, facts.fit, model, facts.ratio, facts.get(facts.fit, model), with_p)
 
@@ -46,7 +48,7 @@ def model_column(facts: Facts, heading: Content, model: str, with_p: bool = Fals
 def comparison(facts: Facts, record: Record) -> str:
     """The treatment's or exposure's comparison, and the modifier's value at which it holds."""
     contrast = facts.labels.contrast(facts.focus, record.key.level)
-    return f"{contrast}; {facts.labels.when(record.key.at)}" if record.key.at else contrast
+    return f"{contrast}; {facts.labels.when(record.key.at)}" if record.key.at != "" else contrast
 
 
 def estimates(facts: Facts, records: Sequence[Record], statistic: str = "") -> Text:
@@ -61,7 +63,7 @@ def estimates(facts: Facts, records: Sequence[Record], statistic: str = "") -> T
 
 
 def side_by_side(
-    facts: Facts, name: str, caption: Text, terms: Sequence[str], columns: Sequence[Column], note: Content = ""
+    facts: Facts, name: str, caption: Text, terms: Sequence[Term], columns: Sequence[Column], note: Content = ""
 ) -> Table:
     say = facts.wording("ratios")
     headings: list[Content] = [say("variable")]
@@ -75,7 +77,7 @@ def side_by_side(
     return table(name, caption, headings, rows, joined([note, _interactions_note(facts, terms)]))
 
 
-def model_forest(facts: Facts, name: str, terms: Sequence[str], caption: Text) -> Iterator[Figure]:
+def model_forest(facts: Facts, name: str, terms: Sequence[Term], caption: Text) -> Iterator[Figure]:
     """The final model's ratios of these terms."""
     rows = [_forest_row(facts, line) for line in _lines(facts, terms, "final", compact=False)]
     headings = facts.wording("ratios").each("forest_columns")
@@ -105,11 +107,11 @@ def forest(
         yield figure(own_name, drawing, own_caption, say("forest_alt", caption))
 
 
-def _lines(facts: Facts, terms: Sequence[str], model: str, compact: bool) -> Iterator[Line]:
+def _lines(facts: Facts, terms: Sequence[Term], model: str, compact: bool) -> Iterator[Line]:
     """A curved term is shown by its quartiles against its median. If `compact`, two levels take one line."""
     labels = facts.labels
     for term in terms:
-        variable = labels.variables.get(term)
+        variable = labels.variables.get(term) if isinstance(term, str) else None
         if variable is None:
             codes = [each.key.level for each in facts.find(facts.fit, model=model, term=term)]
             names = {code: labels.level(term, code) for code in codes}
@@ -140,7 +142,7 @@ def _table_row(facts: Facts, line: Line, columns: Sequence[Column]) -> Row:
     return row(line.label, *cells, style="indent" if line.indent else "")
 
 
-def _ratio(facts: Facts, column: Column, term: str, level: str) -> Record:
+def _ratio(facts: Facts, column: Column, term: Term, level: Level) -> Record:
     record = facts.ratio_of(column.analysis, column.model, term, level)
     if record or column.analysis == facts.fit or not facts.find(column.analysis, model=column.model, term=term):
         return record
@@ -162,6 +164,6 @@ def _p_cell(record: Record) -> Text:
     return text(record["p"] if record.has("p") else "")
 
 
-def _interactions_note(facts: Facts, terms: Sequence[str]) -> Text:
+def _interactions_note(facts: Facts, terms: Sequence[Term]) -> Text:
     has_products = any(term not in facts.labels.variables for term in terms)
     return facts.wording("ratios")("interactions_note") if has_products else Text()

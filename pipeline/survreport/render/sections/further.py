@@ -61,7 +61,7 @@ def _competing(facts: Facts) -> Blocks:
     if stratified:
         columns.append(Column(say("stratified_fine_gray_column", event), "fine_gray", "stratified", "hr", stratified))
     for cause in causes:
-        heading = say("cause_specific_column", cause.key.model)
+        heading = say("cause_specific_column", facts.labels.model(cause.key.model))
         columns.append(Column(heading, "cause_specific", cause.key.model, facts.ratio, cause))
     for name, caption, part in in_parts(facts, "table", "competing", say("competing_caption"), columns, MOST_COLUMNS):
         yield side_by_side(facts, name, caption, facts.terms, part)

@@ -14,7 +14,7 @@ def parametric(facts: Facts) -> Blocks:
     for test in facts.find("parametric_test"):
         if test.has("p"):
             against = "constant_hazard" if test.key.model == "exponential" else "generalised_gamma"
-            sentences.append(say(against, test, simpler=words()["families"][test.key.model]))
+            sentences.append(say(against, test, simpler=words()["families"][test.key.model_name]))
     sentences.append(say("adaptations", summary, strata=facts.study.strata))
     yield Heading("parametric", say("heading"))
     yield Paragraph(joined(sentences))
@@ -23,7 +23,7 @@ def parametric(facts: Facts) -> Blocks:
 
 def best_family(facts: Facts) -> str:
     """The name of the family with the lowest AIC, if there is one."""
-    return next((fit.key.model for fit in facts.find("parametric", "best") if fit["best"]), "")
+    return next((fit.key.model_name for fit in facts.find("parametric", "best") if fit["best"]), "")
 
 
 def _comparison(facts: Facts) -> Table:
@@ -33,7 +33,7 @@ def _comparison(facts: Facts) -> Table:
     single = ratios[0].key if len(ratios) == 1 and not facts.modifiers else None
     rows = []
     for fit in facts.find("parametric", "aic"):
-        family = fit.key.model
+        family = fit.key.model_name
         cells = [cell(fit, "loglik"), known(fit, "aic"), cell(fit, "aic_above_best"), known(fit, "scale")]
         if single:
             cells.append(interval(facts.get("parametric", family, single.term, single.level), "time_ratio"))

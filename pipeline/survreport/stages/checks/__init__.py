@@ -4,6 +4,6 @@ from survreport.stages.checks.form import functional_form
 from survreport.stages.checks.hazards import proportional_hazards
 from survreport.stages.checks.remedies import remedies
 from survreport.stages.checks.residuals import residuals
-from survreport.stages.context import Stage
+from survreport.stages.stage import Stage
 
 CHECKS: tuple[Stage, ...] = (proportional_hazards, remedies, functional_form, residuals)

@@ -5,21 +5,24 @@ from collections.abc import Iterator
 import numpy as np
 
 from survreport.arrays import Floats
+from survreport.modelling.coding import on_model_scale
+from survreport.modelling.estimates import Statistics, test_values, verdict
+from survreport.modelling.modeller import Model
 from survreport.results import Figure, Key, NotEstimable, Output, Panel, SubjectFigure, numbers
-from survreport.stages.checks.verdicts import judged
 from survreport.stages.context import Analysis
-from survreport.stages.design import main_effects, on_model_scale
-from survreport.stages.disclosure import subject_shares
-from survreport.stages.estimates import Statistics, test_values, verdict
-from survreport.stages.modelling import Model
-from survreport.stages.plotting import Scatter, series, smooth
+from survreport.stages.recording.disclosure import subject_shares
+from survreport.stages.recording.plotting import Scatter, series, smooth
+from survreport.stages.recording.verdicts import judged
+from survreport.stages.stage import UNWEIGHTED, stage
 from survreport.stats.fitting.forms import power_columns, spline_columns, spline_knots
 from survreport.stats.inference import ChiSquare, holm, normal_quantile
+from survreport.study.terms import main_effects, terms_with, without
 
 TEST_KNOTS = 4
 MOST_DRAWN = 8
 
 
+@stage(honours=UNWEIGHTED)
 def functional_form(analysis: Analysis) -> Iterator[Output]:
     """Test other forms of each continuous variable, and draw its martingale residuals."""
     study, model = analysis.study, analysis.final
@@ -33,7 +36,7 @@ def functional_form(analysis: Analysis) -> Iterator[Output]:
     ]
     evidence = dict.fromkeys(continuous, 1.0)
     for name in continuous:
-        if modeller.design.coding(name).curved:
+        if modeller.codings.coding(name).curved:
             continue
         tests = {}
         for form, columns in _other_forms(model, name).items():
@@ -74,7 +77,7 @@ def _other_forms(model: Model, name: str) -> dict[str, Floats]:
 def _martingale_panels(model: Model, name: str, z: float) -> Iterator[tuple[Panel, Panel]]:
     cohort, log = model.cohort, model.cohort.variables[name].log
     shares = subject_shares(cohort.subject)
-    left_out = model.modeller.model(tuple(term for term in model.terms if name not in term.split(":")))
+    left_out = model.modeller.model(without(model.terms, *terms_with(model.terms, name)))
     for role, fitted in (("without", left_out), ("with", model)):
         if not fitted.usable:
             continue

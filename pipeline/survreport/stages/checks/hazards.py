@@ -5,29 +5,31 @@ from collections.abc import Iterator
 import numpy as np
 
 from survreport.arrays import Floats, Ints
+from survreport.modelling.estimates import coefficients, test_values
+from survreport.modelling.modeller import Model, Test, likelihood_ratio
 from survreport.results import Figure, Key, NotEstimable, Output, Panel, SubjectFigure, numbers
-from survreport.stages.checks.verdicts import judged
 from survreport.stages.context import Analysis
-from survreport.stages.design import main_effects
-from survreport.stages.disclosure import subject_shares
-from survreport.stages.estimates import coefficients, test_values
-from survreport.stages.modelling import Model, Test, likelihood_ratio
-from survreport.stages.plotting import Scatter, series, smooth
+from survreport.stages.recording.disclosure import subject_shares
+from survreport.stages.recording.plotting import Scatter, series, smooth
+from survreport.stages.recording.verdicts import judged
+from survreport.stages.stage import UNWEIGHTED, stage
 from survreport.stats.cox.time_varying import TimeScore, VaryingFits
 from survreport.stats.curves.kaplan_meier import kaplan_meier
 from survreport.stats.fitting.newton import FOR_LIKELIHOOD
 from survreport.stats.inference import ChiSquare, Estimate, normal_quantile
 from survreport.stats.parametric.accelerated import without_zeros
+from survreport.study.terms import Term, main_effects
 
 # Above this many subjects, or event times, term × time is fitted on a few steps of time.
 EXACT_UP_TO, COARSE_STEPS = 1000, 20
 MOST_PANELS = 16
 
 
+@stage(honours=UNWEIGHTED)
 def proportional_hazards(analysis: Analysis) -> Iterator[Output]:
     """Test proportional hazards, for each term and for the whole model."""
     study = analysis.study
-    if study.model in ("loglogistic", "lognormal") or not (model := analysis.final_cox).usable:
+    if not study.family.proportional_hazards or not (model := analysis.final_cox).usable:
         return
     if not len(finite := _finite_columns(model)):
         return
@@ -108,7 +110,7 @@ def _time_interaction(model: Model, fits: VaryingFits, columns: Ints) -> Test:
 
 
 def _schoenfeld_figures(
-    analysis: Analysis, model: Model, finite: Ints, transformed: Floats, tests: dict[str, Test]
+    analysis: Analysis, model: Model, finite: Ints, transformed: Floats, tests: dict[Term, Test]
 ) -> Iterator[Output]:
     def interest(column: int) -> tuple[bool, float]:
         term = model.labels[column][0]

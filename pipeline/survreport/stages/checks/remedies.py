@@ -4,15 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from survreport.modelling.estimates import comparisons, effects, ratio_values
 from survreport.results import Key, Output, numbers
 from survreport.stages.context import Analysis
-from survreport.stages.design import main_effects, variables_of, without
-from survreport.stages.estimates import comparisons, effects, ratio_values
-from survreport.stages.model_records import effect_records, model_records
-from survreport.stages.modelling import in_order
+from survreport.stages.recording.models import effect_records, model_records
+from survreport.stages.stage import UNWEIGHTED, stage
 from survreport.stats.cox.time_varying import VaryingFits
+from survreport.study.terms import in_order, main_effects, variables_of, without
 
 
+@stage(honours=UNWEIGHTED)
 def remedies(analysis: Analysis) -> Iterator[Output]:
     """Fit early and late hazard ratios, and stratify by failing factors."""
     study = analysis.study

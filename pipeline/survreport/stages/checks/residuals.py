@@ -7,18 +7,20 @@ from numpy.typing import NDArray
 from scipy.special import kolmogi
 
 from survreport.arrays import Flags, Floats, Ints
+from survreport.modelling.estimates import Statistics, coefficients
+from survreport.modelling.modeller import Model
 from survreport.results import Figure, Key, Output, Panel, PerRow, SubjectFigure, numbers
-from survreport.stages.checks.verdicts import judged
 from survreport.stages.context import Analysis
-from survreport.stages.disclosure import inner_range, pool_ends, round_range, subject_shares
-from survreport.stages.estimates import Statistics, coefficients
-from survreport.stages.model_records import analysis_of, coefficient_records, counts
-from survreport.stages.modelling import Model
-from survreport.stages.plotting import Scatter, series
+from survreport.stages.recording.disclosure import inner_range, pool_ends, round_range, subject_shares
+from survreport.stages.recording.models import coefficient_records, counts
+from survreport.stages.recording.plotting import Scatter, series
+from survreport.stages.recording.verdicts import judged
+from survreport.stages.stage import UNWEIGHTED, stage
 from survreport.stats.curves.kaplan_meier import nelson_aalen
 from survreport.stats.fitting.columns import Bins
 from survreport.stats.fitting.residuals import deviance, distance_from_exponential, modified_cox_snell
 from survreport.stats.inference import Estimate, normal_quantile
+from survreport.study.terms import spelt
 
 # A subject is influential if leaving it out moves a coefficient by more than this many standard errors.
 MOST_INFLUENCE = 1.0
@@ -46,6 +48,7 @@ class _Subjects:
         return self.total(values) / self.total(np.ones(len(values)))
 
 
+@stage(honours=UNWEIGHTED)
 def residuals(analysis: Analysis) -> Iterator[Output]:
     """Look for outlying and influential subjects, and judge the overall fit."""
     model = analysis.final
@@ -65,7 +68,10 @@ def residuals(analysis: Analysis) -> Iterator[Output]:
         yield from _overall_fit(analysis, events, model.fit.point.expected, subject_shares(model.cohort.subject))
 
     stored = {"martingale": observed - expected, "deviance": deviances, "cox_snell": expected}
-    stored |= {f"dfbeta {term} {level}".strip(): row for (term, level), row in zip(model.labels, dfbeta, strict=True)}
+    stored |= {
+        f"dfbeta {spelt(term)} {spelt(level)}".strip(): row
+        for (term, level), row in zip(model.labels, dfbeta, strict=True)
+    }
     chosen = analysis.models["final"]
     used = analysis.cohort.known((*chosen.known, *chosen.strata))
     yield PerRow("residuals", {name: _on_all_rows(values[subjects.of_row], used) for name, values in stored.items()})
@@ -114,7 +120,7 @@ def _influence(analysis: Analysis, model: Model, subjects: _Subjects, dfbeta: Fl
     worst = max(moves, key=moves.__getitem__)
     judgement = {"dfbetas_max": moves[worst], "threshold": MOST_INFLUENCE, "failed": moves[worst] > MOST_INFLUENCE}
     yield from judged("influence", Key("influence", "final", *model.labels[worst]), judgement)
-    key = Key(analysis_of(others), "without_most_influential")
+    key = Key(others.form.analysis, "without_most_influential")
     yield numbers(key, counts(others.cohort))
     yield from coefficient_records(others, key, analysis.study)
 

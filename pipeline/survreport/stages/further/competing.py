@@ -5,31 +5,32 @@ from dataclasses import replace
 
 import numpy as np
 
-from survreport.results import Finding, Key, Output, numbers
-from survreport.stages.absolute_risk import risk_model
-from survreport.stages.checks.verdicts import judged
+from survreport.modelling.absolute_risk import risk_model
+from survreport.modelling.estimates import effects, test_values
+from survreport.modelling.modeller import Model
+from survreport.results import Cause, Finding, Key, Output, numbers
 from survreport.stages.context import Analysis
-from survreport.stages.design import terms_with
-from survreport.stages.estimates import effects, test_values
-from survreport.stages.exposure import modifiers_of
-from survreport.stages.model_records import coefficient_records, counts, effect_records
-from survreport.stages.modelling import Model
+from survreport.stages.recording.models import coefficient_records, counts, effect_records
+from survreport.stages.recording.verdicts import judged
+from survreport.stages.stage import UNWEIGHTED, stage
+from survreport.study.terms import partners_of, terms_with
 
 
+@stage(honours=UNWEIGHTED, asked=lambda study: study.competing_codes)
 def competing_models(analysis: Analysis) -> Iterator[Output]:
     """Model each competing cause, and the cumulative incidence of the event."""
     final = analysis.final
     cohort = final.cohort
     if not (cohort.has_competing and final.terms):
         return
-    for number, cause in enumerate(cohort.causes[1:], start=2):
+    for number in range(2, len(cohort.causes) + 1):
         of_this_cause = replace(cohort, cause=(cohort.cause == number).astype(np.intp))
         model = final.modeller.variant(cohort=of_this_cause).model(final.terms)
-        yield from _records(analysis, model, Key("cause_specific", cause))
+        yield from _records(analysis, model, Key("cause_specific", Cause(number)))
         if focus := analysis.study.focus:
             test = model.modeller.test(model.terms, *terms_with(model.terms, focus))
             values = test_values(test, analysis.study.settings.alpha, "failed")
-            yield from judged("competing_event", Key("competing_test", cause, focus), values)
+            yield from judged("competing_event", Key("competing_test", Cause(number), focus), values)
     risks = analysis.final_risks
     subdistribution = risks.model if risks else risk_model(final)
     if not subdistribution:
@@ -47,5 +48,5 @@ def _records(analysis: Analysis, model: Model, key: Key) -> Iterator[Output]:
     yield numbers(key, counts(model.cohort))
     yield from coefficient_records(model, key, study)
     if study.focus:
-        found = effects(model, study.focus, modifiers_of(model.terms, study.focus))
+        found = effects(model, study.focus, partners_of(model.terms, study.focus))
         yield from effect_records(model, found, Key(f"{key.analysis}_effect", key.model, study.focus), study)

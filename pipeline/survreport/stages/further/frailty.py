@@ -4,14 +4,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from survreport.modelling.estimates import ratio_values, reported, verdict
 from survreport.results import Finding, Key, NotEstimable, Output, numbers
 from survreport.stages.context import Analysis
-from survreport.stages.estimates import ratio_values, reported, verdict
-from survreport.stages.model_records import counts, level_counts
+from survreport.stages.recording.models import counts, level_counts
+from survreport.stages.stage import UNWEIGHTED, stage
 from survreport.stats.cox.frailty import fit_frailty
 from survreport.stats.inference import ChiSquare, Estimate
+from survreport.study.terms import main_effects
 
 
+@stage(honours=UNWEIGHTED, asked=lambda study: study.frailty)
 def shared_frailty(analysis: Analysis) -> Iterator[Output]:
     """Let the subjects of each group share an unmeasured risk."""
     study, model, key = analysis.study, analysis.final, Key("frailty", "gamma")
@@ -30,9 +33,8 @@ def shared_frailty(analysis: Analysis) -> Iterator[Output]:
     yield numbers(key, {**values, "chisq": test.chisq, **verdict(p, study.settings.alpha)})
     if p < study.settings.alpha:
         yield Finding("frailty", key)
-    for term in model.terms:
-        if ":" not in term:
-            yield from level_counts(model, key._replace(term=term))
+    for name in main_effects(model.terms):
+        yield from level_counts(model, key, name)
     for place, contrast, estimate in reported(model, key):
         if isinstance(estimate, Estimate):
             estimate = Estimate.of(contrast, found.coef, found.covariance)

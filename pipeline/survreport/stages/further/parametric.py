@@ -7,22 +7,24 @@ import numpy as np
 
 from survreport.arrays import Flags, Floats
 from survreport.data.cohort import Cohort
+from survreport.modelling.estimates import Statistics, ratio_values, reported, test_values
+from survreport.modelling.modeller import Model, Test, likelihood_ratio
 from survreport.results import Decision, Figure, Key, Mark, NotEstimable, Output, Panel, Series, numbers
 from survreport.stages.context import Analysis
-from survreport.stages.design import without
-from survreport.stages.disclosure import are_several, roughly, shared_grid
-from survreport.stages.estimates import Statistics, ratio_values, reported, test_values
-from survreport.stages.model_records import counts
-from survreport.stages.modelling import Model, Test, likelihood_ratio
-from survreport.stages.plotting import series, spread_evenly
+from survreport.stages.recording.disclosure import are_several, roughly, shared_grid
+from survreport.stages.recording.models import counts
+from survreport.stages.recording.plotting import series, spread_evenly
+from survreport.stages.stage import UNWEIGHTED, stage
 from survreport.stats.absolute_risk.predicted import ParametricBaseline
 from survreport.stats.curves.kaplan_meier import kaplan_meier, nelson_aalen
 from survreport.stats.fitting.fit import Fit
 from survreport.stats.fitting.newton import FOR_LIKELIHOOD, Maximum, maximise
 from survreport.stats.inference import ChiSquare, Estimate
-from survreport.stats.parametric.accelerated import ERRORS, without_zeros
+from survreport.stats.parametric.accelerated import without_zeros
 from survreport.stats.parametric.generalised_gamma import GeneralisedGamma
 from survreport.study import Study
+from survreport.study.families import FAMILIES
+from survreport.study.terms import without
 
 # These models have no strata, so stratifying factors enter as terms, unless they have more levels than this.
 MOST_STRATUM_LEVELS = 30
@@ -43,6 +45,7 @@ class _Summary:
         return cls(fit.maximum, fit.aic, Estimate(fit.maximum.estimate[-1], abs(fit.variance[-1, -1]) ** 0.5))
 
 
+@stage(honours=UNWEIGHTED)
 def parametric_models(analysis: Analysis) -> Iterator[Output]:
     """Fit the exponential, Weibull, log-logistic and log-normal models."""
     study, final = analysis.study, analysis.final
@@ -55,10 +58,12 @@ def parametric_models(analysis: Analysis) -> Iterator[Output]:
     notes = {"zero_times": zeros, "zero_time_as": without_zeros(cohort.time).min(), "strata_as_terms": bool(as_terms)}
     yield numbers(Key("parametric"), counts(cohort) | notes)
 
-    modellers = {name: final.modeller.variant(family=name, strata=()) for name in ERRORS}
+    modellers = {
+        name: final.modeller.variant(family=family, strata=()) for name, family in FAMILIES.items() if family.parametric
+    }
     terms, observed, clustered = (
         (*final.terms, *as_terms),
-        _Observed(study, cohort, analysis.cohort),
+        _Observed(analysis, cohort),
         cohort.cluster is not None,
     )
     # Each fit holds copies of the data, so only a summary of it is kept.
@@ -115,7 +120,7 @@ def _records(name: str, model: Model, final: Model, study: Study) -> Iterator[Ou
     for key, _, found in reported(model, Key("parametric", name), *final.terms):
         values = ratio_values(found, study, "time_ratio")
         yield numbers(key, {"log_time_ratio": values.pop("coef"), **values})
-    if name in ("exponential", "weibull"):
+    if name in FAMILIES and FAMILIES[name].proportional_hazards:
         # The fit's own parameters are the coefficients over the scale: minus the log hazard ratios.
         width = len(fit.columns)
         for key, contrast, found in reported(model, Key("parametric_hr", name), *final.terms):
@@ -142,9 +147,10 @@ def _generalised_gamma(special_case: Model, shape: float) -> Model:
 class _Observed:
     """Each group's curve. With competing or recurrent events it is the cumulative hazard, which claims no risk."""
 
-    def __init__(self, study: Study, cohort: Cohort, everyone: Cohort) -> None:
+    def __init__(self, analysis: Analysis, cohort: Cohort) -> None:
+        study, design, everyone = analysis.study, analysis.design, analysis.cohort
         self.term = study.focus if study.focus and cohort.variables[study.focus].is_factor else ""
-        self.hazards = cohort.has_competing or study.outcome.recurrent
+        self.hazards = design.curve != "km"
         groups = {"": np.ones(len(cohort), dtype=bool)}
         if self.term:
             groups = {code: cohort.values[self.term] == i for i, code in enumerate(cohort.variables[self.term].levels)}
@@ -169,7 +175,7 @@ class _Observed:
             hazard = _mean_hazard(model, self.groups[level], grid)
             marks.append(series("line", grid, hazard if self.hazards else np.exp(-hazard), level=level, role="fitted"))
         quantity = "cumulative_hazard" if self.hazards else "survival"
-        return Panel("time", quantity, tuple(marks), term=self.term, role=model.modeller.family_name)
+        return Panel("time", quantity, tuple(marks), term=self.term, role=model.modeller.family.name)
 
 
 def _mean_hazard(model: Model, group: Flags, grid: Floats) -> Floats:

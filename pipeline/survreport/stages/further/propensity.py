@@ -8,18 +8,20 @@ from scipy.special import expit
 
 from survreport.arrays import Flags, Floats
 from survreport.data.cohort import Cohort
+from survreport.modelling.estimates import Statistics
+from survreport.modelling.modeller import Modeller
+from survreport.modelling.selection import all_terms
 from survreport.results import Figure, Finding, Key, NotEstimable, Output, Panel, VariableInfo, numbers
-from survreport.stages.checks.verdicts import judged
 from survreport.stages.context import Analysis
-from survreport.stages.design import Terms
-from survreport.stages.disclosure import pooled_histogram, roughly
-from survreport.stages.estimates import Statistics
-from survreport.stages.model_records import coefficient_records, counts
-from survreport.stages.modelling import Modeller
-from survreport.stages.plotting import series
+from survreport.stages.recording.disclosure import pooled_histogram, roughly
+from survreport.stages.recording.models import coefficient_records, counts
+from survreport.stages.recording.plotting import series
+from survreport.stages.recording.verdicts import judged
 from survreport.stages.resampling import generator
-from survreport.stages.selection import all_terms
+from survreport.stages.stage import ONE_ROW_EACH, stage
 from survreport.stats.balance.propensity import Balance, match, propensity_logit, stabilised_weights
+from survreport.study.families import COX
+from survreport.study.terms import VariableNames
 
 CALIPER, STRATA = 0.2, 5
 MOST_IMBALANCE, MOST_OUTSIDE = 0.1, 0.1
@@ -42,8 +44,7 @@ class _Adjusted:
     cohort: Cohort
     balance_weights: Floats
     summary: Statistics
-    strata: Terms = ()
-    weights: Floats | None = None
+    strata: VariableNames = ()
 
 
 def _stratification(scored: _Scored) -> _Adjusted:
@@ -61,9 +62,8 @@ def _stratification(scored: _Scored) -> _Adjusted:
 
 def _weighting(scored: _Scored) -> _Adjusted:
     cohort, weights = scored.cohort, stabilised_weights(scored.logit, scored.exposed)
-    rows = replace(cohort, cluster=cohort.subject if cohort.cluster is None else cohort.cluster)
     summary = {"largest_weight": roughly(weights.max()), "effective_n": weights.sum() ** 2 / (weights @ weights)}
-    return _Adjusted(rows, weights, summary, weights=weights)
+    return _Adjusted(replace(cohort, weights=weights), weights, summary)
 
 
 def _matching(scored: _Scored) -> _Adjusted:
@@ -84,11 +84,10 @@ METHODS: dict[str, Callable[[_Scored], _Adjusted]] = {
 }
 
 
+@stage(honours=ONE_ROW_EACH, asked=lambda study: study.propensity)
 def propensity_scores(analysis: Analysis) -> Iterator[Output]:
     """Estimate the effect by propensity score."""
     study, exposure = analysis.study, analysis.focus
-    if not study.propensity:
-        return
     modeller, terms = analysis.final.modeller, all_terms(study)
     cohort, x = modeller.cohort, modeller.columns(terms).x
     exposed = cohort.values[exposure] == 1
@@ -105,7 +104,7 @@ def propensity_scores(analysis: Analysis) -> Iterator[Output]:
     for method in study.propensity:
         adjusted, key = METHODS[method](scored), Key("propensity", method)
         strata = (*study.strata, *adjusted.strata)
-        model = Modeller(adjusted.cohort, "cox", study.settings.ties, strata, adjusted.weights).model((exposure,))
+        model = Modeller(adjusted.cohort, COX, study.settings.ties, strata).model((exposure,))
         yield numbers(key, counts(adjusted.cohort) | adjusted.summary)
         yield from coefficient_records(model, key, study)
         weights[method] = adjusted.balance_weights

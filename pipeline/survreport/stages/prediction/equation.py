@@ -7,13 +7,11 @@ import numpy as np
 from scipy.special import ndtr
 
 from survreport.arrays import Floats, Ints
-from survreport.results.saved_model import Link
-from survreport.stages.absolute_risk import Risks
-from survreport.stages.design import Values
-from survreport.stages.modelling import Model, Modeller
+from survreport.modelling.absolute_risk import Risks
+from survreport.modelling.coding import Values
+from survreport.modelling.modeller import Model, Modeller
 from survreport.stats.absolute_risk.predicted import ParametricBaseline, relative_risk
-
-LINKS: dict[str, Link] = {"loglogistic": "odds", "lognormal": "normal"}
+from survreport.study.families import FINE_GRAY, Link
 
 
 def risk_of(link: Link, u: Floats) -> Floats:
@@ -54,13 +52,13 @@ class Equation:
 
     @property
     def link(self) -> Link:
-        return LINKS.get(self.model.modeller.family_name, "hazard")
+        return self.model.modeller.family.link
 
     @property
     def slopes(self) -> Floats:
         """The score's coefficients for the standardised columns. A parametric model's are −coefficient / scale."""
         fit = self.model.fit
-        return direction(self.model.modeller) * fit.maximum.estimate[: len(fit.columns)]
+        return self.model.form.direction * fit.maximum.estimate[: len(fit.columns)]
 
     @property
     def scores(self) -> Floats:
@@ -84,11 +82,6 @@ class Equation:
         return Forecast(self.link, self.baseline(times), self.scores, self.model.modeller.stratum)
 
 
-def direction(modeller: Modeller) -> float:
-    """Whether a larger coefficient means a higher risk."""
-    return -1.0 if modeller.parametric else 1.0
-
-
 def for_risks(modeller: Modeller) -> Modeller:
     """The modeller whose fits give absolute risks: Fine and Gray's, where events compete."""
-    return modeller.variant(family="fine_gray") if modeller.cohort.has_competing else modeller
+    return modeller.variant(family=FINE_GRAY) if modeller.cohort.has_competing else modeller

@@ -6,10 +6,10 @@ import numpy as np
 
 from survreport.results import Figure, Output, Panel, Series, at_time
 from survreport.stages.context import Analysis
-from survreport.stages.disclosure import are_several, pool_ends
-from survreport.stages.plotting import series
 from survreport.stages.prediction.records import Performance, observed_risk, treat_all
 from survreport.stages.preliminary.figures import visible_steps
+from survreport.stages.recording.disclosure import are_several, pool_ends
+from survreport.stages.recording.plotting import series
 
 ROC_POINTS = 200
 

@@ -6,26 +6,29 @@ import numpy as np
 
 from survreport.arrays import Floats, Ints
 from survreport.data.cohort import Cohort
+from survreport.modelling.coding import Coding
+from survreport.modelling.subjects import origin_of
 from survreport.results import Key, NotEstimable, Output, at_time, numbers
 from survreport.results.saved_model import Baseline, Coefficient, Predictor, SavedModel
 from survreport.stages.context import Analysis
-from survreport.stages.design import Coding, variables_of
-from survreport.stages.disclosure import round_range
 from survreport.stages.prediction.equation import Equation, risk_of
 from survreport.stages.prediction.nomogram import nomogram
-from survreport.stages.subjects import origin_of
+from survreport.stages.recording.disclosure import round_range
+from survreport.stages.stage import ONE_ROW_EACH, stage
+from survreport.study.terms import Level, Term, spelt, variables_of
 
 # The baselines of more strata than this are left to model.json.
 MOST_STRATA_PRINTED = 24
 
 
+@stage(honours=ONE_ROW_EACH)
 def hand_over(analysis: Analysis) -> Iterator[Output]:
     """Freeze the final model, and record its equation and its nomogram."""
     if analysis.final_risks:
         equation = Equation(analysis.final_risks)
         saved = _saved(equation, analysis)
         yield saved
-        yield from _equation_numbers(saved)
+        yield from _equation_numbers(saved, equation.model.labels)
         yield from nomogram(saved, equation.scores)
 
 
@@ -42,21 +45,21 @@ def _saved(equation: Equation, analysis: Analysis) -> SavedModel:
     model, modeller, outcome = equation.model, equation.model.modeller, analysis.study.outcome
     columns, in_score = model.fit.columns, variables_of(model.terms)
     coefficients = equation.slopes / columns.scale
-    predictors = {name: _predictor(modeller.design.coding(name), model.cohort) for name in in_score}
+    predictors = {name: _predictor(modeller.codings.coding(name), model.cohort) for name in in_score}
     predictors |= {
         name: Predictor(variable=model.cohort.variables[name]) for name in modeller.strata if name not in in_score
     }
     return SavedModel(
         outcome=analysis.cohort.causes[0],
-        family=modeller.family_name,
+        family=modeller.family.name,
         link=equation.link,
         time_unit=outcome.unit,
         times=analysis.description.times,
         predictors=predictors,
-        terms=model.terms,
+        terms=tuple(map(spelt, model.terms)),
         intercept=-float(coefficients @ columns.centre),
         coefficients=tuple(
-            Coefficient(term=term, level=level, value=value)
+            Coefficient(term=spelt(term), level=spelt(level), value=value)
             for (term, level), value in zip(model.labels, coefficients, strict=True)
         ),
         strata=modeller.strata,
@@ -88,10 +91,10 @@ def _baselines(equation: Equation, times: Floats) -> Iterator[Baseline]:
         )
 
 
-def _equation_numbers(saved: SavedModel) -> Iterator[Output]:
+def _equation_numbers(saved: SavedModel, labels: list[tuple[Term, Level]]) -> Iterator[Output]:
     yield numbers(Key("equation"), {"weight": saved.intercept})
-    for coefficient in saved.coefficients:
-        yield numbers(Key("equation", "", coefficient.term, coefficient.level), {"weight": coefficient.value})
+    for (term, level), coefficient in zip(labels, saved.coefficients, strict=True):
+        yield numbers(Key("equation", "", term, level), {"weight": coefficient.value})
     for name, predictor in saved.predictors.items():
         if predictor.range:
             centre = {"centre": predictor.centre} if (predictor.variable.degree or 1) > 1 else {}

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from survreport.arrays import Floats, Ints
+from survreport.modelling.modeller import Modeller
 from survreport.results import NotEstimable
-from survreport.stages.modelling import Modeller
-from survreport.stages.prediction.equation import Forecast, direction
+from survreport.stages.prediction.equation import Forecast
 from survreport.stats.cox.risk_sets import RiskSets
 from survreport.stats.fitting.columns import standardise
 from survreport.stats.fitting.fit import fit_model, null_start
@@ -91,13 +91,13 @@ class Assessment:
         modeller = self.sample.modeller
         if not modeller.cohort.event.any():
             return NotEstimable.NO_EVENTS
-        columns = standardise(direction(modeller) * self.forecast.score[None])
-        start = null_start(modeller.family, 1)
+        columns = standardise(modeller.family.form.direction * self.forecast.score[None])
+        start = null_start(modeller.likelihood, 1)
         start[0] = columns.scale[0] if columns.x.any() and columns.scale[0] < SAFE_START else 0
         cluster = modeller.cohort.cluster
         if cluster is None and modeller.cohort.has_competing:
             cluster = modeller.cohort.subject
-        fit = fit_model(modeller.family, columns, cluster if with_error else None, start)
+        fit = fit_model(modeller.likelihood, columns, cluster if with_error else None, start)
         if isinstance(estimate := fit.column_estimate(0), NotEstimable):
             return estimate
         se = np.sqrt(max(fit.variance[0, 0], 0))

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from survreport.arrays import Floats
-from survreport.results import Figure, Key, Output, Panel, at_time, numbers
+from survreport.results import At, Figure, Key, Output, Panel, Where, at_time, numbers
 from survreport.results.saved_model import Predictor, SavedModel
-from survreport.stages.design import main_effects, without
-from survreport.stages.plotting import series
 from survreport.stages.prediction.equation import risk_of
 from survreport.stages.prediction.scoring import score_of
+from survreport.stages.recording.plotting import series
 from survreport.stats.absolute_risk.predicted import relative_risk
+from survreport.study.terms import Product, main_effects, parts_of, without
 
 # What one page holds. A factor's levels may need a line each, and three such lines are as tall as a ruler.
 MOST_RULERS, LEVELS_PER_RULER = 22, 3
@@ -26,7 +26,7 @@ class Ruler:
     name: str
     values: Floats
     scores: Floats
-    at: str = ""
+    at: At = ""
 
 
 def nomogram(saved: SavedModel, scores: Floats) -> Iterator[Output]:
@@ -57,21 +57,21 @@ def nomogram(saved: SavedModel, scores: Floats) -> Iterator[Output]:
 
 def _rulers(saved: SavedModel) -> list[list[Ruler]]:
     """Sets of rulers, of which a subject reads one each: a variable's, or one for each level of its modifier."""
-    pairs = [term.split(":") for term in saved.terms if ":" in term]
+    pairs = [term for term in saved.model_terms if isinstance(term, Product)]
     paired = [name for pair in pairs for name in pair]
     if len(set(paired)) < len(paired):
         return []
     marks = {name: _marks(predictor) for name, predictor in saved.predictors.items()}
-    alone = without(main_effects(saved.terms), *paired)
+    alone = without(main_effects(saved.model_terms), *paired)
     sets = [[Ruler(name, marks[name], np.asarray(score_of(saved, (name,), {name: marks[name]})))] for name in alone]
     for pair in pairs:
         name, by = sorted(pair, key=lambda name: saved.predictors[name].variable.is_factor)
         if not (codes := list(saved.predictors[by].variable.levels)):
             return []
-        terms, rulers = tuple(term for term in saved.terms if set(term.split(":")) <= set(pair)), []
+        terms, rulers = tuple(term for term in saved.model_terms if set(parts_of(term)) <= set(pair)), []
         for level in marks[by]:
             scores = score_of(saved, terms, {name: marks[name], by: np.full(len(marks[name]), level)})
-            rulers.append(Ruler(name, marks[name], np.asarray(scores), f"{by}={codes[int(level)]}"))
+            rulers.append(Ruler(name, marks[name], np.asarray(scores), Where(by, codes[int(level)])))
         sets.append(rulers)
     return sets
 

@@ -5,18 +5,18 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from survreport.modelling.absolute_risk import Risks
+from survreport.modelling.modeller import Model, Modeller
+from survreport.modelling.selection import select
 from survreport.results import Finding, Key, Output, numbers
-from survreport.stages.absolute_risk import Risks
 from survreport.stages.context import Analysis
-from survreport.stages.design import Terms
-from survreport.stages.modelling import Model, Modeller
 from survreport.stages.prediction.equation import Equation, Forecast, for_risks
 from survreport.stages.prediction.measures import Assessment, Measures, Plan, Sample
 from survreport.stages.prediction.records import SLOPE
 from survreport.stages.resampling import stability
-from survreport.stages.selection import select
 from survreport.stats.inference import Estimate
 from survreport.study import Study
+from survreport.study.terms import Terms
 
 TOLERATED_FAILURES = 0.1
 

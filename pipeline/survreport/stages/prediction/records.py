@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from survreport.arrays import Flags, Floats
+from survreport.modelling.estimates import Statistics
 from survreport.results import Finding, Key, NotEstimable, Output, at_time, numbers
 from survreport.stages.context import Analysis
-from survreport.stages.estimates import Statistics
 from survreport.stages.prediction.measures import Assessment, Measures
 from survreport.stages.preliminary.groups import Group
 from survreport.stats.inference import Estimate
@@ -60,7 +60,7 @@ class Performance:
 
     def group(self, analysis: Analysis, rows: Flags | None = None) -> Group:
         outcome = replace(self.assessment.sample.modeller.cohort, values={})
-        return Group("", "", outcome if rows is None else outcome.take(rows), analysis.study)
+        return Group("", "", outcome if rows is None else outcome.take(rows), analysis.study, analysis.design)
 
 
 def observed_risk(group: Group, time: float) -> Floats:

@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from survreport.arrays import Floats
+from survreport.modelling.subjects import origin_of
 from survreport.results import Figure, Key, NotEstimable, Output, Panel, Series, at_time, numbers
 from survreport.stages.context import Analysis
-from survreport.stages.disclosure import roughly, shared_grid
-from survreport.stages.plotting import series
 from survreport.stages.prediction.records import Performance, observed_risk
 from survreport.stages.preliminary.figures import line_on_grid, times_on_grid
 from survreport.stages.preliminary.groups import Group
-from survreport.stages.subjects import origin_of
+from survreport.stages.recording.disclosure import roughly, shared_grid
+from survreport.stages.recording.plotting import series
 from survreport.study.limits import FEWEST_SUBJECTS
 
 # Cox's centiles, which lose the least information in four groups.

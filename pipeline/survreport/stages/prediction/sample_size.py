@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from survreport.modelling.selection import all_terms
+from survreport.modelling.subjects import origin_of
 from survreport.results import Finding, Key, Output, numbers
 from survreport.stages.context import Analysis
-from survreport.stages.selection import all_terms
-from survreport.stages.subjects import origin_of
+from survreport.stages.stage import ONE_ROW_EACH, stage
 from survreport.stats.inference import ChiSquare, normal_quantile
 from survreport.stats.validation.sample_size import (
     TARGET_SHRINKAGE,
@@ -18,6 +19,7 @@ from survreport.stats.validation.sample_size import (
 )
 
 
+@stage(honours=ONE_ROW_EACH)
 def sample_size(analysis: Analysis) -> Iterator[Output]:
     """Apply Riley's criteria, counting the parameters of every candidate, whether or not it was kept."""
     modeller, terms = analysis.final.modeller, all_terms(analysis.study)

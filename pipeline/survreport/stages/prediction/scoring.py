@@ -8,9 +8,10 @@ import numpy as np
 
 from survreport.arrays import Flags, Floats, Ints
 from survreport.data.cohort import match_strata
+from survreport.modelling.coding import Coding, Values, model_matrix
 from survreport.results.saved_model import SavedModel
-from survreport.stages.design import Coding, Terms, Values, model_matrix
 from survreport.stages.prediction.equation import Forecast
+from survreport.study.terms import Terms, spelt
 
 Limit = Literal["missing", "no_events", "new_stratum", "negative", "far_out_of_range", "out_of_range", "past_follow_up"]
 
@@ -37,7 +38,7 @@ def score_of(saved: SavedModel, terms: Terms, values: Values) -> Floats | float:
     codings = {name: Coding(p.variable, p.reference, p.knots, p.centre) for name, p in saved.predictors.items()}
     total: Floats | float = 0.0
     for term in terms:
-        weights = np.array([coefficient.value for coefficient in saved.coefficients if coefficient.term == term])
+        weights = np.array([coefficient.value for coefficient in saved.coefficients if coefficient.term == spelt(term)])
         total = total + weights @ model_matrix(codings, (term,), values)
     return total
 
@@ -52,7 +53,7 @@ def predictions(saved: SavedModel, values: Values, rows: int) -> Predictions:
     caveats.append(Caveat("new_stratum", "", (strata < 0) & ~unscored))
     unscored |= strata < 0
     baseline = np.array([baseline.values for baseline in saved.baselines], dtype=float)
-    score = np.where(unscored, np.nan, saved.intercept + score_of(saved, saved.terms, values))
+    score = np.where(unscored, np.nan, saved.intercept + score_of(saved, saved.model_terms, values))
     forecast = Forecast(saved.link, baseline, score, strata)
     caveats += [Caveat("past_follow_up", i, np.isnan(baseline[strata, i]) & ~unscored) for i in range(len(saved.times))]
     risk = np.array([forecast.risk(i) for i in range(len(saved.times))])

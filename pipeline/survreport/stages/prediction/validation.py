@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from survreport.arrays import Floats
+from survreport.modelling.subjects import origin_of
 from survreport.results import Finding, Key, Output, numbers
-from survreport.stages.complete_cases import MOST_LOST
 from survreport.stages.context import Analysis
-from survreport.stages.design import variables_of
+from survreport.stages.final_model.complete_cases import MOST_LOST
 from survreport.stages.prediction.equation import Equation, for_risks
 from survreport.stages.prediction.figures import figures
 from survreport.stages.prediction.handover import levels_without_events
@@ -17,13 +17,15 @@ from survreport.stages.prediction.optimism import Optimism, mean_of, resample_co
 from survreport.stages.prediction.records import Performance, performance_numbers, verdicts
 from survreport.stages.prediction.risk_groups import risk_groups
 from survreport.stages.resampling import bootstrap
-from survreport.stages.subjects import origin_of
+from survreport.stages.stage import ONE_ROW_EACH, stage
+from survreport.study.terms import variables_of
 
 EVENTS_PER_GROUP, FEWEST_GROUPS, MOST_GROUPS = 20, 3, 10
 THRESHOLD_STEPS = (0.0001, 0.0002, 0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.025, 0.05)
 MOST_THRESHOLDS = 19
 
 
+@stage(honours=ONE_ROW_EACH)
 def validate(analysis: Analysis) -> Iterator[Output]:
     """Measure discrimination, accuracy, calibration and net benefit, and correct them by the bootstrap."""
     if analysis.final_risks is None:

@@ -7,10 +7,11 @@ import numpy as np
 
 from survreport.arrays import Floats, Ints
 from survreport.data.cohort import Cohort
-from survreport.results import Finding, Key, NotEstimable, Output, VariableInfo, numbers
+from survreport.modelling.subjects import Subjects
+from survreport.results import At, Finding, Key, NotEstimable, Output, VariableInfo, Where, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.preliminary.groups import Grouping
-from survreport.stages.subjects import Subjects
+from survreport.stages.stage import UNWEIGHTED, stage
 from survreport.stats.balance.baseline_table import (
     Associations,
     standardised_difference,
@@ -18,21 +19,23 @@ from survreport.stats.balance.baseline_table import (
 )
 from survreport.stats.inference import ChiSquare
 from survreport.study.limits import FEWEST_SUBJECTS
+from survreport.study.terms import Product
 
 IMBALANCE = 0.1
 STRONG_CORRELATION = 0.8
 
 
+@stage(honours=UNWEIGHTED)
 def baseline_table(analysis: Analysis) -> Iterator[Output]:
     """Describe each variable overall and by treatment or exposure, with standardised differences."""
     cohort, focus = analysis.cohort, analysis.study.focus
     subjects = Subjects(cohort)
-    columns = {}
+    columns: dict[At, Ints] = {}
     if focus:
         grouping = Grouping.by(focus, subjects)
         # An exposure that changes is tabulated by the level at which each subject ends.
         code = grouping.code[subjects.last_rows]
-        columns = {f"{focus}={level}": subjects.first_rows[code == i] for i, level in enumerate(grouping.levels)}
+        columns = {Where(focus, level): subjects.first_rows[code == i] for i, level in enumerate(grouping.levels)}
     yield from _table(cohort, {"": subjects.first_rows, **columns}, focus)
     for name, variable in cohort.variables.items():
         if len(columns) > 1 and name != focus:
@@ -41,7 +44,7 @@ def baseline_table(analysis: Analysis) -> Iterator[Output]:
         yield from _table(analysis.external, {"external": Subjects(analysis.external).first_rows}, focus)
 
 
-def _table(cohort: Cohort, columns: dict[str, Ints], focus: str | None) -> Iterator[Output]:
+def _table(cohort: Cohort, columns: dict[At, Ints], focus: str | None) -> Iterator[Output]:
     # The whole, less the other columns, would give away the mean of a few subjects.
     telling = set()
     for name, values in cohort.values.items():
@@ -55,7 +58,7 @@ def _table(cohort: Cohort, columns: dict[str, Ints], focus: str | None) -> Itera
                 yield from _describe(cohort.variables[name], values[rows], at, name in telling and not at)
 
 
-def _describe(variable: VariableInfo, values: Floats, at: str, without_moments: bool) -> Iterator[Output]:
+def _describe(variable: VariableInfo, values: Floats, at: At, without_moments: bool) -> Iterator[Output]:
     known = values[~np.isnan(values)]
     key = Key("baseline", term=variable.name, at=at)
     yield numbers(key, {"n": len(known), "missing": len(values) - len(known)})
@@ -92,6 +95,7 @@ def _imbalance(variable: VariableInfo, columns: list[Floats]) -> Output:
     return numbers(key, {"smd": smd, "imbalanced": smd > IMBALANCE})
 
 
+@stage(honours=UNWEIGHTED)
 def associations(analysis: Analysis) -> Iterator[Output]:
     """Relate each confounder to the exposure, or the candidates to each other, on the subjects complete for all."""
     study, cohort = analysis.study, analysis.cohort
@@ -116,7 +120,7 @@ def associations(analysis: Analysis) -> Iterator[Output]:
         return
     yield numbers(Key("correlation"), {"n": len(complete), "threshold": STRONG_CORRELATION})
     for one, other in combinations(range(len(names)), 2):
-        key, strength = Key("correlation", term=f"{names[one]}:{names[other]}"), related.between(one, other)[0]
+        key, strength = Key("correlation", term=Product(names[one], names[other])), related.between(one, other)[0]
         yield numbers(key, {"strength": strength}, NotEstimable.ONE_GROUP)
         if abs(strength) >= STRONG_CORRELATION:
             yield Finding("correlated_candidates", key, (names[one], names[other]), failed=False)

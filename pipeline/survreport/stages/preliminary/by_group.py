@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from survreport.modelling.subjects import Subjects, origin_of
 from survreport.results import Figure, Finding, Key, NotEstimable, Numbers, Output, Panel, numbers
 from survreport.stages.context import Analysis
-from survreport.stages.disclosure import round_range, shared_grid
 from survreport.stages.preliminary.differences import differences, restricted_means
 from survreport.stages.preliminary.figures import events_are_rare, panels, panels_on_grid
 from survreport.stages.preliminary.group_tests import GroupTests
@@ -22,18 +22,20 @@ from survreport.stages.preliminary.one_group import (
     life_tables,
     summary,
 )
-from survreport.stages.subjects import Subjects, origin_of
+from survreport.stages.recording.disclosure import round_range, shared_grid
+from survreport.stages.stage import UNWEIGHTED, stage
 from survreport.study.limits import FEWEST_SUBJECTS
 
 # What is told of a group of a few subjects. All else would give their times.
 COUNTS = ("n", "events", "with_event", "event_share", "censored", "censored_share", "competing", "competing_share")
 
 
+@stage(honours=UNWEIGHTED)
 def survival_by_group(analysis: Analysis) -> Iterator[Output]:
     """Summarise, plot and compare survival overall and by each variable; in a trial, by treatment."""
     study, subjects = analysis.study, Subjects(analysis.cohort)
     terms = (*filter(None, [study.focus]), *(() if study.type == "rct" else study.others))
-    [everyone] = Grouping.everyone(analysis.cohort).groups(subjects, study)
+    [everyone] = Grouping.everyone(analysis.cohort).groups(subjects, study, analysis.design)
     tests, rare = GroupTests(analysis), events_are_rare(everyone)
     figures: dict[str, list[Panel]] = defaultdict(list)
     grid, origin = shared_grid(analysis.cohort), origin_of(analysis.cohort)
@@ -47,7 +49,7 @@ def survival_by_group(analysis: Analysis) -> Iterator[Output]:
     yield from describe([everyone])
     for term in terms:
         grouping = Grouping.by(term, subjects)
-        groups = list(grouping.groups(subjects, study))
+        groups = list(grouping.groups(subjects, study, analysis.design))
         yield from _levels(grouping, groups, subjects)
         if groups:
             yield from describe(groups)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from survreport.arrays import Floats
+from survreport.modelling.subjects import origin_of
 from survreport.results import Finding, Key, NotEstimable, Output, at_time, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.preliminary.groups import Group
-from survreport.stages.subjects import origin_of
 from survreport.stats.fitting.columns import Bins
 from survreport.stats.inference import Estimate
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from survreport.arrays import Floats, Ints
+from survreport.modelling.subjects import origin_of
 from survreport.results import Panel, Series
-from survreport.stages.disclosure import are_several, pool_ends, subject_shares
-from survreport.stages.plotting import series
 from survreport.stages.preliminary.groups import Group
-from survreport.stages.subjects import origin_of
+from survreport.stages.recording.disclosure import are_several, pool_ends, subject_shares
+from survreport.stages.recording.plotting import series
 from survreport.stats.curves.kaplan_meier import Curve
 from survreport.stats.curves.life_table import smoothed_hazard
 from survreport.stats.curves.steps import running_total

@@ -51,7 +51,7 @@ class GroupTests:
         stratify = bool(study.strata) and grouping.term not in study.strata
         in_strata = np.where(self.strata < 0, size, code) if stratify else code
         tests = {}
-        if cohort.has_competing and not study.outcome.recurrent:
+        if self.analysis.design.curve == "cif":
             tests["gray"] = counts.gray(self.steps.count_by(cohort.cause > 1, code, size + 1)[:-1])
         if cohort.cluster is not None:
             tests["robust_score"] = self._robust_score(code, size, None)

@@ -8,8 +8,8 @@ import numpy as np
 
 from survreport.arrays import Floats, Ints
 from survreport.data.cohort import Cohort
-from survreport.results import Key
-from survreport.stages.subjects import Subjects
+from survreport.modelling.subjects import Subjects
+from survreport.results import At, Design, Key, ModelName
 from survreport.stats.curves.incidence import Incidence
 from survreport.stats.curves.kaplan_meier import Curve, count_limits, limits, product_limit, summed_hazard
 from survreport.stats.curves.steps import Steps
@@ -47,13 +47,13 @@ class Grouping:
             code += values > cut
         return cls(term, tuple(f"q{i + 1}" for i in range(len(cuts) + 1)), code, cuts)
 
-    def groups(self, subjects: Subjects, study: Study) -> Iterator["Group"]:
+    def groups(self, subjects: Subjects, study: Study, design: Design) -> Iterator["Group"]:
         """The groups that have rows."""
         spells = subjects.spells({self.term: self.code.astype(float)})
         outcome = replace(spells, values={})
         for position, level in enumerate(self.levels):
             if len(rows := np.flatnonzero(spells.values[self.term] == position)):
-                yield Group(self.term, level, outcome.take(rows), study)
+                yield Group(self.term, level, outcome.take(rows), study, design)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,16 +64,15 @@ class Group:
     level: str
     rows: Cohort
     study: Study
+    design: Design
 
-    def key(self, analysis: str, at: str = "", model: str = "") -> Key:
+    def key(self, analysis: str, at: At = "", model: ModelName = "") -> Key:
         return Key(analysis, model, self.term, self.level, at)
 
     @property
     def kind(self) -> str:
         """The curve that describes this outcome truly; it names the analysis in results."""
-        if self.study.outcome.recurrent:
-            return "mean_count"
-        return "cif" if self.rows.has_competing else "km"
+        return self.design.curve
 
     @property
     def in_detail(self) -> bool:
@@ -94,7 +93,7 @@ class Group:
         return Steps.of(self.rows.time, self.rows.cause > 0, self.rows.entry)
 
     def incidence(self, cause: int = 1) -> Incidence:
-        ends = self.rows.cause > (1 if self.study.outcome.recurrent else 0)
+        ends = self.rows.cause > (1 if self.design.recurrent else 0)
         return Incidence(self.steps, self.rows.cause == cause, ends)
 
     @cached_property

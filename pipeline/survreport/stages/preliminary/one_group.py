@@ -6,18 +6,17 @@ from dataclasses import asdict
 import numpy as np
 
 from survreport.arrays import Floats, Ints
-from survreport.results import Finding, Key, NotEstimable, Output, at_time, numbers
+from survreport.modelling.subjects import Subjects, origin_of
+from survreport.results import Cause, Finding, Key, NotEstimable, Output, Reason, at_time, numbers
 from survreport.stages.context import Analysis
-from survreport.stages.disclosure import roughly
 from survreport.stages.preliminary.groups import Group
 from survreport.stages.preliminary.sample import QUARTILES
-from survreport.stages.subjects import Subjects, origin_of
+from survreport.stages.recording.disclosure import roughly
 from survreport.stats.curves.kaplan_meier import Curve, quantile
 from survreport.stats.curves.life_table import life_table
 
 # A time is well followed while so many are at risk, or no more than this share has been censored.
 FEWEST_AT_RISK, MOST_CENSORED = 10, 0.1
-ESTIMATE = {"km": "survival", "cif": "cif", "mean_count": "mean_count"}
 
 
 def summary(group: Group) -> Iterator[Output]:
@@ -66,9 +65,9 @@ def censoring(group: Group) -> Iterator[Output]:
     rows = group.rows
     if rows.censoring_reason is not None:
         reasons = rows.censoring_reason[_censored_rows(group)]
-        for position, reason in enumerate(rows.censoring_reasons):
+        for position in range(len(rows.censoring_reasons)):
             count = np.count_nonzero(reasons == position)
-            yield numbers(group.key("censoring", model=reason), {"n": count, "share": count / rows.subjects})
+            yield numbers(group.key("censoring", model=Reason(position)), {"n": count, "share": count / rows.subjects})
 
 
 def at_risk_table(group: Group, analysis: Analysis) -> Iterator[Output]:
@@ -92,7 +91,7 @@ def curve_values(group: Group, analysis: Analysis) -> Iterator[Output]:
         lost = np.searchsorted(censorings, time) / group.rows.subjects
         sure = n_risk >= FEWEST_AT_RISK or (lost <= MOST_CENSORED and group.rows.entry is None and group.reaches(time))
         yield numbers(key, {"n_risk": n_risk, "well_followed": sure})
-        yield _value_at(key, ESTIMATE[group.kind], group, curve, time)
+        yield _value_at(key, group.design.height, group, curve, time)
         cumulative = np.array([hazard.at(time), hazard.se_at(time)]) if time <= group.last else (np.nan, np.nan)
         yield numbers(key, {"cumhaz": cumulative[0], "cumhaz_se": cumulative[1]}, NotEstimable.PAST_FOLLOW_UP)
     if group.rows.entry is not None:
@@ -101,8 +100,8 @@ def curve_values(group: Group, analysis: Analysis) -> Iterator[Output]:
 
 def competing_values(group: Group, analysis: Analysis) -> Iterator[Output]:
     """The cumulative incidence of each competing cause, at the report times."""
-    for cause, name in enumerate(group.rows.causes[1:], 2) if group.kind == "cif" else ():
-        key, curve = group.key("competing_cif", model=name), group.competing_curves[cause]
+    for cause in range(2, len(group.rows.causes) + 1) if group.kind == "cif" else ():
+        key, curve = group.key("competing_cif", model=Cause(cause)), group.competing_curves[cause]
         yield numbers(key, {"events": np.count_nonzero(group.rows.cause == cause)})
         for time in analysis.description.times:
             yield _value_at(key._replace(at=at_time(time)), "cif", group, curve, time)

@@ -5,17 +5,19 @@ from typing import SupportsFloat
 
 import numpy as np
 
+from survreport.modelling.subjects import Subjects
 from survreport.results import Figure, Finding, Key, NotEstimable, Output, Panel, numbers
 from survreport.stages.context import Analysis
-from survreport.stages.disclosure import pooled_histogram
-from survreport.stages.plotting import series
-from survreport.stages.subjects import Subjects
+from survreport.stages.recording.disclosure import pooled_histogram
+from survreport.stages.recording.plotting import series
+from survreport.stages.stage import UNWEIGHTED, stage
 from survreport.stats.curves.kaplan_meier import kaplan_meier, quantile
 
 QUARTILES = {"q25": 0.25, "median": 0.5, "q75": 0.75}
 FOLLOW_UP_BINS = 30
 
 
+@stage(honours=UNWEIGHTED, essential=True)
 def sample(analysis: Analysis) -> Iterator[Output]:
     """Count the rows that were read, excluded and analysed."""
     cohort = analysis.cohort
@@ -37,6 +39,7 @@ def sample(analysis: Analysis) -> Iterator[Output]:
         yield Finding("no_events", Key("sample"))
 
 
+@stage(honours=UNWEIGHTED)
 def missing_data(analysis: Analysis) -> Iterator[Output]:
     """Count the subjects who lack each variable, and any variable."""
     cohort = analysis.cohort
@@ -46,13 +49,14 @@ def missing_data(analysis: Analysis) -> Iterator[Output]:
         yield numbers(Key("missing", term=term), counts)
 
 
+@stage(honours=UNWEIGHTED)
 def follow_up(analysis: Analysis) -> Iterator[Output]:
     """Measure each subject's time under observation by reverse Kaplan-Meier, and plot it by how it ended."""
     cohort, subjects = analysis.cohort, Subjects(analysis.cohort)
     duration, cause = cohort.time[subjects.last_rows], cohort.cause[subjects.last_rows]
     if cohort.entry is not None:
         duration = duration - cohort.entry[subjects.first_rows]
-    still_followed = cause <= (1 if analysis.study.outcome.recurrent else 0)
+    still_followed = cause <= (1 if analysis.design.recurrent else 0)
     reverse = kaplan_meier(duration, still_followed)
     quartiles = {
         f"{name}_follow_up": quantile(reverse.time, 1 - reverse.estimate, probability, reverse.last)

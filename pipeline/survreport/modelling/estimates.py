@@ -6,20 +6,17 @@ from typing import SupportsFloat
 import numpy as np
 
 from survreport.arrays import Floats
-from survreport.results import Key, NotEstimable
-from survreport.stages.design import Terms, main_effects, partners_of, variables_of
-from survreport.stages.modelling import Model, Test
+from survreport.modelling.modeller import Model, Test
+from survreport.results import At, Key, NotEstimable, Where
+from survreport.results.declared.models import typical
 from survreport.stats.inference import Estimate
 from survreport.study import Study
+from survreport.study.terms import Level, Term, VariableNames, main_effects, partners_of, variables_of
 
 Statistics = dict[str, SupportsFloat | NotEstimable]
 Estimated = Estimate | NotEstimable
 # The estimate for each level of a variable, at each value of its modifiers.
-Effects = dict[tuple[str, str], Estimated]
-
-
-def ratio_name(model: Model) -> str:
-    return "time_ratio" if model.modeller.parametric else "hr"
+Effects = dict[tuple[str, At], Estimated]
 
 
 def ratio_values(estimate: Estimated, study: Study, ratio: str = "hr") -> Statistics:
@@ -48,7 +45,7 @@ def estimate_of(model: Model, contrast: Floats, *, unique: bool = False) -> Esti
     return model.fit.estimate(contrast, unique=unique) if contrast.any() else NotEstimable.ALIASED
 
 
-def coefficients(model: Model, *terms: str) -> Iterator[tuple[str, str, Estimated]]:
+def coefficients(model: Model, *terms: Term) -> Iterator[tuple[Term, Level, Estimated]]:
     """The term, level and estimate of each column of these terms, or of all."""
     for column, (term, level) in enumerate(model.labels):
         if not terms or term in terms:
@@ -59,7 +56,7 @@ def coefficients(model: Model, *terms: str) -> Iterator[tuple[str, str, Estimate
 
 def typical_value(model: Model, name: str) -> float:
     """The reference level or the median."""
-    coding = model.modeller.design.coding(name)
+    coding = model.modeller.codings.coding(name)
     return coding.reference if coding.info.is_factor else coding.quartiles["q50"]
 
 
@@ -71,7 +68,7 @@ def rows_varying(model: Model, name: str, values: Floats, held: Mapping[str, flo
 
 def comparisons(model: Model, name: str, held: Mapping[str, float] | None = None) -> dict[str, Floats]:
     """Contrasts: each level with the reference, one step of a line, or a curve's quartiles with its median."""
-    coding = model.modeller.design.coding(name)
+    coding = model.modeller.codings.coding(name)
     info, origin = coding.info, typical_value(model, name)
     if info.is_factor:
         targets = {code: float(i) for i, code in enumerate(info.levels) if i != coding.reference}
@@ -83,7 +80,7 @@ def comparisons(model: Model, name: str, held: Mapping[str, float] | None = None
     return dict(zip(targets, (x[:, 1:] - x[:, :1]).T, strict=True))
 
 
-def reported(model: Model, key: Key, *terms: str) -> Iterator[tuple[Key, Floats, Estimated]]:
+def reported(model: Model, key: Key, *terms: Term) -> Iterator[tuple[Key, Floats, Estimated]]:
     """The key, contrast and estimate of each ratio that is given for these terms, or for all.
 
     A curve's coefficients mean nothing singly, and one that interacts with a measurement holds where that is zero.
@@ -94,20 +91,22 @@ def reported(model: Model, key: Key, *terms: str) -> Iterator[tuple[Key, Floats,
         yield key._replace(term=term, level=level), np.eye(1, len(model.labels), column)[0], estimate
     for name in main_effects(terms or model.terms):
         measured = any(not model.cohort.variables[partner].is_factor for partner in partners_of(model.terms, name))
-        if measured or model.modeller.design.coding(name).curved:
+        if measured or model.modeller.codings.coding(name).curved:
             for level, contrast in comparisons(model, name).items():
-                place = key._replace(analysis=f"{key.analysis}_typical", term=name, level=level)
+                place = key._replace(analysis=typical(key.analysis), term=name, level=level)
                 yield place, contrast, estimate_of(model, contrast, unique=measured)
 
 
 def modifier_values(model: Model, name: str) -> dict[str, float]:
-    coding = model.modeller.design.coding(name)
+    coding = model.modeller.codings.coding(name)
     return {code: float(i) for i, code in enumerate(coding.info.levels)} if coding.info.is_factor else coding.quartiles
 
 
-def effects(model: Model, name: str, modifiers: Terms = ()) -> Effects:
+def effects(model: Model, name: str, modifiers: VariableNames = ()) -> Effects:
     """A variable's log ratios by level and, with modifiers, at each level or quartile of each."""
-    points = {f"{m}={label}": {m: value} for m in modifiers for label, value in modifier_values(model, m).items()}
+    points: dict[At, dict[str, float]] = {
+        Where(m, label): {m: value} for m in modifiers for label, value in modifier_values(model, m).items()
+    }
     return {
         (level, at): estimate_of(model, contrast, unique=bool(modifiers))
         for at, held in (points or {"": {}}).items()

@@ -2,10 +2,12 @@
 
 from survreport.arrays import Floats, Ints
 from survreport.data.cohort import match_strata
-from survreport.stages.design import Values, variables_of
-from survreport.stages.modelling import Model, Modeller
-from survreport.stages.subjects import Subjects
+from survreport.modelling.coding import Values
+from survreport.modelling.modeller import Model, Modeller
+from survreport.modelling.subjects import Subjects
 from survreport.stats.absolute_risk.predicted import MeanSurvival, baseline_of
+from survreport.study.families import FINE_GRAY
+from survreport.study.terms import variables_of
 
 
 def risk_model(model: Model) -> Model | None:
@@ -14,14 +16,14 @@ def risk_model(model: Model) -> Model | None:
     if not cohort.has_competing:
         return model
     if cohort.subjects == len(cohort):
-        return modeller.variant(family="fine_gray").model(model.terms)
+        return modeller.variant(family=FINE_GRAY).model(model.terms)
     joined = Subjects(cohort).spells(
         {name: cohort.values[name] for name in (*variables_of(model.terms), *modeller.strata)}
     )
     if joined.subjects < len(joined):
         return None
-    whole = Modeller(joined, "fine_gray", modeller.ties, modeller.strata)
-    whole.design = modeller.design
+    whole = Modeller(joined, FINE_GRAY, modeller.ties, modeller.strata)
+    whole.codings = modeller.codings
     return whole.model(model.terms)
 
 

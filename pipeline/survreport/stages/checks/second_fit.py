@@ -7,13 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from survreport.arrays import Flags, Floats, Ints
+from survreport.modelling.estimates import Statistics
+from survreport.modelling.modeller import Model
 from survreport.results import Decision, Key, Output, numbers
-from survreport.stages.checks.verdicts import judged
 from survreport.stages.context import Analysis
-from survreport.stages.estimates import Statistics
-from survreport.stages.modelling import Model
+from survreport.stages.recording.verdicts import judged
 from survreport.stages.resampling import generator
+from survreport.stages.stage import UNWEIGHTED, stage
 from survreport.stats.parametric.accelerated import without_zeros
+from survreport.study.families import Family
 
 # Beyond these, lifelines would take longer than the rest of the run.
 MOST_ROWS, MOST_STRATA = 10_000, 200
@@ -21,18 +23,13 @@ MOST_ROWS, MOST_STRATA = 10_000, 200
 MOST_DIFFERENCE = 0.01
 START_AT = 0.8
 KEY = Key("second_fit", "final")
-FITTERS = {
-    "weibull": ("WeibullAFTFitter", "lambda_"),
-    "loglogistic": ("LogLogisticAFTFitter", "alpha_"),
-    "lognormal": ("LogNormalAFTFitter", "mu_"),
-}
 
 
 @dataclass(frozen=True, eq=False)
 class _Problem:
     """Our answer, and the plain arrays from which lifelines finds its own. Columns are standardised."""
 
-    family: str
+    family: Family
     time: Floats
     event: Flags
     entry: Floats | None
@@ -44,6 +41,7 @@ class _Problem:
     subsampled: bool
 
 
+@stage(honours=UNWEIGHTED)
 def start_second_fit(analysis: Analysis) -> Iterator[Output]:
     """Send the final model to be refitted in lifelines."""
     model = analysis.final
@@ -57,7 +55,7 @@ def start_second_fit(analysis: Analysis) -> Iterator[Output]:
         return
     fit, cohort, free = model.fit, model.cohort, model.fit.free
     problem = _Problem(
-        model.modeller.family_name,
+        model.modeller.family,
         cohort.time,
         cohort.event,
         cohort.entry,
@@ -71,6 +69,7 @@ def start_second_fit(analysis: Analysis) -> Iterator[Output]:
     analysis.pending.append(analysis.executor.submit(_compare, problem))
 
 
+@stage(honours=UNWEIGHTED)
 def finish_second_fit(analysis: Analysis) -> Iterator[Output]:
     """Compare the final model with lifelines' fit."""
     while analysis.pending:
@@ -83,9 +82,9 @@ def _obstacle(model: Model) -> str | None:
         return "no_estimates"
     if not model.fit.maximum.regular:
         return "infinite_estimate"
-    if modeller.family_name == "exponential":
-        return "exponential"
-    if not modeller.parametric and modeller.ties == "breslow" and modeller.sets.slot_events.max() > 1:
+    if not modeller.family.second_fit:
+        return "no_such_model"
+    if not modeller.family.parametric and modeller.ties == "breslow" and modeller.sets.slot_events.max() > 1:
         return "breslow_ties"
     return "many_strata" if len(modeller.sets.openings) > MOST_STRATA else None
 
@@ -126,16 +125,16 @@ def _fit_in_lifelines(problem: _Problem) -> tuple[Floats, float]:
         frame["entry"], given["entry_col"] = problem.entry, "entry"
     if problem.strata is not None:
         frame["stratum"], given["strata"] = problem.strata, ["stratum"]
-    if problem.family == "cox":
+    assert problem.family.second_fit
+    name, location = problem.family.second_fit
+    fitter = getattr(lifelines, name)()
+    if not problem.family.parametric:
         # From zero, lifelines can overshoot and return a diverged fit. The likelihood has only one peak, so it
         # starts well short of ours and must find that peak for itself. It measures columns in standard deviations.
         start = START_AT * problem.coef * problem.x.std(axis=1)
         options = {"step_size": 1.0, "precision": 1e-7, "r_precision": 1e-11}
-        fitter = lifelines.CoxPHFitter().fit(frame, "time", "event", initial_point=start, fit_options=options, **given)
+        fitter.fit(frame, "time", "event", initial_point=start, fit_options=options, **given)
         return fitter.params_[names].to_numpy(), fitter.log_likelihood_
     frame["time"] = without_zeros(problem.time)
-    name, location = FITTERS[problem.family]
-    fitter = getattr(lifelines, name)().fit(
-        frame, "time", "event", fit_options={"ftol": 1e-14, "maxiter": 1000}, **given
-    )
+    fitter.fit(frame, "time", "event", fit_options={"ftol": 1e-14, "maxiter": 1000}, **given)
     return fitter.params_[location][names].to_numpy(), fitter.log_likelihood_

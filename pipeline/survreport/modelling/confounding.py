@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from survreport.modelling.coding import on_model_scale
+from survreport.modelling.estimates import Effects, effects
+from survreport.modelling.modeller import Model, Modeller, Test
+from survreport.modelling.selection import all_terms, fixed_terms
 from survreport.results import NotEstimable, Value
-from survreport.stages.design import Terms, on_model_scale, without
-from survreport.stages.estimates import Effects, effects
-from survreport.stages.modelling import Model, Modeller, Test, in_order
-from survreport.stages.selection import all_terms, fixed_terms
 from survreport.stats.inference import ChiSquare, Estimate, holm
 from survreport.study import Study
+from survreport.study.terms import Product, Terms, VariableNames, in_order, without
 
 
 @dataclass(frozen=True)
@@ -52,24 +53,24 @@ class Confounding:
         late = [name for name, trial in self.added_back.items() if trial.counts]
         self.kept = in_order((*self.provisional, *late), all_terms(study))
 
-    def terms(self, adjusted_for: Terms, modifiers: Terms = ()) -> Terms:
-        products = (f"{self.exposure}:{name}" for name in modifiers)
+    def terms(self, adjusted_for: Terms, modifiers: VariableNames = ()) -> Terms:
+        products = (Product(self.exposure, name) for name in modifiers)
         return (self.exposure, *in_order(adjusted_for, all_terms(self.study)), *products)
 
-    def model(self, adjusted_for: Terms, modifiers: Terms = ()) -> Model:
+    def model(self, adjusted_for: Terms, modifiers: VariableNames = ()) -> Model:
         return self.modeller.model(self.terms(adjusted_for, modifiers))
 
-    def _effects(self, adjusted_for: Terms, modifiers: Terms = ()) -> Effects:
+    def _effects(self, adjusted_for: Terms, modifiers: VariableNames = ()) -> Effects:
         return effects(self.model(adjusted_for, modifiers), self.exposure, modifiers)
 
     def _spread(self) -> float:
         """A straight-line exposure is judged per standard deviation, so that its unit cannot decide."""
-        coding, values = self.modeller.design.coding(self.exposure), self.modeller.cohort.values[self.exposure]
+        coding, values = self.modeller.codings.coding(self.exposure), self.modeller.cohort.values[self.exposure]
         if coding.info.is_factor or coding.curved or len(values) < 2:
             return 1.0
         return float(on_model_scale(coding.info, values).std(ddof=1))
 
-    def _try(self, name: str, adjusted_for: Terms, modifiers: Terms, before: Effects) -> Trial:
+    def _try(self, name: str, adjusted_for: Terms, modifiers: VariableNames, before: Effects) -> Trial:
         after = self._effects((*adjusted_for, name), modifiers)
         change = largest_change(before, after, self.spread)
         return Trial(after, change, isinstance(change, float) and change >= self.study.settings.change_in_estimate)

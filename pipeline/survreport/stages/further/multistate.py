@@ -6,33 +6,35 @@ from dataclasses import replace
 import numpy as np
 
 from survreport.data.cohort import Cohort
-from survreport.results import Figure, Finding, Key, NotEstimable, Output, Panel, at_time, numbers
+from survreport.modelling.estimates import effects, test_values
+from survreport.modelling.subjects import Subjects, origin_of
+from survreport.results import Figure, Finding, Key, NotEstimable, Output, Panel, State, Transition, at_time, numbers
 from survreport.stages.checks.hazards import whole_model_test
-from survreport.stages.checks.verdicts import judged
 from survreport.stages.context import Analysis
-from survreport.stages.design import main_effects, partners_of
-from survreport.stages.estimates import effects, test_values
-from survreport.stages.model_records import coefficient_records, counts, effect_records
-from survreport.stages.plotting import series
 from survreport.stages.preliminary.figures import STEPS_IN_DETAIL, visible_steps
-from survreport.stages.subjects import Subjects, origin_of
+from survreport.stages.recording.models import coefficient_records, counts, effect_records
+from survreport.stages.recording.plotting import series
+from survreport.stages.recording.verdicts import judged
+from survreport.stages.stage import UNWEIGHTED, stage
 from survreport.stats.curves.kaplan_meier import limits
 from survreport.stats.curves.multistate import Occupation
 from survreport.stats.curves.steps import Steps
+from survreport.study.terms import main_effects, partners_of
 
 
+@stage(honours=UNWEIGHTED, asked=lambda study: study.multistate)
 def multistate(analysis: Analysis) -> Iterator[Output]:
     """Count the transitions, estimate state occupation, and fit the final terms to each transition."""
-    if (states := analysis.study.multistate) is None:
-        return
+    states = analysis.study.multistate
+    assert states
     cohort, focus, names = analysis.cohort, analysis.study.focus, states.names
     subjects = Subjects(cohort)
     assert cohort.state_before is not None and cohort.state_after is not None
-    for state, name in enumerate(names):
+    for state in range(len(names)):
         ever = (cohort.state_before == state) | (cohort.state_after == state)
         last = cohort.state_after[subjects.last_rows] == state
         seen = {"n": cohort.subjects_in(ever), "last_seen": int(last.sum())}
-        yield numbers(Key("state", name), seen)
+        yield numbers(Key("state", State(state)), seen)
 
     groups = {("", ""): cohort}
     # Groups that subjects move between would themselves be states.
@@ -42,12 +44,12 @@ def multistate(analysis: Analysis) -> Iterator[Output]:
     panels = []
     for (term, level), rows in groups.items():
         occupation = _occupation(rows, len(names))
-        yield from _occupation_numbers(Key("occupation", "", term, level), occupation, rows, names, analysis)
+        yield from _occupation_numbers(Key("occupation", "", term, level), occupation, rows, analysis)
         panels.append(_panel(term, level, occupation, rows, names))
     yield Figure("occupation", tuple(panels))
 
     for number, (origin, target) in enumerate(states.moves, 1):
-        yield from _transition(f"transition:{number}", origin, target, analysis)
+        yield from _transition(Transition(number), origin, target, analysis)
 
 
 def _occupation(rows: Cohort, states: int) -> Occupation:
@@ -56,16 +58,14 @@ def _occupation(rows: Cohort, states: int) -> Occupation:
     return Occupation(Steps.of(rows.time, before != after, rows.entry), before, after, states)
 
 
-def _occupation_numbers(
-    key: Key, occupation: Occupation, rows: Cohort, names: tuple[str, ...], analysis: Analysis
-) -> Iterator[Output]:
+def _occupation_numbers(key: Key, occupation: Occupation, rows: Cohort, analysis: Analysis) -> Iterator[Output]:
     settings = analysis.study.settings
     for time in analysis.description.times:
         probability, se = occupation.at(time, rows.subject if rows.cluster is None else rows.cluster)
         found = np.array([probability, se, *limits(probability, se, settings.km_interval, settings.confidence)])
-        for name, column in zip(names, (found if time <= rows.time[-1] else found * np.nan).T, strict=True):
+        for state, column in enumerate((found if time <= rows.time[-1] else found * np.nan).T):
             values = dict(zip(("probability", "se", "lower", "upper"), column, strict=True))
-            yield numbers(key._replace(model=name, at=at_time(time)), values, NotEstimable.PAST_FOLLOW_UP)
+            yield numbers(key._replace(model=State(state), at=at_time(time)), values, NotEstimable.PAST_FOLLOW_UP)
 
 
 def _panel(term: str, level: str, occupation: Occupation, rows: Cohort, names: tuple[str, ...]) -> Panel:
@@ -78,7 +78,7 @@ def _panel(term: str, level: str, occupation: Occupation, rows: Cohort, names: t
     return Panel("time", "occupation", tuple(curves), term, level)
 
 
-def _transition(name: str, origin: int, target: int, analysis: Analysis) -> Iterator[Output]:
+def _transition(name: Transition, origin: int, target: int, analysis: Analysis) -> Iterator[Output]:
     """Rows in the state of origin are at risk, on the study's one time axis; any other move censors them."""
     cohort, key = analysis.cohort, Key("transition", name)
     waiting = np.asarray(cohort.state_before == origin)

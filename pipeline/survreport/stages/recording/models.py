@@ -6,21 +6,18 @@ import numpy as np
 
 from survreport.arrays import Flags
 from survreport.data.cohort import Cohort
+from survreport.modelling.estimates import Effects, Statistics, coefficients, ratio_values, reported
+from survreport.modelling.modeller import Model
 from survreport.results import Finding, Key, ModelTerms, NotEstimable, Output, numbers
-from survreport.stages.design import Terms, main_effects, variables_of
-from survreport.stages.estimates import Effects, Statistics, coefficients, ratio_name, ratio_values, reported
-from survreport.stages.modelling import Model
 from survreport.stats.cox.firth import Firth
 from survreport.stats.cox.model import score_test
 from survreport.stats.inference import ChiSquare
 from survreport.stats.validation.concordance import harrell
 from survreport.study import Study
+from survreport.study.families import PARTIAL_LIKELIHOOD
+from survreport.study.terms import Product, Term, VariableNames, main_effects, variables_of
 
 EVENTS_PER_PARAMETER, EVENTS_PER_GROUP, FEWEST_CLUSTERS = 10, 5, 30
-
-
-def analysis_of(model: Model) -> str:
-    return "aft" if model.modeller.parametric else model.modeller.family_name
 
 
 def counts(cohort: Cohort, rows: Flags | None = None) -> Statistics:
@@ -32,42 +29,44 @@ def counts(cohort: Cohort, rows: Flags | None = None) -> Statistics:
     return {"n": n, "subjects": subjects, "events": np.count_nonzero(cohort.event & rows)}
 
 
-def level_counts(model: Model, key: Key) -> Iterator[Output]:
-    """Subjects and events at each level of the key's term, and which level is the reference."""
-    coding = model.modeller.design.coding(key.term)
+def level_counts(model: Model, key: Key, name: str) -> Iterator[Output]:
+    """Subjects and events at each level of a variable, and which level is the reference."""
+    coding = model.modeller.codings.coding(name)
     for i, code in enumerate(coding.info.levels):
-        rows = model.cohort.values[key.term] == i
-        yield numbers(key._replace(level=code), counts(model.cohort, rows) | {"reference": i == coding.reference})
+        rows = model.cohort.values[name] == i
+        yield numbers(
+            key._replace(term=name, level=code), counts(model.cohort, rows) | {"reference": i == coding.reference}
+        )
 
 
-def coefficient_records(model: Model, key: Key, study: Study, *terms: str) -> Iterator[Output]:
+def coefficient_records(model: Model, key: Key, study: Study, *terms: Term) -> Iterator[Output]:
     """The ratios of these terms, or of all, under the key's analysis, model and `at`."""
     for term in terms or model.terms:
-        if ":" not in term:
-            yield from level_counts(model, key._replace(term=term))
+        if isinstance(term, str):
+            yield from level_counts(model, key, term)
         for place, _, estimate in reported(model, key, term):
-            yield numbers(place, ratio_values(estimate, study, ratio_name(model)))
-        if ":" not in term:
+            yield numbers(place, ratio_values(estimate, study, model.form.ratio))
+        if isinstance(term, str):
             yield from _empty_levels(model, key._replace(term=term), study)
 
 
 def effect_records(model: Model, found: Effects, key: Key, study: Study) -> Iterator[Output]:
     for (level, at), estimate in found.items():
-        yield numbers(key._replace(level=level, at=at), ratio_values(estimate, study, ratio_name(model)))
+        yield numbers(key._replace(level=level, at=at), ratio_values(estimate, study, model.form.ratio))
     for at in dict.fromkeys(at for _, at in found):
         yield from _empty_levels(model, key._replace(at=at), study)
 
 
 def _empty_levels(model: Model, key: Key, study: Study) -> Iterator[Output]:
     """The declared levels of the key's term that have no rows, and so no column in any model."""
-    for code in model.cohort.variables[key.term].empty_levels:
-        values = ratio_values(NotEstimable.NO_ROWS, study, ratio_name(model))
+    for code in model.cohort.variables[key.variable].empty_levels:
+        values = ratio_values(NotEstimable.NO_ROWS, study, model.form.ratio)
         yield numbers(key._replace(level=code), {"n": 0, "subjects": 0, "events": 0, **values})
 
 
 def firth_records(model: Model, key: Key, study: Study) -> Iterator[Output]:
     """Firth's estimate for each coefficient of a Cox model that runs to infinity."""
-    if model.modeller.family_name != "cox" or model.fit.maximum.earlier_variance is None:
+    if model.form != PARTIAL_LIKELIHOOD or model.fit.maximum.earlier_variance is None:
         return
     firth = Firth(model.fit)
     for column, (term, level, estimate) in enumerate(coefficients(model)):
@@ -79,9 +78,9 @@ def firth_records(model: Model, key: Key, study: Study) -> Iterator[Output]:
             yield numbers(key._replace(term=term, level=level), values, NotEstimable.NOT_CONVERGED)
 
 
-def model_records(model: Model, name: str, study: Study, known: Terms) -> Iterator[Output]:
+def model_records(model: Model, name: str, study: Study, known: VariableNames) -> Iterator[Output]:
     """A model in full: its terms, ratios, tests and concordance, and what a reader must know of it."""
-    key = Key(analysis_of(model), name)
+    key = Key(model.form.analysis, name)
     yield ModelTerms(name, model.terms, model.modeller.strata, known)
     yield numbers(key, counts(model.cohort))
     yield from coefficient_records(model, key, study)
@@ -97,7 +96,7 @@ def model_records(model: Model, name: str, study: Study, known: Terms) -> Iterat
 def _sparse_levels(model: Model, study: Study) -> Iterator[Output]:
     """Levels that page one's estimates rest on, and that have only a few events. Those with none are not estimable."""
     cohort = model.cohort
-    for name in variables_of(term for term in model.terms if term == study.focus or ":" in term):
+    for name in variables_of(term for term in model.terms if term == study.focus or isinstance(term, Product)):
         if levels := cohort.variables[name].levels:
             events = np.bincount(cohort.values[name][cohort.event].astype(np.intp), minlength=len(levels))
             for code, count in zip(levels, events, strict=True):
@@ -110,14 +109,14 @@ def _sparse_levels(model: Model, study: Study) -> Iterator[Output]:
 def _fit_statistics(model: Model) -> Statistics:
     fit, modeller, cohort = model.fit, model.modeller, model.cohort
     values: Statistics = {"loglik": fit.loglik, "aic": fit.aic, "df": np.count_nonzero(fit.free)}
-    if modeller.parametric:
+    if modeller.family.parametric:
         values["scale"] = fit.point.family.scale(fit.maximum.estimate)
     if not model.terms:
         return values
     tests = {"wald": fit.wald(model.columns_of(*model.terms))}
     if cohort.cluster is None:
         tests["lrt"] = modeller.test(model.terms, *model.terms)
-    if not modeller.parametric:
+    if not modeller.family.parametric:
         tests["score"] = score_test(modeller.sets, fit.columns.x, cohort.cluster)
     for name, test in tests.items():
         values[name], values[f"{name}_p"] = (test.chisq, test.p) if isinstance(test, ChiSquare) else (test, test)

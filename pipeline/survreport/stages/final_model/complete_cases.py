@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 
+from survreport.modelling.estimates import effects
 from survreport.results import Finding, Key, Output, numbers
 from survreport.stages.context import Analysis
-from survreport.stages.design import variables_of
-from survreport.stages.estimates import effects
-from survreport.stages.exposure import modifiers_of
-from survreport.stages.model_records import effect_records, model_records
+from survreport.stages.recording.models import effect_records, model_records
+from survreport.stages.stage import UNWEIGHTED, stage
+from survreport.study.terms import partners_of, variables_of
 
 MOST_LOST = 0.10
 
 
+@stage(honours=UNWEIGHTED)
 def rows_excluded(analysis: Analysis) -> Iterator[Output]:
     """Count the rows that were excluded for an unknown outcome, treatment, exposure or cluster."""
     cohort, evidence = analysis.cohort, Key("excluded_as_unknown")
@@ -22,6 +23,7 @@ def rows_excluded(analysis: Analysis) -> Iterator[Output]:
             yield Finding("rows_excluded", evidence)
 
 
+@stage(honours=UNWEIGHTED)
 def rows_lost(analysis: Analysis) -> Iterator[Output]:
     """Count the subjects that missing values keep out of the final model."""
     cohort, chosen, evidence = analysis.cohort, analysis.models["final"], Key("complete_cases")
@@ -43,6 +45,7 @@ def rows_lost(analysis: Analysis) -> Iterator[Output]:
         yield Finding("rows_lost", evidence, at_fault)
 
 
+@stage(honours=UNWEIGHTED)
 def refit_on_all_rows(analysis: Analysis) -> Iterator[Output]:
     """Refit the final model on all the rows that it can use."""
     study, final = analysis.study, analysis.final
@@ -51,9 +54,9 @@ def refit_on_all_rows(analysis: Analysis) -> Iterator[Output]:
     if not final.terms or rows.sum() == len(final.cohort):
         return
     modeller = analysis.modeller_on(analysis.cohort.take(rows), study.strata)
-    modeller.design.keep_curves_of(final.modeller.design, known)
+    modeller.codings.keep_curves_of(final.modeller.codings, known)
     model = modeller.model(final.terms)
     yield from model_records(model, "all_rows", study, known)
     if study.exposure:
-        found = effects(model, study.exposure, modifiers_of(final.terms, study.exposure))
+        found = effects(model, study.exposure, partners_of(final.terms, study.exposure))
         yield from effect_records(model, found, Key("effect", "all_rows", study.exposure), study)

@@ -3,42 +3,45 @@
 from collections.abc import Iterator
 from functools import partial
 
-from survreport.results import Decision, Key, ModelTerms, NotEstimable, Output, numbers
+from survreport.modelling.estimates import test_values
+from survreport.modelling.modeller import Modeller
+from survreport.modelling.selection import RoundOfTests, all_terms, fixed_terms, passes, select
+from survreport.results import Decision, Key, ModelTerms, NotEstimable, Output, Round, numbers
 from survreport.stages.context import Analysis
-from survreport.stages.design import Terms, main_effects, terms_with
-from survreport.stages.estimates import test_values
-from survreport.stages.model_records import analysis_of, coefficient_records, model_records
-from survreport.stages.modelling import Modeller, in_order
+from survreport.stages.recording.models import coefficient_records, model_records
 from survreport.stages.resampling import bootstrap, selection_resamples, stability
-from survreport.stages.selection import Round, all_terms, fixed_terms, passes, select
+from survreport.stages.stage import UNWEIGHTED, stage
 from survreport.stats.inference import ChiSquare
 from survreport.study import Study
+from survreport.study.terms import Terms, in_order, main_effects, terms_with
 
 
+@stage(honours=UNWEIGHTED)
 def each_candidate_alone(analysis: Analysis) -> Iterator[Output]:
     """Fit and test each candidate alone."""
     study = analysis.study
     modeller = analysis.modeller(study.others)
     for name in study.others:
         model = modeller.model((name,))
-        yield from coefficient_records(model, Key(analysis_of(model), "univariable"), study)
+        yield from coefficient_records(model, Key(model.form.analysis, "univariable"), study)
         test = modeller.test((name,), name)
         yield numbers(Key("selection", "univariable", name), test_values(test, study.selection.alpha))
 
 
+@stage(honours=UNWEIGHTED, essential=True)
 def select_model(analysis: Analysis) -> Iterator[Output]:
     """Select the final model."""
     study = analysis.study
     modeller = analysis.modeller(study.others)
     selected = select(modeller, study)
     for number, tested in enumerate(selected.rounds, start=1):
-        yield from _round_records(f"round:{number}", tested, study)
+        yield from _round_records(Round(number), tested, study)
     yield from model_records(modeller.model(selected.terms), "final", study, study.others)
     if study.selection_method != "full":
         yield from model_records(modeller.model(all_terms(study)), "full", study, study.others)
 
 
-def _round_records(name: str, tested: Round, study: Study) -> Iterator[Output]:
+def _round_records(name: Round, tested: RoundOfTests, study: Study) -> Iterator[Output]:
     alpha = study.selection.alpha
     yield ModelTerms(name, tested.model, study.strata, study.others)
     yield numbers(Key("selection_round", name), {"step": tested.step})
@@ -54,13 +57,14 @@ def _round_records(name: str, tested: Round, study: Study) -> Iterator[Output]:
         yield Decision(tested.move, term, outcome, evidence)
 
 
+@stage(honours=UNWEIGHTED)
 def importance(analysis: Analysis) -> Iterator[Output]:
     """Test each term of the final model, and each one that was left out against it."""
     study, final = analysis.study, analysis.final
     tests = {}
     for term in all_terms(study):
         # A variable goes together with the interactions that it is part of.
-        products = terms_with(study.interactions, term)
+        products = terms_with(study.products, term)
         tests[term] = final.modeller.test(in_order((*final.terms, term), all_terms(study)), term, *products)
     excess = {
         term: max(test.chisq - test.df, 0.0)
@@ -76,6 +80,7 @@ def importance(analysis: Analysis) -> Iterator[Output]:
         yield numbers(Key("selection", "final", term), values)
 
 
+@stage(honours=UNWEIGHTED)
 def selection_stability(analysis: Analysis) -> Iterator[Output]:
     """Repeat the selection on bootstrap resamples."""
     study, final, count = analysis.study, analysis.final, selection_resamples(analysis)

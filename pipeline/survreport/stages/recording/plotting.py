@@ -6,7 +6,7 @@ import numpy as np
 
 from survreport.arrays import Floats, Ints
 from survreport.results import Mark, Panel, Series
-from survreport.stages.disclosure import are_several, inner_range, pools, round_range
+from survreport.stages.recording.disclosure import are_several, inner_range, pools, round_range
 
 MOST_POINTS = 600
 EXTREMES = 15

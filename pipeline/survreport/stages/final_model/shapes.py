@@ -4,21 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from survreport.modelling.coding import POWERS
+from survreport.modelling.estimates import estimate_of, ratio_values, rows_varying, test_values, typical_value
+from survreport.modelling.modeller import Model
 from survreport.results import Figure, Key, Output, Panel, numbers
 from survreport.stages.context import Analysis
-from survreport.stages.design import POWERS
-from survreport.stages.disclosure import inner_range
-from survreport.stages.estimates import (
-    estimate_of,
-    ratio_name,
-    ratio_values,
-    rows_varying,
-    test_values,
-    typical_value,
-)
-from survreport.stages.model_records import counts
-from survreport.stages.modelling import Model
-from survreport.stages.plotting import level_line, series
+from survreport.stages.recording.disclosure import inner_range
+from survreport.stages.recording.models import counts
+from survreport.stages.recording.plotting import level_line, series
+from survreport.stages.stage import UNWEIGHTED, stage
 from survreport.stats.fitting.forms import polynomial_contrasts
 from survreport.stats.inference import normal_quantile
 
@@ -26,6 +20,7 @@ SHAPE_POINTS = 60
 SHAPE_RANGE = (0.02, 0.98)
 
 
+@stage(honours=UNWEIGHTED)
 def trends(analysis: Analysis) -> Iterator[Output]:
     """Test each ordinal variable, in a model of its own, for linear and higher trends."""
     study = analysis.study
@@ -41,15 +36,16 @@ def trends(analysis: Analysis) -> Iterator[Output]:
         contrasts = polynomial_contrasts(len(present)) @ model.matrix({name: present.astype(float)}).T
         for degree, contrast in enumerate(contrasts, start=1):
             key = Key("trend", term=name, level=POWERS[degree - 1] if degree <= 3 else f"degree{degree}")
-            yield numbers(key, ratio_values(estimate_of(model, contrast), study, ratio_name(model)))
+            yield numbers(key, ratio_values(estimate_of(model, contrast), study, model.form.ratio))
 
 
+@stage(honours=UNWEIGHTED)
 def fitted_shapes(analysis: Analysis) -> Iterator[Output]:
     """Draw each curved form that the study declares, and test it against a straight line."""
     study = analysis.study
     chosen = analysis.models.get("adjusted", analysis.models["final"])
     modeller = analysis.modeller(chosen.known)
-    codings = {name: coding for name in chosen.known if (coding := modeller.design.coding(name)).curved}
+    codings = {name: coding for name in chosen.known if (coding := modeller.codings.coding(name)).curved}
     for name, coding in codings.items():
         yield numbers(Key("shape", chosen.name, name), coding.quartiles)
     curved = [name for name in chosen.terms if name in codings]
@@ -79,4 +75,4 @@ def _shape_panel(model: Model, name: str, confidence: float) -> Panel:
     )
     ratio, lower, upper = np.exp(np.clip([value, value - margin, value + margin], -np.log(1e3), np.log(1e3)))
     marks = (level_line(grid, 1.0), series("line", grid, ratio, (lower, upper)))
-    return Panel("term", ratio_name(model), marks, term=name, log_x=log, log_y=True)
+    return Panel("term", model.form.ratio, marks, term=name, log_x=log, log_y=True)

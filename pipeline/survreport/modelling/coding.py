@@ -1,6 +1,6 @@
-"""From variables to model columns. A term is a variable's name, or `a:b` for the product of two."""
+"""From variables to model columns."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -8,32 +8,11 @@ import numpy as np
 from survreport.arrays import Floats
 from survreport.results import VariableInfo
 from survreport.stats.fitting.forms import power_columns, spline_columns, spline_knots
+from survreport.study.terms import Level, Product, Term, Terms, VariableNames, parts_of, variables_of
 
-Terms = tuple[str, ...]
 Values = Mapping[str, Floats]
 POWERS = ("linear", "quadratic", "cubic", "quartic", "quintic")
 QUARTILES = {"q25": 0.25, "q50": 0.5, "q75": 0.75}
-
-
-def variables_of(terms: Iterable[str]) -> Terms:
-    return tuple(dict.fromkeys(name for term in terms for name in term.split(":")))
-
-
-def main_effects(terms: Iterable[str]) -> Terms:
-    return tuple(term for term in terms if ":" not in term)
-
-
-def without(terms: Iterable[str], *dropped: str) -> Terms:
-    return tuple(term for term in terms if term not in dropped)
-
-
-def terms_with(terms: Iterable[str], name: str) -> Terms:
-    """A variable's own term, and the products that it is part of."""
-    return tuple(term for term in terms if name in term.split(":"))
-
-
-def partners_of(terms: Iterable[str], name: str) -> Terms:
-    return without(variables_of(terms_with(terms, name)), name)
 
 
 def on_model_scale(info: VariableInfo, values: Floats) -> Floats:
@@ -73,7 +52,7 @@ class Coding:
         return bool(self.knots) or (self.info.degree or 1) > 1
 
     @property
-    def levels(self) -> Terms:
+    def levels(self) -> tuple[str, ...]:
         """The name of each column."""
         if self.info.is_factor:
             return tuple(code for i, code in enumerate(self.info.levels) if i != self.reference)
@@ -91,7 +70,7 @@ class Coding:
         return np.vstack([scaled, power_columns(scaled, self.centre, self.info.degree or 1)])
 
 
-class Design:
+class Codings:
     """The codings of a cohort's variables, each learned from these rows when first needed."""
 
     def __init__(self, variables: Mapping[str, VariableInfo], values: Values) -> None:
@@ -103,15 +82,15 @@ class Design:
             self._codings[name] = Coding.learn(self._variables[name], self._values[name])
         return self._codings[name]
 
-    def keep_curves_of(self, other: "Design", names: Terms) -> None:
+    def keep_curves_of(self, other: "Codings", names: VariableNames) -> None:
         """Take these variables' knots and quartiles from other rows, so that the two fits can be compared."""
         self._codings |= {name: other.coding(name) for name in names if other.coding(name).curved}
 
-    def levels(self, term: str) -> Terms:
-        first, _, second = term.partition(":")
-        if not second:
-            return self.coding(first).levels
-        return tuple(f"{a}:{b}" for b in self.coding(second).levels for a in self.coding(first).levels)
+    def levels(self, term: Term) -> tuple[Level, ...]:
+        if isinstance(term, str):
+            return self.coding(term).levels
+        first, second = self.coding(term.first), self.coding(term.second)
+        return tuple(Product(a, b) for b in second.levels for a in first.levels)
 
     def matrix(self, terms: Terms, values: Values) -> Floats:
         return model_matrix({name: self.coding(name) for name in variables_of(terms)}, terms, values)
@@ -121,6 +100,6 @@ def model_matrix(codings: Mapping[str, Coding], terms: Terms, values: Values) ->
     """The (columns, rows) array of these terms for any rows, in original units."""
     blocks = [np.empty((0, len(next(iter(values.values()), ()))))]
     for term in terms:
-        first, *second = (codings[name].columns(values[name]) for name in term.split(":"))
+        first, *second = (codings[name].columns(values[name]) for name in parts_of(term))
         blocks.append((second[0][:, None] * first).reshape(-1, first.shape[1]) if second else first)
     return blocks[1] if len(terms) == 1 else np.concatenate(blocks)

@@ -6,28 +6,30 @@ import numpy as np
 
 from survreport.arrays import Floats
 from survreport.data.variables import pattern_value
+from survreport.modelling.absolute_risk import Risks
+from survreport.modelling.coding import Values
+from survreport.modelling.estimates import Statistics, estimate_of, verdict
+from survreport.modelling.subjects import Subjects, origin_of
 from survreport.results import Figure, Key, NotEstimable, Output, Panel, Series, at_time, numbers
-from survreport.stages.absolute_risk import Risks
 from survreport.stages.context import Analysis
-from survreport.stages.design import Values, variables_of
-from survreport.stages.disclosure import shared_grid
-from survreport.stages.estimates import Statistics, estimate_of, verdict
-from survreport.stages.exposure import modifiers_of
-from survreport.stages.plotting import series, spread_evenly
-from survreport.stages.subjects import Subjects, origin_of
+from survreport.stages.recording.disclosure import shared_grid
+from survreport.stages.recording.plotting import series, spread_evenly
+from survreport.stages.stage import UNWEIGHTED, stage
 from survreport.stats.absolute_risk.predicted import MeanSurvival
 from survreport.stats.curves.kaplan_meier import count_limits, limits
 from survreport.stats.inference import Estimate
+from survreport.study.terms import partners_of, variables_of
 
 CURVE_POINTS = 120
 # A drawn curve is averaged over this many rows, spread evenly by risk. Reported numbers use every row.
 CURVE_ROWS = 2000
 
 
+@stage(honours=UNWEIGHTED, asked=lambda study: study.patterns)
 def patterns(analysis: Analysis) -> Iterator[Output]:
     """Predict survival for each declared pattern."""
     study, risks = analysis.study, analysis.final_risks
-    if not (study.patterns and risks):
+    if not risks:
         return
     variables, times, curves = analysis.cohort.variables, np.array(analysis.description.times), []
     for title, pattern in study.patterns.items():
@@ -43,13 +45,14 @@ def patterns(analysis: Analysis) -> Iterator[Output]:
         yield Figure("patterns", (Panel("time", _axis(risks), tuple(curves)),))
 
 
+@stage(honours=UNWEIGHTED)
 def standardised_curves(analysis: Analysis) -> Iterator[Output]:
     """Average the predicted curves with everyone set to each value of the exposure."""
     study, risks, exposure = analysis.study, analysis.final_risks, analysis.focus
     if not risks:
         return
     model, times, last = risks.model, np.array(analysis.description.times), risks.last_time()
-    coding, cohort = model.modeller.design.coding(exposure), model.cohort
+    coding, cohort = model.modeller.codings.coding(exposure), model.cohort
     settings = dict(coding.quartiles)
     if coding.info.is_factor:
         present = np.unique(cohort.values[exposure]).tolist()
@@ -57,7 +60,7 @@ def standardised_curves(analysis: Analysis) -> Iterator[Output]:
     rows = Subjects(cohort).first_rows
     drawn = rows[np.argsort(model.fit.predictor[rows], kind="stable")[spread_evenly(len(rows), CURVE_ROWS)]]
     reference, curves, first = None, [], None
-    modified = bool(modifiers_of(model.terms, exposure))
+    modified = bool(partners_of(model.terms, exposure))
     for level, value in settings.items():
         everyone, sample = (
             {name: cohort.values[name][which] for name in (*variables_of(model.terms), *study.strata)}
@@ -128,7 +131,7 @@ def _differences(analysis: Analysis, risks: Risks, key: Key, gap: MeanSurvival, 
 
 
 def _curve(analysis: Analysis, risks: Risks, rows: Values, last: float, *, level: str = "", role: str = "") -> Series:
-    cohort, parametric = risks.model.cohort, risks.model.modeller.parametric
+    cohort, parametric = risks.model.cohort, risks.model.modeller.family.parametric
     first = origin_of(cohort)
     # A step at each event would tell that subject's stratum, and by its height their risk score.
     grid = shared_grid(analysis.cohort)

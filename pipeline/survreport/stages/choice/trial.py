@@ -2,20 +2,23 @@
 
 from collections.abc import Iterator
 
-from survreport.results import Decision, Finding, Key, NotEstimable, Output, numbers
+from survreport.modelling.estimates import comparisons, estimate_of, ratio_values, test_values
+from survreport.modelling.selection import all_terms, passes
+from survreport.results import Decision, Finding, Key, NotEstimable, Output, Where, numbers
 from survreport.stages.context import Analysis
-from survreport.stages.design import without
-from survreport.stages.estimates import comparisons, estimate_of, ratio_name, ratio_values, test_values
-from survreport.stages.model_records import counts, firth_records, level_counts, model_records
-from survreport.stages.selection import all_terms, passes
+from survreport.stages.recording.models import counts, firth_records, level_counts, model_records
+from survreport.stages.stage import UNWEIGHTED, stage
+from survreport.study.terms import Product, without
 
 
+@stage(honours=UNWEIGHTED, essential=True)
 def primary_model(analysis: Analysis) -> Iterator[Output]:
     """Fit the treatment alone."""
     terms = (analysis.focus,)
     yield from model_records(analysis.modeller(terms).model(terms), "final", analysis.study, terms)
 
 
+@stage(honours=UNWEIGHTED)
 def adjusted_model(analysis: Analysis) -> Iterator[Output]:
     """Adjust for the declared covariates."""
     study = analysis.study
@@ -25,23 +28,24 @@ def adjusted_model(analysis: Analysis) -> Iterator[Output]:
         yield from model_records(model, "adjusted", study, known)
 
 
+@stage(honours=UNWEIGHTED)
 def subgroups(analysis: Analysis) -> Iterator[Output]:
     """Fit the treatment within each subgroup, and test for interaction."""
     study, treatment = analysis.study, analysis.focus
     for name in study.subgroups:
         modeller = analysis.modeller((name,))
         for i, code in enumerate(analysis.cohort.variables[name].levels):
-            key = Key("subgroup", term=treatment, at=f"{name}={code}")
+            key = Key("subgroup", term=treatment, at=Where(name, code))
             model = modeller.subset(modeller.cohort.values[name] == i).model((treatment,))
             yield numbers(key._replace(term=""), counts(model.cohort))
-            yield from level_counts(model, key)
+            yield from level_counts(model, key, treatment)
             for level, contrast in comparisons(model, treatment).items():
                 # An arm that is absent here must not pass its comparison on to another.
                 estimate = estimate_of(model, contrast, unique=True)
-                yield numbers(key._replace(level=level), ratio_values(estimate, study, ratio_name(model)))
+                yield numbers(key._replace(level=level), ratio_values(estimate, study, model.form.ratio))
             yield from firth_records(model, Key("firth", "subgroup", at=key.at), study)
 
-        product, evidence = f"{treatment}:{name}", Key("interaction", term=name)
+        product, evidence = Product(treatment, name), Key("interaction", term=name)
         test = modeller.test((treatment, *without([name], *study.strata), product), product)
         yield numbers(evidence, test_values(test, study.settings.alpha) | counts(modeller.cohort))
         differs = passes(test, study.settings.alpha)

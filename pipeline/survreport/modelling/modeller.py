@@ -1,6 +1,5 @@
 """Fits and tests of sets of terms on one set of rows, for any model family."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -9,23 +8,26 @@ import numpy as np
 
 from survreport.arrays import Flags, Floats, Ints
 from survreport.data.cohort import Cohort
+from survreport.modelling.coding import Codings, Values
 from survreport.results import NotEstimable
-from survreport.stages.design import Design, Terms, Values, without
 from survreport.stats.cox.fine_gray import FineGray, SubdistributionSets
 from survreport.stats.cox.model import Cox
 from survreport.stats.cox.risk_sets import RiskSets, Ties
 from survreport.stats.fitting.columns import Columns, stack, standardise
-from survreport.stats.fitting.fit import Family, Fit, null_start
+from survreport.stats.fitting.fit import Family as Likelihood
+from survreport.stats.fitting.fit import Fit, null_start
 from survreport.stats.fitting.newton import FOR_ESTIMATES, FOR_LIKELIHOOD, Maximum, Solved, invert, maximise
 from survreport.stats.inference import ChiSquare
-from survreport.stats.parametric.accelerated import ERRORS, Parametric
+from survreport.stats.parametric.accelerated import Parametric
+from survreport.study.families import SUBDISTRIBUTION, Family, Form
+from survreport.study.terms import Level, Term, Terms, VariableNames, without
 
 Test = ChiSquare | NotEstimable
 
 
 @dataclass(frozen=True, eq=False)
 class _Block:
-    levels: Terms
+    levels: tuple[Level, ...]
     columns: Columns
 
 
@@ -33,7 +35,7 @@ class _Block:
 class _Solution:
     """`parameters` says which column of which term each parameter belongs to."""
 
-    parameters: list[tuple[str, int]]
+    parameters: list[tuple[Term, int]]
     maximum: Maximum
 
 
@@ -43,31 +45,31 @@ class Modeller:
     Every variable that it is asked about must be known in all of the cohort's rows.
     """
 
-    def __init__(
-        self, cohort: Cohort, family: str, ties: Ties, strata: Terms = (), weights: Floats | None = None
-    ) -> None:
-        self.cohort, self.family_name, self.ties, self.strata, self.weights = cohort, family, ties, strata, weights
-        self.design = Design(cohort.variables, cohort.values)
-        self._blocks: dict[str, _Block] = {}
+    def __init__(self, cohort: Cohort, family: Family, ties: Ties, strata: VariableNames = ()) -> None:
+        if cohort.weights is not None and not family.form.takes_weights:
+            raise ValueError(f"the {family.label} model takes no weights")
+        self.cohort, self.family, self.ties, self.strata = cohort, family, ties, strata
+        self.codings = Codings(cohort.variables, cohort.values)
+        self._blocks: dict[Term, _Block] = {}
         self._whole: dict[Terms, Columns] = {}
         self._solutions: dict[Terms, _Solution] = {}
         self._latest: _Solution | None = None
         self._parent: tuple[Modeller, Ints] | None = None
 
     def variant(
-        self, *, family: str | None = None, strata: Terms | None = None, cohort: Cohort | None = None
+        self, *, family: Family | None = None, strata: VariableNames | None = None, cohort: Cohort | None = None
     ) -> "Modeller":
         """The same rows and columns, with another family, other strata or another outcome."""
         strata = self.strata if strata is None else strata
-        other = Modeller(cohort or self.cohort, family or self.family_name, self.ties, strata, self.weights)
-        other.design, other._parent = self.design, self._parent
+        other = Modeller(cohort or self.cohort, family or self.family, self.ties, strata)
+        other.codings, other._parent = self.codings, self._parent
         other._blocks, other._whole = self._blocks, self._whole
         return other
 
     def resampled(self, rows: Ints, cohort: Cohort) -> "Modeller":
         """For `cohort`, made of these `rows`. The columns keep their coding, centre and scale."""
-        other = Modeller(cohort, self.family_name, self.ties, self.strata)
-        other.design, other._parent = self.design, (self, rows)
+        other = Modeller(cohort, self.family, self.ties, self.strata)
+        other.codings, other._parent = self.codings, (self, rows)
         return other
 
     def subset(self, keep: Flags) -> "Modeller":
@@ -78,8 +80,9 @@ class Modeller:
         return vars(self.variant()) | {"_blocks": {}, "_whole": {}, "_solutions": self._solutions}
 
     @property
-    def parametric(self) -> bool:
-        return self.family_name in ERRORS
+    def robust(self) -> bool:
+        """Whether the variance is the sandwich's."""
+        return self.cohort.cluster is not None or self.cohort.weights is not None or self.family.form == SUBDISTRIBUTION
 
     @cached_property
     def stratum(self) -> Ints | None:
@@ -88,29 +91,29 @@ class Modeller:
     @cached_property
     def sets(self) -> RiskSets:
         cohort = self.cohort
-        return RiskSets(cohort.time, cohort.event, cohort.entry, self.stratum, self.weights, self.ties)
+        return RiskSets(cohort.time, cohort.event, cohort.entry, self.stratum, cohort.weights, self.ties)
 
     @cached_property
-    def family(self) -> Family[Any]:
+    def likelihood(self) -> Likelihood[Any]:
         cohort = self.cohort
         if not cohort.event.any():
             # Cox's likelihood alone is defined, and flat, without events.
             return Cox(self.sets)
-        if self.parametric:
-            return Parametric(self.family_name, cohort.time, cohort.event, cohort.entry)
-        if self.family_name == "fine_gray":
+        if self.family.parametric:
+            return Parametric(self.family.name, cohort.time, cohort.event, cohort.entry)
+        if self.family.form == SUBDISTRIBUTION:
             return FineGray(SubdistributionSets(cohort.time, cohort.cause, cohort.entry, self.stratum))
         return Cox(self.sets)
 
-    def _block(self, term: str) -> _Block:
+    def _block(self, term: Term) -> _Block:
         if term not in self._blocks:
             if self._parent:
                 parent, rows = self._parent
                 whole = parent._block(term)
                 self._blocks[term] = _Block(whole.levels, whole.columns.take(rows))
             else:
-                columns = standardise(self.design.matrix((term,), self.cohort.values))
-                self._blocks[term] = _Block(self.design.levels(term), columns)
+                columns = standardise(self.codings.matrix((term,), self.cohort.values))
+                self._blocks[term] = _Block(self.codings.levels(term), columns)
         return self._blocks[term]
 
     def define(self, name: str, columns: Floats) -> str:
@@ -118,7 +121,7 @@ class Modeller:
         self._blocks[f":{name}"] = _Block(tuple(map(str, range(len(columns)))), standardise(columns))
         return f":{name}"
 
-    def forget(self, term: str) -> None:
+    def forget(self, term: Term) -> None:
         del self._blocks[term]
         self._whole.clear()
         self._solutions = {terms: solution for terms, solution in self._solutions.items() if term not in terms}
@@ -127,7 +130,7 @@ class Modeller:
         self._blocks.clear()
         self._whole.clear()
 
-    def labels(self, terms: Terms) -> list[tuple[str, str]]:
+    def labels(self, terms: Terms) -> list[tuple[Term, Level]]:
         """The term and level of each column."""
         return [(term, level) for term in terms for level in self._block(term).levels]
 
@@ -154,15 +157,15 @@ class Modeller:
         columns = self.columns(terms)
         solved = self._solve(terms, columns.x, FOR_ESTIMATES, self._solutions.get(terms))
         cluster = self.cohort.cluster
-        if cluster is None and self.family_name == "fine_gray":
+        if cluster is None and self.robust:
             cluster = self.cohort.subject
-        return Model(self, terms, Fit(self.family, columns, solved.maximum, solved.point, cluster))
+        return Model(self, terms, Fit(self.likelihood, columns, solved.maximum, solved.point, cluster))
 
-    def test(self, terms: Terms, *dropped: str) -> Test:
-        """Test some of a model's terms: by likelihood ratio or, where rows are clustered, by robust Wald."""
+    def test(self, terms: Terms, *dropped: Term) -> Test:
+        """Test some of a model's terms: by likelihood ratio or, with clusters or weights, by robust Wald."""
         if not len(self.sets.event_rows):
             return NotEstimable.NO_EVENTS
-        if self.cohort.cluster is not None:
+        if self.cohort.cluster is not None or self.cohort.weights is not None:
             model = self.model(terms)
             return model.fit.wald(model.columns_of(*dropped))
         fewer = without(terms, *dropped)
@@ -178,8 +181,8 @@ class Modeller:
 
     def _solve(self, terms: Terms, x: Floats, tolerance: float, near: _Solution | None) -> Solved[Any]:
         parameters = [(term, i) for term in terms for i in range(len(self._blocks[term].levels))]
-        parameters += [("", i) for i in range(len(self.family.ancillary_start))]
-        objective, cold = self.family.objective(x), null_start(self.family, len(x))
+        parameters += [("", i) for i in range(len(self.likelihood.ancillary_start))]
+        objective, cold = self.likelihood.objective(x), null_start(self.likelihood, len(x))
         inherited = self._parent[0]._solutions.get(terms) if self._parent and not near else None
         near = near or inherited or self._latest
         solved = None
@@ -193,7 +196,7 @@ class Modeller:
         return solved
 
 
-def _start_from(near: _Solution, parameters: list[tuple[str, int]], cold: Floats) -> tuple[Floats, Floats | None]:
+def _start_from(near: _Solution, parameters: list[tuple[Term, int]], cold: Floats) -> tuple[Floats, Floats | None]:
     """A neighbour's estimate. If it has every parameter, the peak and curvature of its quadratic form."""
     position = {parameter: i for i, parameter in enumerate(near.parameters)}
     shared = np.array([position.get(parameter, -1) for parameter in parameters], dtype=np.intp)
@@ -228,8 +231,12 @@ class Model:
     def cohort(self) -> Cohort:
         return self.modeller.cohort
 
+    @property
+    def form(self) -> Form:
+        return self.modeller.family.form
+
     @cached_property
-    def labels(self) -> list[tuple[str, str]]:
+    def labels(self) -> list[tuple[Term, Level]]:
         return self.modeller.labels(self.terms)
 
     @property
@@ -240,14 +247,14 @@ class Model:
     @property
     def risk_score(self) -> Floats:
         """Rises with the hazard: a parametric model's predictor is of time, so its sign is turned."""
-        return -self.fit.predictor if self.modeller.parametric else self.fit.predictor
+        return self.form.direction * self.fit.predictor
 
-    def columns_of(self, *terms: str) -> Ints:
+    def columns_of(self, *terms: Term) -> Ints:
         return np.flatnonzero([term in terms for term, _ in self.labels])
 
     def matrix(self, values: Values) -> Floats:
         """This model's columns for any rows, in original units."""
-        return self.modeller.design.matrix(self.terms, values)
+        return self.modeller.codings.matrix(self.terms, values)
 
     def standardised(self, values: Values) -> Floats:
         columns = self.fit.columns
@@ -256,9 +263,3 @@ class Model:
     def predictor(self, values: Values) -> Floats:
         """The linear predictor of any rows, about the mean of the fitted ones."""
         return self.fit.coef @ self.matrix(values) - self.fit.coef @ self.fit.columns.centre
-
-
-def in_order(terms: Iterable[str], order: Terms) -> Terms:
-    """These terms as `order` lists them, so that one model has one name and one order of aliasing."""
-    wanted = set(terms)
-    return tuple(term for term in order if term in wanted)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from survreport.modelling.estimates import Statistics
 from survreport.results import Decision, Finding, Key, NotEstimable, Output, numbers
-from survreport.stages.estimates import Statistics
 
 
 def judged(check: str, evidence: Key, values: Statistics) -> Iterator[Output]:

@@ -4,38 +4,38 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from survreport.stages.design import Terms, without
-from survreport.stages.modelling import Modeller, Test, in_order
+from survreport.modelling.modeller import Modeller, Test
 from survreport.stats.inference import ChiSquare
 from survreport.study import Study
+from survreport.study.terms import Term, Terms, in_order, without
 
 Move = Callable[[Terms, int], Terms]
 
 
 @dataclass(frozen=True)
-class Round:
+class RoundOfTests:
     """Each of some terms tested against `model`, and the one, if any, that was then dropped or added."""
 
     step: int
     move: str
     model: Terms
-    tests: dict[str, Test]
-    moved: str | None = None
+    tests: dict[Term, Test]
+    moved: Term | None = None
 
 
 @dataclass(frozen=True)
 class Selected:
     terms: Terms
-    rounds: list[Round]
+    rounds: list[RoundOfTests]
 
 
 def all_terms(study: Study) -> Terms:
-    return (*study.others, *study.interactions)
+    return (*study.others, *study.products)
 
 
 def fixed_terms(study: Study) -> Terms:
     """The forced variables, and the declared interactions with their variables."""
-    return in_order((*study.forced, *study.interacting, *study.interactions), all_terms(study))
+    return in_order((*study.forced, *study.interacting, *study.products), all_terms(study))
 
 
 def passes(test: Test, alpha: float) -> bool:
@@ -61,11 +61,11 @@ class _Search:
 
     def __init__(self, modeller: Modeller, pool: Terms, fixed: Terms, alpha: float) -> None:
         self.modeller, self.pool, self.fixed, self.alpha = modeller, pool, fixed, alpha
-        self.rounds: list[Round] = []
+        self.rounds: list[RoundOfTests] = []
 
     def collett(self) -> Terms:
         alone = {term: self.modeller.test((term,), term) for term in without(self.pool, *self.fixed)}
-        self.rounds.append(Round(1, "screen", (), alone))
+        self.rounds.append(RoundOfTests(1, "screen", (), alone))
         failed = tuple(term for term, test in alone.items() if not passes(test, self.alpha))
         terms = self.settle(without(self.pool, *failed), self.drop, 3)
         terms = self.settle(terms, lambda terms, step: self.add(terms, step, failed), 5)
@@ -77,7 +77,7 @@ class _Search:
             visited.add(terms := after)
         if after != terms:
             undone = self.rounds.pop()
-            self.rounds.append(Round(step, "cycle", undone.model, undone.tests))
+            self.rounds.append(RoundOfTests(step, "cycle", undone.model, undone.tests))
         return terms
 
     def drop(self, terms: Terms, step: int) -> Terms:
@@ -87,7 +87,7 @@ class _Search:
         # Of two that are aliased with each other, the later one goes.
         weakest = max(reversed(tests), key=lambda term: _log_p(tests[term]))
         moved = None if passes(tests[weakest], self.alpha) else weakest
-        self.rounds.append(Round(step, "drop", terms, tests, moved))
+        self.rounds.append(RoundOfTests(step, "drop", terms, tests, moved))
         return without(terms, moved or "")
 
     def add(self, terms: Terms, step: int, offered: Terms) -> Terms:
@@ -97,7 +97,7 @@ class _Search:
             return terms
         strongest = min(tests, key=lambda term: _log_p(tests[term]))
         moved = strongest if passes(tests[strongest], self.alpha) else None
-        self.rounds.append(Round(step, "add", terms, tests, moved))
+        self.rounds.append(RoundOfTests(step, "add", terms, tests, moved))
         return larger[moved] if moved else terms
 
     def drop_or_add(self, terms: Terms, step: int) -> Terms:

@@ -6,39 +6,42 @@ from functools import partial
 
 import numpy as np
 
-from survreport.results import Decision, Key, ModelTerms, NotEstimable, Output, numbers
-from survreport.stages.confounding import Confounding, Trial, largest_change
-from survreport.stages.context import Analysis
-from survreport.stages.design import Terms, on_model_scale
-from survreport.stages.estimates import (
+from survreport.modelling.coding import on_model_scale
+from survreport.modelling.confounding import Confounding, Trial, largest_change
+from survreport.modelling.estimates import (
     Statistics,
     comparisons,
     effects,
     estimate_of,
     modifier_values,
-    ratio_name,
     ratio_values,
     test_values,
 )
-from survreport.stages.model_records import analysis_of, counts, effect_records, model_records
-from survreport.stages.modelling import Model, Modeller
+from survreport.modelling.modeller import Model, Modeller
+from survreport.modelling.selection import all_terms, fixed_terms
+from survreport.results import Decision, Key, ModelTerms, NotEstimable, Output, Step, Where, numbers
+from survreport.stages.context import Analysis
+from survreport.stages.recording.models import counts, effect_records, model_records
 from survreport.stages.resampling import bootstrap, selection_resamples, stability
-from survreport.stages.selection import all_terms, fixed_terms
+from survreport.stages.stage import UNWEIGHTED, stage
 from survreport.stats.inference import Estimate
 from survreport.study import Study
+from survreport.study.families import COX
+from survreport.study.terms import Terms, VariableNames, partners_of
 
 # Below this share of subjects with the event, a hazard ratio stands for a risk ratio.
 RARE = 0.15
 MOST_STEPS = 20
 
 
+@stage(honours=UNWEIGHTED, essential=True)
 def choose_confounders(analysis: Analysis) -> Iterator[Output]:
     """Choose confounders and modifiers in seven steps."""
     study, exposure = analysis.study, analysis.focus
     known = (exposure, *study.others)
     steps = Confounding(analysis.modeller(known), study, exposure)
 
-    def reported(name: str, adjusted_for: Terms, modifiers: Terms = ()) -> Iterator[Output]:
+    def reported(name: str, adjusted_for: Terms, modifiers: VariableNames = ()) -> Iterator[Output]:
         model = steps.model(adjusted_for, modifiers)
         yield from model_records(model, name, study, known)
         yield from effect_records(model, effects(model, exposure, modifiers), Key("effect", name, exposure), study)
@@ -54,7 +57,7 @@ def choose_confounders(analysis: Analysis) -> Iterator[Output]:
     yield from reported("full", all_terms(study))
 
 
-def _evidence(steps: Confounding, known: Terms) -> Iterator[Output]:
+def _evidence(steps: Confounding, known: VariableNames) -> Iterator[Output]:
     study, exposure, crude = steps.study, steps.exposure, steps.model(())
 
     def judged(rule: str, name: str, trial: Trial, yes: str, no: str) -> Iterator[Output]:
@@ -66,34 +69,33 @@ def _evidence(steps: Confounding, known: Terms) -> Iterator[Output]:
 
     yield numbers(Key("confounding"), {"spread": steps.spread, "holm": study.modifiers is None})
     for name, trial in steps.one_at_a_time.items():
-        yield from effect_records(crude, trial.effects, Key(analysis_of(crude), f"adjusted:{name}", exposure), study)
+        yield from effect_records(
+            crude, trial.effects, Key(crude.form.analysis, Step("adjusted", name), exposure), study
+        )
         yield from judged("one_at_a_time", name, trial, "confounder", "not_confounder")
     for name, found in steps.interactions.items():
         evidence = Key("interaction", term=name)
         verdict: Statistics = {"p_adjusted": found.p, "significant": found.counts}
         yield numbers(evidence, test_values(found.test, study.settings.alpha) | verdict)
-        yield ModelTerms(f"interaction:{name}", found.terms, study.strata, known)
+        yield ModelTerms(Step("interaction", name), found.terms, study.strata, known)
         otherwise = "untestable" if isinstance(found.test, NotEstimable) else "not_modifier"
         yield Decision("modifier", name, "modifier" if found.counts else otherwise, evidence)
     yield ModelTerms("provisional", steps.terms(steps.provisional, steps.modifiers), study.strata, known)
     yield from effect_records(crude, steps.provisional_effects, Key("effect", "provisional", exposure), study)
     for name, trial in steps.added_back.items():
-        yield from effect_records(crude, trial.effects, Key("effect", f"add_back:{name}", exposure), study)
+        yield from effect_records(crude, trial.effects, Key("effect", Step("add_back", name), exposure), study)
         yield from judged("add_back", name, trial, "added", "left_out")
 
 
-def modifiers_of(terms: Terms, exposure: str | None) -> Terms:
-    return tuple(term.partition(":")[2] for term in terms if term.startswith(f"{exposure}:"))
-
-
+@stage(honours=UNWEIGHTED)
 def modifier_levels(analysis: Analysis) -> Iterator[Output]:
     """Say at which values of each modifier the effect is given."""
     final = analysis.final
-    for name in modifiers_of(final.terms, analysis.focus):
+    for name in partners_of(final.terms, analysis.focus):
         is_factor = final.cohort.variables[name].is_factor
         for label, value in modifier_values(final, name).items():
             values = counts(final.cohort, final.cohort.values[name] == value) if is_factor else {"value": value}
-            yield numbers(Key("modifier", "final", name, at=f"{name}={label}"), values)
+            yield numbers(Key("modifier", "final", name, at=Where(name, label)), values)
 
 
 def _overall(analysis: Analysis) -> Model:
@@ -101,10 +103,11 @@ def _overall(analysis: Analysis) -> Model:
     return analysis.modeller(overall.known).model(overall.terms)
 
 
+@stage(honours=UNWEIGHTED)
 def across_quartiles(analysis: Analysis) -> Iterator[Output]:
     """Where one step of the exposure is too small to show its effect, compare its quartiles as well."""
     exposure = analysis.focus
-    coding = analysis.final.modeller.design.coding(exposure)
+    coding = analysis.final.modeller.codings.coding(exposure)
     if coding.info.is_factor or coding.curved:
         return
     low, high = coding.quartiles["q25"], coding.quartiles["q75"]
@@ -112,15 +115,16 @@ def across_quartiles(analysis: Analysis) -> Iterator[Output]:
     if steps > MOST_STEPS:
         model = _overall(analysis)
         estimate = estimate_of(model, steps * comparisons(model, exposure)[""])
-        values = ratio_values(estimate, analysis.study, ratio_name(model))
+        values = ratio_values(estimate, analysis.study, model.form.ratio)
         yield numbers(Key("across_quartiles", "overall", exposure), {**values, "q25": low, "q75": high})
 
 
+@stage(honours=UNWEIGHTED)
 def e_values(analysis: Analysis) -> Iterator[Output]:
     """Ask how strong an unmeasured confounder would have to be to explain the effect away."""
     model = _overall(analysis)
-    if model.modeller.parametric:
-        model = model.modeller.variant(family="cox").model(model.terms)
+    if model.modeller.family.parametric:
+        model = model.modeller.variant(family=COX).model(model.terms)
         key = Key("effect", "overall_cox", analysis.focus)
         yield from effect_records(model, effects(model, analysis.focus), key, analysis.study)
     cohort = model.cohort
@@ -140,11 +144,10 @@ def _e_value(log_hr: float, rare: bool) -> float:
     return risk_ratio + math.sqrt(risk_ratio * (risk_ratio - 1))
 
 
+@stage(honours=UNWEIGHTED, asked=lambda study: study.mediators)
 def mediation(analysis: Analysis) -> Iterator[Output]:
     """Show how the estimate moves once the declared mediators are added."""
     study, exposure, overall = analysis.study, analysis.focus, analysis.models["overall"]
-    if not study.mediators:
-        return
     known = (*overall.known, *study.mediators)
     found = []
     for name, terms in (("unmediated", overall.terms), ("mediated", (*overall.terms, *study.mediators))):
@@ -156,6 +159,7 @@ def mediation(analysis: Analysis) -> Iterator[Output]:
     yield numbers(Key("mediation"), {"change": largest_change(found[0], found[1], spread)})
 
 
+@stage(honours=UNWEIGHTED)
 def confounder_stability(analysis: Analysis) -> Iterator[Output]:
     """Repeat the seven steps on bootstrap resamples."""
     study, final, count = analysis.study, analysis.final, selection_resamples(analysis)
@@ -165,7 +169,7 @@ def confounder_stability(analysis: Analysis) -> Iterator[Output]:
     yield from stability(study.others, chosen, final.terms)
     fitted = [terms for terms in chosen if terms is not None]
     for name in study.others if study.modifiers is None else study.modifiers:
-        hits = sum(name in modifiers_of(terms, analysis.focus) for terms in fitted)
+        hits = sum(name in partners_of(terms, analysis.focus) for terms in fitted)
         yield numbers(Key("stability", term=name), {"modifier_share": hits / len(fitted) if fitted else math.nan})
 
 

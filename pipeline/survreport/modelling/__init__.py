@@ -1,0 +1,1 @@
+"""Fitting, testing and choosing models on a cohort. Nothing here records a result."""

@@ -1,0 +1,20 @@
+"""Deciding a study's design."""
+
+from survreport.data.cohort import Cohort
+from survreport.results import Design, Feature
+from survreport.study import Study
+
+
+def design_of(study: Study, cohort: Cohort) -> Design:
+    present = {
+        Feature.STRATA: bool(study.strata),
+        Feature.CLUSTERS: cohort.cluster is not None,
+        Feature.ENTRY: cohort.entry is not None,
+        Feature.SEVERAL_ROWS: cohort.subjects < len(cohort),
+        Feature.COMPETING: cohort.has_competing,
+        Feature.RECURRENT: study.outcome.recurrent,
+        Feature.MULTISTATE: study.multistate is not None,
+        Feature.WEIGHTS: cohort.weights is not None,
+        Feature.IMPUTATION: study.imputation is not None,
+    }
+    return Design(study.model, tuple(feature for feature in Feature if present[feature]))

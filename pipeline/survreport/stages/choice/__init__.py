@@ -1,0 +1,1 @@
+"""The step of each strategy that arrives at its final model."""

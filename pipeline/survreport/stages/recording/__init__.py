@@ -1,0 +1,1 @@
+"""How stages turn models, tests and curves into results."""
