@@ -122,3 +122,44 @@ def test_the_calculator(run, predicted, tab):
     calculator.get_by_label("Bilirubin").fill("0")
     assert "Bilirubin is far outside" in calculator.inner_text()
     assert calculator.locator("output").inner_text() == "–"
+
+
+def filled_in(tab, run):
+    tab.goto(run.paths["report.html"].as_uri())
+    calculator = tab.locator("#calculator")
+    assert [field.input_value() for field in calculator.locator("[data-variable]").all()] == [""] * len(VARIABLES)
+    for name, value in {"age": "50", "bili": "2.5", "albumin": "3.5", "edema": "0", "sex": "f"}.items():
+        assert calculator.locator("output").inner_text() == "–" and "Fill in every field" in calculator.inner_text()
+        field = calculator.locator(f"[data-variable={name}]")
+        field.select_option(value) if "levels" in VARIABLES[name] else field.fill(value)
+    assert calculator.locator("output").inner_text().endswith("%")
+    return calculator
+
+
+def test_the_calculator_starts_empty_and_reads_what_is_typed(run, tab):
+    calculator = filled_in(tab, run)
+    risk, field = calculator.locator("output").inner_text(), calculator.get_by_label("Bilirubin")
+    field.hover()
+    field.focus()
+    tab.mouse.wheel(0, -120)
+    field.press("ArrowUp")
+    assert field.input_value() == "2.5"
+    reasons = dict.fromkeys(("1/2", "44%", "2 5", "2.5 mg", "0x10", "Infinity", "1.2.3", "<1"), "is not a number")
+    reasons |= {"2,500": "decimals or thousands", "-1": "never negative", "250": "far outside", "1e999": "far outside"}
+    for typed, reason in {**reasons, "2,5": "", " 2.50 ": ""}.items():
+        field.fill("")
+        field.press_sequentially(typed)
+        assert calculator.locator("output").inner_text() == ("–" if reason else risk), typed
+        assert reason in calculator.inner_text(), typed
+
+
+def test_the_calculator_and_predict_refuse_the_same_values(run, tab):
+    calculator, ages = filled_in(tab, run), [-50, 0, 12, 13, 25, 80, 107, 108, 500]
+    found = survreport.predict(run.folder, SUBJECTS.iloc[[0] * len(ages)].assign(age=ages))
+    far, outside = "no prediction: age is far outside", "extrapolated: age is outside"
+    notes = ["no prediction: age is negative", far, far, outside, "", "", outside, far, far]
+    for age, risk, note, expected in zip(ages, found.risk_1000, found.note, notes, strict=True):
+        calculator.get_by_label("Age").fill(str(age))
+        refused = expected.startswith("no prediction")
+        assert note.startswith(expected) and bool(note) == bool(expected)
+        assert math.isnan(risk) == (calculator.locator("output").inner_text() == "–") == refused

@@ -167,7 +167,7 @@ def _draw_density(canvas: Canvas, density: Series, x: Scale, y: Scale, log_x: bo
     width = round(float(np.median(x(right) - x(left))), 2)
     shade = np.ceil(DENSITY_SHADES * np.sqrt(np.array(density.count) / max(density.count)))
     for darkness in np.unique(shade):
-        cells, pen = shade == darkness, Pen(INK, width, opacity=round(0.4 * darkness / DENSITY_SHADES, 2))
+        cells, pen = shade == darkness, Pen(INK, width, opacity=round(0.3 * darkness / DENSITY_SHADES, 2))
         centres = x(density.x)[cells]
         canvas.segments(centres, y(bottom[cells]), centres, y(top[cells]), pen)
 

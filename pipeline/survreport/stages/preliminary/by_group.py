@@ -1,13 +1,13 @@
 """Survival in the whole sample, and in the groups of each variable."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
 
 from survreport.modelling.subjects import Subjects, origin_of
-from survreport.results import Figure, Finding, Key, NotEstimable, Numbers, Output, Panel, numbers
+from survreport.results import Figure, Finding, Key, NotEstimable, Numbers, Output, Panel, at_time, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.preliminary.differences import differences, restricted_means
 from survreport.stages.preliminary.figures import events_are_rare, panels, panels_on_grid
@@ -22,7 +22,7 @@ from survreport.stages.preliminary.one_group import (
     life_tables,
     summary,
 )
-from survreport.stages.recording.disclosure import round_range, shared_grid
+from survreport.stages.recording.disclosure import round_range, shared_grid, telling_times
 from survreport.stages.stage import UNWEIGHTED, stage
 from survreport.study.limits import FEWEST_SUBJECTS
 
@@ -39,10 +39,11 @@ def survival_by_group(analysis: Analysis) -> Iterator[Output]:
     tests, rare = GroupTests(analysis), events_are_rare(everyone)
     figures: dict[str, list[Panel]] = defaultdict(list)
     grid, origin = shared_grid(analysis.cohort), origin_of(analysis.cohort)
+    telling = set(map(at_time, telling_times(analysis.cohort, analysis.description.times)))
 
     def describe(groups: list[Group]) -> Iterator[Output]:
         in_detail = groups[0].in_detail
-        yield from _in_detail(groups, analysis) if in_detail else _in_outline(groups, analysis)
+        yield from _in_detail(groups, analysis) if in_detail else _in_outline(groups, analysis, telling)
         for name, panel in panels(groups, rare) if in_detail else panels_on_grid(groups, origin, grid, rare):
             figures[name].append(panel)
 
@@ -71,28 +72,22 @@ def _in_detail(groups: list[Group], analysis: Analysis) -> Iterator[Output]:
         yield from at_risk_table(group, analysis)
 
 
-def _in_outline(groups: list[Group], analysis: Analysis) -> Iterator[Output]:
-    """The groups of another variable than the treatment or exposure."""
+def _in_outline(groups: list[Group], analysis: Analysis, telling: set[float]) -> Iterator[Output]:
+    """The groups of another variable than the treatment or exposure. `telling` are report times to leave out."""
     few = [group for group in groups if group.rows.subjects < FEWEST_SUBJECTS]
     # The time at risk of everyone, less that of all the other groups, would be that of the few.
     others = sorted((group for group in groups if group not in few), key=lambda group: group.rows.subjects)
     cover = others[:1] if 0 < sum(group.rows.subjects for group in few) < FEWEST_SUBJECTS else []
     for group in groups:
-        found = [*summary(group), *curve_values(group, analysis)]
-        if group in few:
-            records = [output for output in found if isinstance(output, Numbers)]
-            yield from _withheld(records, {name for each in records for name in each.values}.difference(COUNTS))
-        else:
-            yield from _withheld(found, {"person_time", "rate"} if group in cover else set())
-
-
-def _withheld(outputs: Iterable[Output], names: set[str]) -> Iterator[Output]:
-    for output in outputs:
-        if isinstance(output, Numbers):
-            hidden = {name: NotEstimable.FEW_SUBJECTS for name in output.values if name in names}
-            yield Numbers(output.key, output.values | hidden)
-        else:
-            yield output
+        for output in (*summary(group), *curve_values(group, analysis)):
+            if not isinstance(output, Numbers):
+                yield from () if group in few else (output,)
+                continue
+            hidden = {"person_time", "rate"} if group in cover else set()
+            if group in few or output.key.at in telling:
+                hidden = set(output.values).difference(COUNTS)
+            withheld = dict.fromkeys(hidden.intersection(output.values), NotEstimable.FEW_SUBJECTS)
+            yield Numbers(output.key, output.values | withheld)
 
 
 def _levels(grouping: Grouping, groups: list[Group], subjects: Subjects) -> Iterator[Output]:

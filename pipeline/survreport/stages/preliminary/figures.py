@@ -73,7 +73,9 @@ def times_on_grid(group: Group, grid: Floats) -> Floats:
     if not rows.event.any():
         return grid[-1:]
     step = np.searchsorted(grid, rows.time[rows.event])
-    return grid[pool_ends(np.bincount(step, subject_shares(rows.subject[rows.event]), len(grid))[: len(grid)])]
+    ends = pool_ends(np.bincount(step, subject_shares(rows.subject[rows.event]), len(grid))[: len(grid)])
+    # The events left over join the last step, so that the curve runs as far as the group was followed.
+    return np.append(grid[ends[:-1]], grid[-1]) if len(ends) else grid[:0]
 
 
 def line_on_grid(group: Group, origin: float, times: Floats, upward: bool) -> Series:

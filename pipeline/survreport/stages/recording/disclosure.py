@@ -1,6 +1,7 @@
 """Bins, grids and bounds that rest on several subjects, for whatever is saved outside private/."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -75,6 +76,21 @@ def round_range(low: float, high: float) -> tuple[float, float]:
 def roughly(value: float, figures: int = 3) -> float:
     """One subject's score or weight at full precision could be solved for their variables."""
     return float(f"{value:.{figures}g}")
+
+
+def telling_times(cohort: Cohort, times: Sequence[float]) -> set[float]:
+    """The report times at which values by group would tell the groups of a few subjects.
+
+    Those are the few who had the event since the last time that is shown, or the few who are still followed.
+    """
+    telling, shown = set(), -np.inf
+    for time in times:
+        since = cohort.subjects_in(cohort.event & (cohort.time > shown) & (cohort.time <= time))
+        if 0 < since < FEWEST_SUBJECTS or 0 < cohort.subjects_in(cohort.time >= time) < FEWEST_SUBJECTS:
+            telling.add(time)
+        else:
+            shown = time
+    return telling
 
 
 def shared_grid(cohort: Cohort) -> Floats:

@@ -1,0 +1,234 @@
+"""Identifiers and marker values are planted in every role of every study type. None may show outside private/.
+
+The saved results are walked as plain JSON, so these tests hold whatever shape the results take.
+"""
+
+import base64
+import json
+import re
+import shutil
+import subprocess
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from lxml import html
+
+import survreport
+from survreport.render.pdf import unavailable
+
+SUBJECTS, SEVERAL = 240, 5
+MEASURES = ("age", "marker")
+OTHERS = ("age", "marker", "stage", "job")
+# Each belongs to one subject.
+EXTREMES = {"age": (12.3457, 117.913), "marker": (0.0123457, 987.654)}
+RARE_JOB, RARE_REASON = "Lighthouse keeper at Zennor", "Pregnancy"
+STUDIES = {
+    "trial": {"type": "rct", "treatment": "arm", "covariates": OTHERS, "subgroups": ["job"], "strata": ["set"]},
+    "clustered trial": {"type": "rct", "treatment": "arm", "covariates": OTHERS, "cluster": "household"},
+    "exposure": {
+        "type": "exposure-effect",
+        "exposure": "arm",
+        "confounders": OTHERS,
+        "propensity": ["weighting", "matching", "stratification"],
+    },
+    "matched": {"type": "exposure-effect", "exposure": "arm", "confounders": OTHERS, "strata": ["set"]},
+    "association": {"type": "association", "candidates": OTHERS, "frailty": "household"},
+    "competing": {"type": "association", "candidates": OTHERS, "outcome": {"competing": [2], "censored": [0]}},
+    "delayed entry": {"type": "association", "candidates": OTHERS, "outcome": {"entry": "entry"}},
+    "prediction": {
+        "type": "prediction",
+        "candidates": OTHERS,
+        "selection": {"method": "full"},
+        "validation": {"bootstrap": 0, "data": {"path": "data.csv", "id": "record"}},
+    },
+}
+QUICK = ("matched", "prediction")
+
+
+def subjects():
+    random = np.random.default_rng(7)
+    data = pd.DataFrame({"record": [f"MRN{number}" for number in random.permutation(900_000)[:SUBJECTS] + 100_000]})
+    data["set"] = data.record[::3].repeat(3).to_numpy()
+    data["household"] = data.record[::8].repeat(8).str.replace("MRN", "HOME").to_numpy()
+    data["arm"] = np.resize(["exposed", "unexposed", "unexposed"], SUBJECTS)
+    data["age"] = random.normal(60, 9, SUBJECTS).round(4)
+    data["marker"] = random.lognormal(1, 0.6, SUBJECTS).round(5)
+    data["stage"] = random.choice(["early", "middle", "late"], SUBJECTS)
+    data["job"] = random.choice(["manual", "office"], SUBJECTS).astype(object)
+    score = (data.age - 60) / 20 + np.log(data.marker) / 2 + (data.stage == "late") / 2
+    event, leaving = random.exponential(900 * np.exp(-score)), random.uniform(200, 2000, SUBJECTS)
+    data["time"] = (np.minimum(event, leaving) + 10).round(1) + 0.03
+    data["entry"] = (data.time * random.uniform(0, 0.4, SUBJECTS)).round()
+    data["status"] = np.where(event < leaving, np.where(random.random(SUBJECTS) < 0.15, 2, 1), 0)
+    data["reason"] = "End of study"
+    censored, died = data.index[data.status == 0], data.index[data.status == 1]
+    data.loc[censored[0], "reason"] = RARE_REASON
+    data.loc[censored[1:7], "reason"] = f"Moved in with {data.record[0]}"
+    data.loc[died[5], "job"] = RARE_JOB
+    for rows, (name, extremes) in zip((died[:2], died[2:4]), EXTREMES.items(), strict=True):
+        data.loc[rows, name] = extremes
+    return data
+
+
+DATA = subjects()
+
+
+@dataclass
+class Shared:
+    """A run, and the text of each file that stands outside private/."""
+
+    run: survreport.Run
+    out: Path
+    texts: dict[Path, str]
+
+    @property
+    def documents(self):
+        return [json.loads(text) for path, text in self.texts.items() if path.suffix == ".json"]
+
+
+def text_of(path):
+    if path.suffix == ".docx":
+        with zipfile.ZipFile(path) as archive:
+            return " ".join(archive.read(name).decode() for name in archive.namelist() if name.endswith(".xml"))
+    if path.suffix == ".pdf":
+        return subprocess.check_output(["pdftotext", path, "-"], encoding="utf-8")
+
+    def unpacked(found):
+        return base64.b64decode(found[2]).decode() if "svg" in found[1] else ""
+
+    return re.sub(r"data:([\w/+]+);base64,([\w/+=]+)", unpacked, path.read_bytes().decode(errors="replace"))
+
+
+@pytest.fixture(
+    scope="module", params=[pytest.param(name, marks=() if name in QUICK else pytest.mark.slow) for name in STUDIES]
+)
+def shared(request, tmp_path_factory):
+    folder, keys = tmp_path_factory.mktemp("markers"), STUDIES[request.param]
+    outcome = {"time": "time", "unit": "days", "status": "status", "event": [1], "censored": [0, 2]}
+    variables = {"age": {"type": "continuous", "spline": 3}, "marker": {"type": "continuous", "transform": "log"}}
+    variables |= {name: {"type": "categorical"} for name in ("stage", "job", *keys.get("strata", ()))}
+    variables["arm"] = {"type": "categorical", "levels": ["unexposed", "exposed"]}
+    study = {"title": "Markers", "data": {"path": "data.csv", "id": "record"}, "variables": variables, **keys}
+    study["outcome"] = outcome | {"censoring_reason": "reason"} | keys.get("outcome", {})
+    study["times"] = [365, 730]
+    (folder / "study.yaml").write_text(json.dumps(study))
+    DATA.to_csv(folder / "data.csv", index=False)
+    printed = request.param not in QUICK and not unavailable() and shutil.which("pdftotext")
+    out = folder / "out"
+    run = survreport.run(folder / "study.yaml", out=out, formats="html,docx,pdf" if printed else "html", jobs=1)
+    files = [path for path in out.rglob("*") if path.is_file() and path.relative_to(out).parts[0] != "private"]
+    return Shared(run, out, {path: text_of(path) for path in files})
+
+
+def walk(node, words=frozenset()):
+    """Each list of numbers and each single number, with the texts that stand beside it or above it."""
+    if isinstance(node, dict):
+        words |= {value for value in node.values() if isinstance(value, str)}
+        for name, value in node.items():
+            yield from walk(value, words | {name})
+    elif isinstance(node, list) and node and all(isinstance(value, int | float) for value in node):
+        yield np.array(node, float), words
+    elif isinstance(node, list):
+        for value in node:
+            yield from walk(value, words)
+    elif isinstance(node, int | float):
+        yield np.array([node], float), words
+
+
+def arrays(shared):
+    return [found for document in shared.documents for found in walk(document)]
+
+
+def among(values, secrets):
+    """Which values are one of the secrets, to the five figures that a saved figure has."""
+    return np.isclose(values[:, None], np.asarray(secrets, float), rtol=5.1e-5, atol=0).any(axis=1)
+
+
+def test_no_identifier_or_rare_label_is_in_any_file(shared):
+    assert {".html", ".svg", ".json", ".jsonl", ".csv", ".R"} <= {path.suffix for path in shared.texts}
+    for path, text in shared.texts.items():
+        assert not re.findall(rf"MRN\d+|HOME\d+|Zennor|Lighthouse|{RARE_REASON}|Moved in", text), path
+
+
+def test_no_extreme_value_is_in_any_file(shared):
+    extremes = [value for pair in EXTREMES.values() for value in pair]
+    spellings = "|".join(re.escape(f"{value:.{figures}g}") for value in extremes for figures in (5, 6))
+    for path, text in shared.texts.items():
+        # The coordinates of a drawing are arbitrary numbers.
+        text = re.sub(r'\b(d|x|y|transform)="[^"]*"', "", text)
+        assert not re.findall(rf"(?<![\d.])({spellings})(?!\d)", text), path
+    for values, words in arrays(shared):
+        assert not (among(values, extremes).any() and words & {*MEASURES}), words
+
+
+def test_no_array_holds_the_subjects_values_lines_or_residuals(shared):
+    residuals = shared.run.per_row["residuals"].select_dtypes("floating").dropna()
+    columns = [*(DATA[name] for name in MEASURES), *(residuals[name][residuals[name] != 0] for name in residuals)]
+    for values, words in arrays(shared):
+        distinct = np.unique(values)
+        assert not (len(distinct) > 60 and np.isin(distinct, np.arange(SUBJECTS + 2)).all()), words
+        # A few chance matches are to be expected among so many numbers.
+        for column in columns if len(distinct) > SEVERAL else ():
+            assert among(distinct, column).sum() <= max(3, len(distinct) / 5), (column.name, words)
+
+
+def test_no_drawing_has_a_mark_for_each_subject(shared):
+    def dots(text):
+        return len(re.findall(r"M [\d.]+ [\d.]+\s+L", " ".join(re.findall(r'<path[^>]*linecap="round"[^>]*', text))))
+
+    private = text_of(next(shared.out.glob("private/runs/*/subjects.html")))
+    assert dots(private) > SUBJECTS
+    assert max(dots(text) for path, text in shared.texts.items() if path.suffix == ".svg") < SUBJECTS / 4
+
+
+def test_curves_cannot_be_joined_on_their_times(shared):
+    events = np.sort(DATA.time[DATA.status == 1])
+    curves = [
+        values[among(values, DATA.time)]
+        for values, words in arrays(shared)
+        if words & {*OTHERS, "risk1", "risk2", "risk3", "risk4", "standardised"}
+        and len(values) > 1
+        and among(values[1:], DATA.time).all()
+    ]
+    assert curves or "treatment" in (shared.out.parent / "study.yaml").read_text()
+    grid = np.unique(np.concatenate([[0], *curves]))
+    # The last may be the end of all follow-up.
+    grid = grid[grid <= events[-1] + 0.1]
+    assert (np.diff(np.searchsorted(events, grid + 0.06)) >= SEVERAL).all()
+
+
+def test_a_level_of_one_subject_does_not_tell_their_time(shared):
+    table = pd.read_csv(shared.run.paths["results.csv"], dtype=str, keep_default_na=False)
+    rows = table[(table.term == "job") & (table.value != "")]
+    [time] = DATA.time[DATA.job == RARE_JOB]
+    assert not among(rows.value.astype(float).to_numpy(), [time, 1 / time]).any()
+    at_risk = table[(table.analysis == "summary") & (table.statistic == "person_time") & (table.value != "")]
+    left = (
+        at_risk.value[at_risk.term == ""].astype(float).sum() - at_risk.value[at_risk.term == "job"].astype(float).sum()
+    )
+    assert left > 10 * time
+
+
+def test_the_report_says_where_the_records_are_listed(shared):
+    [private] = shared.out.glob("private/runs/*/subjects.html")
+    assert private.relative_to(shared.out).as_posix() in shared.texts[shared.run.paths["report.html"]]
+    residuals = shared.run.per_row["residuals"]
+    line, identifier, _ = html.parse(private).xpath("//table[@id='outlying']/tbody/tr[1]/td/text()")
+    assert residuals.deviance[residuals.id == identifier].abs().item() == residuals.deviance.abs().max()
+    assert DATA.record[int(line) - 2] == identifier
+    assert survreport.verify(shared.out).faults == []
+
+
+@pytest.mark.parametrize("shared", ["prediction"], indirect=True)
+def test_a_withheld_level_is_scored_with_the_private_key_alone(shared, tmp_path):
+    keeper = DATA[DATA.job == RARE_JOB]
+    assert survreport.predict(shared.out, keeper).risk_365.between(0, 1).all()
+    copy = shutil.copytree(shared.out, tmp_path / "copy", ignore=shutil.ignore_patterns("private"))
+    common = DATA[DATA.job != RARE_JOB]
+    pd.testing.assert_frame_equal(survreport.predict(copy, common), survreport.predict(shared.out, common))
+    with pytest.raises(survreport.InputError, match="not a level"):
+        survreport.predict(copy, keeper)
