@@ -23,8 +23,9 @@ from survreport.stages.further.multistate import multistate
 from survreport.stages.further.parametric import parametric_models
 from survreport.stages.further.propensity import propensity_scores
 from survreport.stages.stage import Stage
+from survreport.stats.cox.risk_sets import RiskSets
+from survreport.stats.curves.gray import gray_test
 from survreport.stats.curves.incidence import Incidence
-from survreport.stats.curves.logrank import GroupCounts
 from survreport.stats.curves.steps import Steps
 from survreport.study.loading import load_study
 
@@ -46,14 +47,13 @@ def standard_error(model: Model | None) -> float:
 def incidence_and_gray(analysis: Analysis) -> float:
     """What cuminc gives: for each cause, each group's curve with its variance, and the test."""
     cohort = analysis.cohort
-    group, steps = cohort.values["treated"].astype(int), Steps.of(cohort.time, cohort.cause > 0)
+    group, sets = cohort.values["treated"].astype(int), RiskSets(cohort.time, cohort.cause > 0)
     for rows in (cohort.take(group == 0), cohort.take(group == 1)):
         own = Steps.of(rows.time, rows.cause > 0)
         for cause in (1, 2):
             Incidence(own, rows.cause == cause, rows.cause > 0).curve(rows.time[-1], rows.subject)
-    counts = [GroupCounts.of(steps, cohort.cause == cause, group, 2) for cause in (1, 2)]
-    counts[1].gray(counts[0].events)
-    return counts[0].gray(counts[1].events).chisq
+    gray_test(sets, (3 - cohort.cause) % 3, group, 2)
+    return gray_test(sets, cohort.cause, group, 2).chisq
 
 
 def recorded(stage: Stage, key: Key, statistic: str) -> Callable[[Analysis], float]:

@@ -120,11 +120,12 @@ risk_by <- function(rows, t) { curves <- predict(fit, rows); mean(curves[findInt
 answer("competing", "prediction", list(cif = risk_by(cbind(1, 70), 120)), "final", "", "one", 120)
 answer("competing", "standardised", list(cif = risk_by(cbind(0, m$age), 120)), "final", "sex", "F", 120)
 
-# The same with late entry and strata, on expanded rows with Geskus's weights. No two times are equal.
+# The same with late entry and strata, on expanded rows with Geskus's weights for each stratum. No two times are equal.
 m <- m[1:400, ]
 m$stop <- m$ptime + m$id / 1000
 m$start <- ifelse(m$id %% 3 == 0, m$stop / 3.1, 0)
-long <- finegray(Surv(start, stop, factor(cause)) ~ ., m, id = id, etype = "1")
+long <- do.call(rbind, lapply(split(m, m$sex), function(one)
+  finegray(Surv(start, stop, factor(cause)) ~ ., one, id = id, etype = "1")))
 fit <- coxph(Surv(fgstart, fgstop, fgstatus) ~ age + strata(sex), long, weights = fgwt, cluster = id, control = tight)
 emit("competing-entry", "fine_gray", "stratified", fit, "age", "")
 

@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 from survreport.stats.balance.baseline_table import standardised_difference, standardised_difference_of_shares
+from survreport.stats.cox.risk_sets import RiskSets
+from survreport.stats.curves.gray import gray_test
 from survreport.stats.curves.incidence import Incidence
 from survreport.stats.curves.kaplan_meier import kaplan_meier, nelson_aalen, quantile
 from survreport.stats.curves.life_table import life_table, smoothed_hazard
-from survreport.stats.curves.logrank import GroupCounts
 from survreport.stats.curves.multistate import Occupation
 from survreport.stats.curves.steps import Steps
 
@@ -96,8 +97,7 @@ def test_grays_test_holds_its_level_with_delayed_entry():
         entry, leaves = np.maximum(rng.uniform(-0.5, 0.3 + 0.4 * group), 0), rng.uniform(0.7, 3, 400)
         seen = entry < time
         group, cause, time = group[seen], (cause * (time < leaves))[seen], np.minimum(time, leaves)[seen]
-        steps = Steps.of(time, cause > 0, entry[seen])
-        p.append(GroupCounts.of(steps, cause == 1, group, 2).gray(steps.count_by(cause == 2, group, 2)).p)
+        p.append(gray_test(RiskSets(time, cause > 0, entry[seen]), cause, group, 2).p)
     assert 0.02 < np.mean(np.array(p) < 0.05) < 0.08
 
 

@@ -1,14 +1,17 @@
-"""Multiple imputation's two halves: drawing missing values by predictive mean matching, and Rubin's rules."""
+"""Multiple imputation's two halves: drawing missing values by predictive mean matching, and Rubin's rules.
+
+Predictors are (columns, rows). Rubin (1987), Multiple Imputation for Nonresponse in Surveys; van Buuren (2018),
+Flexible Imputation of Missing Data, section 3.4.
+"""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
 
 from survreport.arrays import Floats, Ints
-from survreport.stats.inference import Estimate
+from survreport.stats.inference import Estimate, StudentEstimate
 
 DONORS = 5
 # Keeps the regression defined where predictors are collinear, as in R's mice.
@@ -29,7 +32,8 @@ def draw_donors(known_x: Floats, known_y: Floats, wanted_x: Floats, random: np.r
     # Equal predictions stand in random order, and a wanted row may fall anywhere among them.
     shuffled = random.permutation(len(known_y))
     order = shuffled[np.argsort(predicted[shuffled].round(9), kind="stable")]
-    ranked, target = predicted[order].round(9), drawn @ wanted_x
+    ranked = predicted[order].round(9)
+    target = drawn @ wanted_x
     window = np.clip(np.searchsorted(ranked, target)[:, None] + np.arange(-DONORS, DONORS), 0, len(ranked) - 1)
     nearest = np.argsort(np.abs(ranked[window] - target[:, None]), axis=1)
     rows = np.arange(len(target))
@@ -40,36 +44,31 @@ def draw_donors(known_x: Floats, known_y: Floats, wanted_x: Floats, random: np.r
 def draw_levels(known_x: Floats, known_codes: Floats, wanted_x: Floats, random: np.random.Generator) -> Floats:
     """A factor's values, as a chain of choices between each level and all later ones."""
     levels = np.unique(known_codes)
-    codes, undecided = np.full(wanted_x.shape[1], levels[-1]), np.arange(wanted_x.shape[1])
+    codes = np.full(wanted_x.shape[1], levels[-1])
+    undecided = np.arange(wanted_x.shape[1])
     for level in levels[:-1]:
         rest = known_codes >= level
         is_level = known_codes[rest] == level
         hit = is_level[draw_donors(known_x[:, rest], is_level.astype(float), wanted_x[:, undecided], random)]
-        codes[undecided[hit]], undecided = level, undecided[~hit]
+        codes[undecided[hit]] = level
+        undecided = undecided[~hit]
     return codes
 
 
 @dataclass(frozen=True)
-class Pooled(Estimate):
-    """An estimate with Student's limits, and the share of its information that is missing."""
+class Pooled(StudentEstimate):
+    """With the share of its information that is missing."""
 
-    df: float
     missing_information: float
-
-    def limits(self, confidence: float) -> tuple[float, float]:
-        reach = float(stdtrit(self.df, 0.5 + confidence / 2)) * self.se
-        return self.value - reach, self.value + reach
-
-    @property
-    def p(self) -> float:
-        return float(2 * stdtr(self.df, -abs(self.value) / self.se)) if self.se > 0 else math.nan
 
 
 def pool(estimates: Sequence[Estimate]) -> Pooled:
-    """Rubin's rules, for two or more imputations."""
-    count, values = len(estimates), np.array([estimate.value for estimate in estimates])
+    """Rubin's rules, for m ≥ 2 imputations: the variance is W + (1 + 1/m) B, from within and between them."""
+    m = len(estimates)
+    values = np.array([estimate.value for estimate in estimates])
     within = float(np.mean([estimate.se**2 for estimate in estimates]))
-    between = (1 + 1 / count) * float(values.var(ddof=1))
-    share = between / (within + between) if between else 0.0
-    df = (count - 1) / max(share, 1e-6) ** 2
-    return Pooled(float(values.mean()), math.sqrt(within + between), df, share + (1 - share) * 2 / (df + 3))
+    between = (1 + 1 / m) * float(values.var(ddof=1))
+    due_to_missing = between / (within + between) if between else 0.0
+    df = (m - 1) / max(due_to_missing, 1e-6) ** 2
+    missing_information = due_to_missing + (1 - due_to_missing) * 2 / (df + 3)
+    return Pooled(float(values.mean()), math.sqrt(within + between), df, missing_information)

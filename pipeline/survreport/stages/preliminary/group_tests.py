@@ -12,6 +12,7 @@ from survreport.stages.context import Analysis
 from survreport.stages.preliminary.groups import Grouping
 from survreport.stats.cox.model import score_test
 from survreport.stats.cox.risk_sets import RiskSets
+from survreport.stats.curves.gray import gray_test
 from survreport.stats.curves.logrank import GroupCounts
 from survreport.stats.curves.steps import Steps
 from survreport.stats.fitting.columns import standardise
@@ -52,7 +53,7 @@ class GroupTests:
         in_strata = np.where(self.strata < 0, size, code) if stratify else code
         tests = {}
         if self.analysis.design.curve == "cif":
-            tests["gray"] = counts.gray(self.steps.count_by(cohort.cause > 1, code, size + 1)[:-1])
+            tests["gray"] = gray_test(RiskSets(cohort.time, cohort.cause > 0, cohort.entry), cohort.cause, code, size)
         if cohort.cluster is not None:
             tests["robust_score"] = self._robust_score(code, size, None)
             if stratify:

@@ -5,25 +5,31 @@ from itertools import combinations
 
 import numpy as np
 
-from survreport.arrays import Floats
+from survreport.arrays import Floats, Ints
+from survreport.stats.fitting.columns import Bins
+from survreport.stats.inference import ChiSquare, quadratic_test
 
 
 def standardised_difference(means: Floats, variances: Floats) -> float:
     """The largest difference in means between two groups, in their pooled standard deviations."""
-    spread = np.sqrt((variances[:, None] + variances) / 2)
+    pooled_sd = np.sqrt((variances[:, None] + variances) / 2)
     gap = np.abs(means[:, None] - means)
     with np.errstate(divide="ignore", invalid="ignore"):
-        return float(np.where(gap == 0, 0, gap / spread).max())
+        return float(np.where(gap == 0, 0, gap / pooled_sd).max())
 
 
 def standardised_difference_of_shares(shares: Floats) -> float:
-    """The same for a factor, as Yang and Dalton's Mahalanobis distance. `shares` has a row for each group."""
+    """The same for a factor: the Mahalanobis distance between rows of `shares`, (groups, levels).
+
+    Their covariance is the mean of two multinomial ones. Yang and Dalton (2012), SAS Global Forum paper 335.
+    """
 
     def distance(one: Floats, other: Floats) -> float:
         if not (one * other).any():
             return np.inf
         covariance = (np.diag(one + other) - np.outer(one, one) - np.outer(other, other)) / 2
-        return float(np.sqrt(abs((one - other) @ np.linalg.pinv(covariance, 1e-12, hermitian=True) @ (one - other))))
+        gap = one - other
+        return float(np.sqrt(abs(gap @ np.linalg.pinv(covariance, 1e-12, hermitian=True) @ gap)))
 
     return max(distance(one, other) for one, other in combinations(shares, 2))
 
@@ -41,6 +47,7 @@ class Associations:
         columns -= columns[:, :1].copy()
         columns -= columns.mean(axis=1, keepdims=True)
         self._rows = columns.shape[1]
+        self._columns = columns
         self._products = columns @ columns.T
         edges = np.cumsum([0, *map(len, variables)])
         self._blocks = [slice(edges[i], edges[i + 1]) for i in range(len(variables))]
@@ -56,8 +63,16 @@ class Associations:
         sign = np.sign(products.item()) if products.size == 1 else 1
         return sign * np.sqrt(trace / min(correlations.shape)), self._rows * trace, correlations.size
 
+    def robust_test(self, one: int, other: int, cluster: Ints) -> ChiSquare:
+        """The score test that all their covariances are zero, with its variance taken between clusters."""
+        first, second = (self._whiteners[i].T @ self._columns[self._blocks[i]] for i in (one, other))
+        clusters = Bins(cluster)
+        scores = np.vstack([np.empty((0, clusters.size)), *(clusters.totals(second, column) for column in first)])
+        return quadratic_test(scores.sum(axis=1), scores @ scores.T)
+
 
 def _whitener(products: Floats) -> Floats:
-    spread, axes = np.linalg.eigh(products)
-    varying = spread > 1e-10 * spread.max(initial=0)
-    return axes[:, varying] / np.sqrt(spread[varying])
+    """W such that W' X X' W is the identity, over the directions in which X varies."""
+    eigenvalues, eigenvectors = np.linalg.eigh(products)
+    varying = eigenvalues > 1e-10 * eigenvalues.max(initial=0)
+    return eigenvectors[:, varying] / np.sqrt(eigenvalues[varying])

@@ -1,4 +1,7 @@
-"""Propensity scores: the logistic model, matching on its logit, and the balance that results."""
+"""Propensity scores, e(x) = P(exposed | x): the logistic model, matching on its logit, and the balance that results.
+
+`x` is (columns, rows). Rosenbaum and Rubin (1983), Biometrika 70:41; Austin (2011), Multivariate Behav Res 46:399.
+"""
 
 from functools import cached_property, partial
 
@@ -6,13 +9,15 @@ import numpy as np
 from scipy.special import expit, log_expit
 
 from survreport.arrays import Flags, Floats, Ints
-from survreport.stats.fitting.columns import gram
+from survreport.stats.curves.steps import share
+from survreport.stats.fitting.columns import Bins, gram
 from survreport.stats.fitting.newton import maximise
 
 
 class _Logistic:
     def __init__(self, design: Floats, outcome: Flags, estimate: Floats) -> None:
-        self._design, self.logit = design, estimate @ design
+        self._design = design
+        self.logit = estimate @ design
         self._probability = expit(self.logit)
         self.loglik = float(log_expit(np.where(outcome, self.logit, -self.logit)).sum())
         self.score = design @ (outcome - self._probability)
@@ -31,15 +36,23 @@ def propensity_logit(x: Floats, exposed: Flags) -> Floats | None:
 
 
 def stabilised_weights(logit: Floats, exposed: Flags) -> Floats:
-    share = exposed.mean()
-    return np.where(exposed, share, 1 - share) / expit(np.where(exposed, logit, -logit))
+    """P(exposed) / e(x) for the exposed, and P(unexposed) / (1 − e(x)) for the rest."""
+    prevalence = exposed.mean()
+    return np.where(exposed, prevalence, 1 - prevalence) / expit(np.where(exposed, logit, -logit))
 
 
-def match(logit: Floats, exposed: Flags, caliper: float, tiebreak: Floats) -> tuple[Ints, Ints]:
-    """Give each exposed row, highest score first, the nearest unused unexposed row within the caliper."""
+def match(
+    logit: Floats, exposed: Flags, caliper: float, tiebreak: Floats, strata: Ints | None = None
+) -> tuple[Ints, Ints]:
+    """Give each exposed row, highest score first, the nearest unused unexposed row of its stratum in the caliper."""
+    if strata is not None:
+        # Strata are set further apart than any caliper reaches.
+        logit = logit + strata * (np.ptp(logit) + caliper + 1)
     order = np.lexsort((tiebreak, -logit))
-    treated, controls = order[exposed[order]], order[~exposed[order]]
-    scores, pairs = logit[controls].tolist(), []
+    treated = order[exposed[order]]
+    controls = order[~exposed[order]]
+    scores = logit[controls].tolist()
+    pairs = []
     # Scores fall as we go, so the unused controls above the current one form a stack, and those below a queue.
     above: list[int] = []
     below = 0
@@ -58,13 +71,23 @@ def match(logit: Floats, exposed: Flags, caliper: float, tiebreak: Floats) -> tu
 
 
 class Balance:
-    """Standardised differences of columns between exposed and unexposed, always over the spread before adjustment."""
+    """Standardised differences of columns between exposed and unexposed, always over the spread before adjustment.
 
-    def __init__(self, x: Floats, exposed: Flags) -> None:
-        self._x, self._exposed = x, exposed
-        self._spread = np.sqrt((x[:, exposed].var(axis=1) + x[:, ~exposed].var(axis=1)) / 2)
+    With strata, the difference is taken within each, and averaged with the weights n₁ n₀ / (n₁ + n₀): roughly the
+    information that each gives to a stratified model.
+    """
+
+    def __init__(self, x: Floats, exposed: Flags, strata: Ints | None = None) -> None:
+        self._x = x
+        stratum = np.zeros(len(exposed), np.intp) if strata is None else strata
+        self._cells = Bins(2 * stratum + exposed, 2 * int(stratum.max()) + 2)
+        self._pooled_sd = np.sqrt((x[:, exposed].var(axis=1) + x[:, ~exposed].var(axis=1)) / 2)
 
     def under(self, weights: Floats) -> Floats:
-        sides = weights * self._exposed, weights * ~self._exposed
+        """One difference for each column."""
+        sizes = self._cells.total(weights).reshape(-1, 2)
+        # A cell's mean is its total over its size, which leaves the other side's share of the stratum as the factor.
+        other_side = share(sizes[:, ::-1], sizes.sum(axis=1, keepdims=True))
+        contrast = weights * (other_side * [-1, 1]).ravel()[self._cells.index]
         with np.errstate(all="ignore"):
-            return self._x @ (sides[0] / sides[0].sum() - sides[1] / sides[1].sum()) / self._spread
+            return self._x @ contrast / (sizes[:, 0] @ other_side[:, 0]) / self._pooled_sd

@@ -1,4 +1,10 @@
-"""Firth's penalised Cox estimate, which stays finite for a level without events, and its profile limits."""
+"""Firth's penalised Cox estimate, which stays finite for a level without events, and its profile limits.
+
+    l*(β) = l(β) + ½ log det I(β)
+
+A limit is where twice the fall in the profile of l* reaches z².
+Firth (1993), Biometrika 80:27; Heinze and Schemper (2001), Biometrics 57:114.
+"""
 
 import math
 from dataclasses import dataclass
@@ -15,7 +21,8 @@ from survreport.stats.inference import normal_quantile
 
 MOST_STEPS = 15
 # The penalised likelihood is only followed this closely: its curvature is taken from the unpenalised one.
-FOR_ESTIMATE, FOR_PROFILE = 1e-10, 1e-7
+FOR_ESTIMATE = 1e-10
+FOR_PROFILE = 1e-7
 
 
 class _Penalised:
@@ -43,7 +50,9 @@ class Profiled:
 
 class Firth:
     def __init__(self, fit: Fit[CoxPoint]) -> None:
-        self._sets, self._free, self._scale = fit.point.likelihood.sets, fit.free, fit.columns.scale
+        self._sets = fit.point.likelihood.sets
+        self._free = fit.free
+        self._scale = fit.columns.scale
         self._x = fit.columns.x[fit.free]
         objective = partial(_Penalised, self._sets, self._x, None)
         self._solved = maximise(objective, np.zeros(len(self._x)), tolerance=FOR_ESTIMATE, may_diverge=False)
@@ -51,25 +60,31 @@ class Firth:
     def estimate(self, column: int, confidence: float) -> Profiled:
         if not self._solved.maximum.converged:
             return Profiled(math.nan, math.nan, math.nan)
-        held, z = int(self._free[:column].sum()), normal_quantile(confidence)
+        held = int(self._free[:column].sum())
+        z = normal_quantile(confidence)
         values = self._solved.maximum.estimate[held], self._limit(held, -z), self._limit(held, z)
         return Profiled(*(float(value / self._scale[column]) for value in values))
 
     def _limit(self, held: int, z: float) -> float:
         """Newton's method on the signed root of the profile deviance, which is close to a straight line."""
-        best, variance = self._solved.maximum, self._solved.point.variance
+        best = self._solved.maximum
+        variance = self._solved.point.variance
         objective = partial(_Penalised, self._sets, self._x, held)
         estimate = best.estimate + z * variance[held] / math.sqrt(variance[held, held])
         for _ in range(MOST_STEPS):
             solved = maximise(objective, estimate, tolerance=FOR_PROFILE, may_diverge=False)
             if not solved.maximum.converged:
                 break
-            root = math.copysign(math.sqrt(2 * max(best.loglik - solved.maximum.loglik, 0)), z)
-            estimate, slope = solved.maximum.estimate.copy(), solved.point.score[held]
+            signed_root = math.copysign(math.sqrt(2 * max(best.loglik - solved.maximum.loglik, 0)), z)
+            estimate = solved.maximum.estimate.copy()
+            slope = solved.point.score[held]
             distance = estimate[held] - best.estimate[held]
             # In very small samples the profile may not fall steadily. Each step at most doubles or halves the distance.
-            growth = (root - z) * root / (slope * distance) if slope * z < 0 else math.copysign(1, abs(z) - abs(root))
+            if slope * z < 0:
+                growth = (signed_root - z) * signed_root / (slope * distance)
+            else:
+                growth = math.copysign(1, abs(z) - abs(signed_root))
             estimate[held] += distance * min(max(growth, -0.5), 1)
-            if abs(root - z) < 1e-5:
+            if abs(signed_root - z) < 1e-5:
                 return float(estimate[held])
         return math.nan

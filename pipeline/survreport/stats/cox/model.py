@@ -1,4 +1,4 @@
-"""The Cox model as a family, with its score test."""
+"""The Cox model, λ(t | x) = λ₀(t) exp(β'x), as a family; and its score test. `x` is (columns, rows)."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,6 +15,8 @@ from survreport.stats.inference import ChiSquare, quadratic_test
 
 
 class CoxPoint:
+    """The partial likelihood at one β. The score is Σ_i x_i M_i, where M_i is the martingale residual."""
+
     def __init__(self, sets: RiskSets, x: Floats, coefficients: Floats) -> None:
         self.x = x
         self.likelihood = PartialLikelihood(sets, np.dot(coefficients, x))
@@ -50,9 +52,13 @@ class Cox:
 
 def score_test(sets: RiskSets, x: Floats, cluster: Ints | None = None) -> ChiSquare:
     """Test that no column matters. With `cluster` it is the robust score test."""
-    point = CoxPoint(sets, x, np.zeros(len(x)))
-    free, variance = free_and_variance(point, point.information)
+    return score_test_at(CoxPoint(sets, x, np.zeros(len(x))), cluster)
+
+
+def score_test_at(null: CoxPoint, cluster: Ints | None = None) -> ChiSquare:
+    """U' V⁻¹ U. V is the information or, with clusters, Σ_c U_c U_c': Lin and Wei (1989), JASA 84:1074."""
+    free, variance = free_and_variance(null, null.information)
     if cluster is None:
-        return ChiSquare(float(point.score @ variance @ point.score), int(free.sum()))
-    by_cluster = Bins(cluster).totals(point.score_residuals()[free])
-    return quadratic_test(point.score[free], by_cluster @ by_cluster.T)
+        return ChiSquare(float(null.score @ variance @ null.score), int(free.sum()))
+    by_cluster = Bins(cluster).totals(null.score_residuals()[free])
+    return quadratic_test(null.score[free], by_cluster @ by_cluster.T)

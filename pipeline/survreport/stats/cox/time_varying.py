@@ -1,4 +1,8 @@
-"""Effects that change with time: the exact test of proportional hazards, and fits of column × g(time)."""
+"""Effects that change with time, β(t) = β + γ g(t): the score test that γ = 0, and the fit of γ.
+
+With V(t) the information that the slot at t contributes, the score for γ is Σ_events g(t_i) (x_i − x̄(t_i)), and the
+information for (β, γ) has the blocks Σ V, Σ g V and Σ g² V. Grambsch and Therneau (1994), Biometrika 81:515.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,10 +14,10 @@ from survreport.arrays import Floats, Ints
 from survreport.stats.cox.model import Cox, CoxPoint
 from survreport.stats.cox.partial_likelihood import PartialLikelihood
 from survreport.stats.cox.risk_sets import RiskSets
-from survreport.stats.fitting.columns import Columns
+from survreport.stats.fitting.columns import Bins, Columns
 from survreport.stats.fitting.fit import Fit
 from survreport.stats.fitting.newton import FOR_ESTIMATES, free_and_variance, maximise
-from survreport.stats.inference import ChiSquare
+from survreport.stats.inference import ChiSquare, quadratic_test
 
 # Periods are taken together until they hold about this many rows.
 BATCH_ROWS = 50_000
@@ -30,23 +34,33 @@ class TimeScore:
     """The score and information for adding column × g(time) to a model, at the model's own estimate."""
 
     def __init__(self, point: CoxPoint, g_by_slot: Floats) -> None:
-        likelihood, sets = point.likelihood, point.likelihood.sets
-        mixed, squared = likelihood.informations(point.x, [g_by_slot, g_by_slot**2])
-        observed = sets.event_weight * g_by_slot[sets.bins.index >> 1]
-        self._width, self._loglik = len(point.x), point.loglik
+        likelihood = point.likelihood
+        sets = likelihood.sets
+        self._point = point
+        self._g_by_slot = g_by_slot
+        self._width = len(point.x)
+        observed = sets.event_weight * g_by_slot[sets.leave_of(slice(None))]
         self._score = np.concatenate([point.score, point.x @ (observed - likelihood.expected_over(g_by_slot))])
-        self._information = np.block([[point.information, mixed], [mixed.T, squared]])
+        times_g, times_g_squared = likelihood.informations(point.x, [g_by_slot, g_by_slot**2])
+        self._information = np.block([[point.information, times_g], [times_g.T, times_g_squared]])
 
     def with_varying(self, varying: Ints) -> _Evaluated:
         kept = np.concatenate([np.arange(self._width), self._width + varying])
-        return _Evaluated(self._loglik, self._score[kept], self._information[np.ix_(kept, kept)])
+        return _Evaluated(self._point.loglik, self._score[kept], self._information[np.ix_(kept, kept)])
 
-    def test(self, varying: Ints) -> ChiSquare:
-        """The score test of R's cox.zph."""
+    def test(self, varying: Ints, cluster: Ints | None = None) -> ChiSquare:
+        """The score test of R's cox.zph or, with `cluster`, its robust form."""
         at = self.with_varying(varying)
         free, variance = free_and_variance(at, at.information)
-        score = np.where(np.arange(len(free)) < self._width, 0, at.score)
-        return ChiSquare(float(score @ variance @ score), int(free[self._width :].sum()))
+        of_gamma = np.arange(len(free)) >= self._width
+        if cluster is None:
+            score = np.where(of_gamma, at.score, 0)
+            return ChiSquare(float(score @ variance @ score), int(free[of_gamma].sum()))
+        # Each cluster's influence on the one-step estimate of γ, period_of_row allows for β having been estimated.
+        point = self._point
+        timed = point.likelihood.score_residuals(point.x[varying], self._g_by_slot)
+        influence = variance[of_gamma & free] @ Bins(cluster).totals(np.vstack([point.score_residuals(), timed]))
+        return quadratic_test(influence.sum(axis=1), influence @ influence.T)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,23 +94,28 @@ class Periods:
         at_risk = last >= periods[:, None]
         if first is not None:
             at_risk &= first <= periods[:, None]
-        which, positions = np.divmod(np.flatnonzero(at_risk), len(sets))
+        period_of_row, positions = np.divmod(np.flatnonzero(at_risk), len(sets))
         single = len(periods) == 1
         unbroken = single and len(positions) and positions[-1] - positions[0] == len(positions) - 1
         rows = slice(positions[0], positions[-1] + 1) if unbroken else positions
-        strata = None if single else which
+        strata = None if single else period_of_row
         if sets.strata is not None:
-            strata = which * len(sets.openings) + sets.strata[rows]
+            strata = period_of_row * len(sets.openings) + sets.strata[rows]
         entry, weights = (None if values is None else values[rows] for values in (sets.entry, sets.weights))
-        event = sets.event[rows] & (last[rows] == periods[0] + which)
+        event = sets.event[rows] & (last[rows] == periods[0] + period_of_row)
         part = RiskSets(sets.time[rows], event, entry, strata, weights, sets.ties)
-        return _Batch(rows, float(g[periods[0]]) if single else g[periods[which]], part)
+        return _Batch(rows, float(g[periods[0]]) if single else g[periods[period_of_row]], part)
 
 
 class VaryingPoint:
+    """The partial likelihood at one (β, γ). Row i's predictor is steady_i + g(t) slope_i."""
+
     def __init__(self, periods: Periods, x: Floats, varying: Floats, estimate: Floats) -> None:
-        self._periods, self._x, self._varying = periods, x, varying
-        self._steady, self._slope = np.dot(estimate[: len(x)], x), np.dot(estimate[len(x) :], varying)
+        self._periods = periods
+        self._x = x
+        self._varying = varying
+        self._steady = np.dot(estimate[: len(x)], x)
+        self._slope = np.dot(estimate[len(x) :], varying)
         self.loglik = 0.0
         plain, timed = np.zeros((2, x.shape[1]))
         for batch in periods.batches:
@@ -141,16 +160,18 @@ class VaryingFits:
     """Fits that each add column × g(time), for some of its columns, to one Cox model."""
 
     def __init__(self, base: Fit[CoxPoint], cuts: Floats, g: Floats) -> None:
-        self._base, self._sets = base, base.point.likelihood.sets
+        self._base = base
+        self._sets = base.point.likelihood.sets
         self._periods = Periods(self._sets, cuts, g)
-        # An infinite estimate leaves too little information to tell which columns are aliased.
+        # An infinite estimate leaves too little information to tell period_of_row columns are aliased.
         self._start = base.maximum.estimate * base.maximum.regular
         origin = base.point if base.maximum.regular else CoxPoint(self._sets, base.columns.x, self._start)
         self._score = TimeScore(origin, self._periods.g_by_slot)
 
     def fit(self, varying: Ints, tolerance: float = FOR_ESTIMATES) -> Fit[VaryingPoint]:
         """The coefficients are the model's own, then one for each varying column."""
-        columns, family = self._base.columns, _Varying(self._sets, self._periods, varying)
+        columns = self._base.columns
+        family = _Varying(self._sets, self._periods, varying)
         start = np.concatenate([self._start, np.zeros(len(varying))])
         solved = maximise(
             family.objective(columns.x), start, tolerance=tolerance, first=self._score.with_varying(varying)

@@ -1,4 +1,12 @@
-"""How events accumulate in one group: absolute risk, allowing for competing events, or a mean count if they recur."""
+"""How events accumulate in one group: absolute risk, allowing for competing events, or a mean count if they recur.
+
+    F(t) = ∫₀ᵗ S(u−) dΛ(u)
+
+Λ is the hazard of the event, and S the product-limit estimate of not yet having had an event that ends the risk.
+Notation and shapes are as in `steps`.
+
+Aalen and Johansen (1978), Scand J Stat 5:141. For counts that death can end, Ghosh and Lin (2000), Biometrics 56:554.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,7 +15,7 @@ import numpy as np
 
 from survreport.arrays import Flags, Floats, Ints
 from survreport.stats.curves.kaplan_meier import Curve
-from survreport.stats.curves.steps import Steps, Surprise, share
+from survreport.stats.curves.steps import InfluenceTerm, Steps, share
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,47 +32,52 @@ class Incidence:
 
     @cached_property
     def free(self) -> Floats:
-        """The probability of being able to have the event: at the outset, then after each step."""
+        """S at the outset, then after each step, (m + 1,)."""
         return np.append(1.0, np.cumprod(1 - self.steps.hazard(self.ends)))
 
     @cached_property
     def increments(self) -> Floats:
+        """dF, (m,)."""
         return self.free[:-1] * self.steps.hazard(self.event)
 
     @cached_property
-    def _per_head(self) -> Floats:
+    def _jump_per_event(self) -> Floats:
+        """S(t−) / Y(t)."""
         return share(self.free[:-1], self.steps.at_risk)
 
     @cached_property
     def _per_survivor(self) -> Floats:
+        """1 / (Y(t) − the number whose risk ends at t)."""
         return share(1.0, self.steps.at_risk - self.steps.count(self.ends))
 
     def curve(self, last: float, cluster: Ints) -> Curve:
-        """With the infinitesimal jackknife's standard error, as R gives for multi-state curves."""
-        total = np.cumsum(self.increments)
-        parts = [
-            Surprise([(self.event, self._per_head), (self.ends, total * self._per_survivor)]),
-            Surprise([(self.ends, self._per_survivor)], -total),
-        ]
-        return Curve(self.steps.time, total, np.sqrt(self.steps.robust_variance(parts, cluster)), 0.0, last)
+        """With the infinitesimal jackknife's standard error, as R gives for multi-state curves.
 
-    def total(self, payoff: Floats) -> float:
-        """The mean payoff, where an event at each step pays `payoff`.
-
-        Paying 1 up to a time gives the curve there; paying the time left to a horizon gives the area under the curve.
+        Row i's influence on F(t) is ∫₀ᵗ S(u−) / Y dM_i − ∫₀ᵗ (F(t) − F(u)) / (Y − dN_ends) dM_i,ends.
         """
-        return float(payoff @ self.increments)
+        incidence = np.cumsum(self.increments)
+        terms = [
+            InfluenceTerm([(self.event, self._jump_per_event), (self.ends, incidence * self._per_survivor)]),
+            InfluenceTerm([(self.ends, self._per_survivor)], factor=-incidence),
+        ]
+        return Curve(self.steps.time, incidence, np.sqrt(self.steps.robust_variance(terms, cluster)), 0.0, last)
 
-    def influence(self, payoff: Floats) -> Floats:
-        """Each row's influence on `total`."""
-        gained = self.steps.surprise(self.event, payoff * self._per_head)
-        return gained - self.steps.surprise(self.ends, self._still_to_come(payoff) * self._per_survivor)
+    def total(self, integrand: Floats) -> float:
+        """∫ h dF. With h(u) = 1(u ≤ t) it is F(t); with h(u) = max(τ − u, 0), the area under F up to τ."""
+        return float(integrand @ self.increments)
 
-    def greenwood_variance(self, payoff: Floats) -> float:
-        """The variance of `total` for independent subjects, where the event alone ends the risk."""
-        at_stake = payoff * self.free[1:] - self._still_to_come(payoff)
-        return float(at_stake**2 @ (self.steps.hazard(self.event) * self._per_survivor))
+    def influence(self, integrand: Floats) -> Floats:
+        """Each row's influence on `total`, (n,): through the event's hazard, and through S."""
+        through_hazard = self.steps.martingale_integral(self.event, integrand * self._jump_per_event)
+        through_survival = self.steps.martingale_integral(self.ends, self._after(integrand) * self._per_survivor)
+        return through_hazard - through_survival
 
-    def _still_to_come(self, payoff: Floats) -> Floats:
-        paid = payoff * self.increments
-        return np.cumsum(paid[::-1])[::-1] - paid
+    def greenwood_variance(self, integrand: Floats) -> float:
+        """Greenwood's variance of `total`, for independent subjects where the event alone ends the risk."""
+        derivative = integrand * self.free[1:] - self._after(integrand)
+        return float(derivative**2 @ (self.steps.hazard(self.event) * self._per_survivor))
+
+    def _after(self, integrand: Floats) -> Floats:
+        """∫ h dF over the steps after each."""
+        terms = integrand * self.increments
+        return np.cumsum(terms[::-1])[::-1] - terms

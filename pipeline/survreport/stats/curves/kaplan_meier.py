@@ -1,4 +1,11 @@
-"""Step curves with standard errors: Kaplan-Meier and Nelson-Aalen, by the conventions of R's survfit."""
+"""Step curves with standard errors: Kaplan-Meier and Nelson-Aalen, by the conventions of R's survfit.
+
+    Kaplan-Meier  S(t) = ∏ (1 − d / Y)    Greenwood's variance  S(t)² Σ d / (Y (Y − d))
+    Nelson-Aalen  Λ(t) = Σ d / Y          Aalen's variance      Σ d / Y²
+
+With clusters both variances are the infinitesimal jackknife's. Notation and shapes are as in `steps`.
+Kaplan and Meier (1958), JASA 53:457. A quantile's limits are Brookmeyer and Crowley's (1982), Biometrics 38:29.
+"""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -7,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from survreport.arrays import Flags, Floats, Ints
-from survreport.stats.curves.steps import Steps, Surprise, share
+from survreport.stats.curves.steps import InfluenceTerm, Steps, share
 from survreport.stats.inference import normal_quantile
 
 Interval = Literal["log-log", "log", "plain"]
@@ -39,11 +46,12 @@ def product_limit(steps: Steps, event: Flags, last: float, cluster: Ints | None 
     """The Kaplan-Meier curve on steps that are already counted."""
     events = steps.count(event)
     hazard = np.minimum(share(events, steps.at_risk), 1)
-    survival, per_survivor = np.cumprod(1 - hazard), share(1.0, steps.at_risk - events)
+    survival = np.cumprod(1 - hazard)
+    per_survivor = share(1.0, steps.at_risk - events)
     if cluster is None:
         se = np.where(survival > 0, survival * np.sqrt(np.cumsum(hazard * per_survivor)), np.nan)
     else:
-        se = survival * np.sqrt(steps.robust_variance([Surprise([(event, per_survivor)])], cluster))
+        se = survival * np.sqrt(steps.robust_variance([InfluenceTerm([(event, per_survivor)])], cluster))
     return Curve(steps.time, survival, se, 1.0, last)
 
 
@@ -56,11 +64,12 @@ def kaplan_meier(
 
 def summed_hazard(steps: Steps, event: Flags, last: float, cluster: Ints | None = None) -> Curve:
     """The Nelson-Aalen curve on steps that are already counted."""
-    hazard, per_head = steps.hazard(event), share(1.0, steps.at_risk)
+    hazard = steps.hazard(event)
+    per_subject = share(1.0, steps.at_risk)
     if cluster is None:
-        variance = np.cumsum(hazard * per_head)
+        variance = np.cumsum(hazard * per_subject)
     else:
-        variance = steps.robust_variance([Surprise([(event, per_head)])], cluster)
+        variance = steps.robust_variance([InfluenceTerm([(event, per_subject)])], cluster)
     return Curve(steps.time, np.cumsum(hazard), np.sqrt(variance), 0.0, last)
 
 
@@ -74,7 +83,10 @@ def nelson_aalen(
 def limits(
     estimate: Floats, se: Floats, interval: Interval, confidence: float, ceiling: float = 1.0
 ) -> tuple[Floats, Floats]:
-    """Pointwise confidence limits. They close on an estimate whose standard error is zero."""
+    """Pointwise limits, by the delta method on the scale of S, log S or log(−log S).
+
+    They close on an estimate whose standard error is zero.
+    """
     margin = normal_quantile(confidence) * se
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         if interval == "plain":
@@ -106,7 +118,8 @@ def quantile(time: Floats, risk: Floats, probability: float, last: float) -> flo
         nearest = reached[risk[reached] <= risk[reached].min(initial=np.inf) + ROUNDING_ERROR]
         return float(time[nearest[0]]) if len(nearest) else np.nan
 
-    arrives, leaves = crossing(probability - TOLERANCE), crossing(probability + TOLERANCE)
+    arrives = crossing(probability - TOLERANCE)
+    leaves = crossing(probability + TOLERANCE)
     if np.isnan(leaves) and len(risk) and abs(risk[-1] - probability) < TOLERANCE:
         leaves = last
     return (arrives + leaves) / 2

@@ -1,4 +1,8 @@
-"""Follow-up in intervals of time: the actuarial life table and the smoothed hazard. Times arrive sorted."""
+"""Follow-up in intervals of time: the actuarial life table and the smoothed hazard. Times arrive sorted.
+
+In each interval the risk is q = events / effective number at risk. Survival is ∏ (1 − q), with Greenwood's variance.
+Cutler and Ederer (1958), J Chronic Dis 8:699.
+"""
 
 from dataclasses import dataclass
 
@@ -29,16 +33,23 @@ class LifeTable:
 
 def life_table(time: Floats, cause: Ints, entry: Floats | None, edges: Floats) -> LifeTable:
     """Those censored within an interval count as at risk for half of it, and those who enter for what is left of it."""
-    censored, events, competing = (_between(time[rows], edges) for rows in (cause == 0, cause == 1, cause > 1))
-    late = np.empty(0) if entry is None else np.sort(entry)
-    not_yet_in = len(late) - np.searchsorted(late, edges[:-1], side="right")
-    n_risk = (len(time) - np.searchsorted(time, edges[:-1]) - not_yet_in).astype(float)
-    within = late[~np.isin(late, edges)]
-    entered, ends = _between(within, edges), np.minimum(edges[1:], time[-1])
-    time_left = entered * ends - np.diff(running_total(within)[np.searchsorted(within, edges)])
+    censored = _between(time[cause == 0], edges)
+    events = _between(time[cause == 1], edges)
+    competing = _between(time[cause > 1], edges)
     exits = events + competing
-    effective = np.maximum(n_risk + share(time_left, ends - edges[:-1]) - censored / 2, exits)
-    risk, any_risk = share(events, effective), share(exits, effective)
+    entries = np.empty(0) if entry is None else np.sort(entry)
+    not_yet_in = len(entries) - np.searchsorted(entries, edges[:-1], side="right")
+    n_risk = (len(time) - np.searchsorted(time, edges[:-1]) - not_yet_in).astype(float)
+
+    inside = entries[~np.isin(entries, edges)]
+    entered = _between(inside, edges)
+    ends = np.minimum(edges[1:], time[-1])
+    sum_of_entry_times = np.diff(running_total(inside)[np.searchsorted(inside, edges)])
+    entrants_at_risk = share(entered * ends - sum_of_entry_times, ends - edges[:-1])
+    effective = np.maximum(n_risk + entrants_at_risk - censored / 2, exits)
+
+    risk = share(events, effective)
+    any_risk = share(exits, effective)
     survival = np.cumprod(1 - any_risk, dtype=float)
     se = survival * np.sqrt(np.cumsum(share(any_risk, effective - exits)))
     incidence = np.cumsum(np.append(1.0, survival[:-1]) * risk)
@@ -55,16 +66,17 @@ def smoothed_hazard(time: Floats, event: Flags, entry: Floats | None) -> tuple[F
     Events and time at risk share one Epanechnikov kernel, so the ratio needs no correction at the boundaries.
     """
     entered = np.zeros(len(time)) if entry is None else np.sort(entry)
-    first, last = entered[0], time[max(len(time) - FEWEST_AT_RISK, len(time) // 2)]
+    first = entered[0]
+    last = time[max(len(time) - FEWEST_AT_RISK, len(time) // 2)]
     edges = np.linspace(first, last, HAZARD_BINS + 1)
     events = np.diff(np.searchsorted(time[event], edges[1:], side="right"), prepend=0)
     if last <= first or not events.any():
         return np.empty(0), np.empty(0)
-    exposure = np.diff(_time_spent(time, edges) - _time_spent(entered, edges))
+    person_time = np.diff(_time_spent(time, edges) - _time_spent(entered, edges))
     centres = (edges[:-1] + edges[1:]) / 2
     bandwidth = (last - first) * 0.6 * events.sum() ** -0.2
     kernel = np.maximum(1 - ((centres[:, None] - centres) / bandwidth) ** 2, 0)
-    return centres, share(kernel @ events, kernel @ exposure)
+    return centres, share(kernel @ events, kernel @ person_time)
 
 
 def _time_spent(ordered: Floats, edges: Floats) -> Floats:

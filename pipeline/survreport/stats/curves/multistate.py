@@ -1,4 +1,11 @@
-"""The probability of being in each state over time: the Aalen-Johansen estimator for any set of transitions."""
+"""The probability of being in each state over time: the Aalen-Johansen estimator for any set of transitions.
+
+    p(t) = p(0) ∏_{u ≤ t} (I + dA(u))
+
+dA[j, k] is the share of those in state j who move to k, and each of its rows adds up to zero.
+Aalen and Johansen (1978), Scand J Stat 5:141. It estimates p(t) without the Markov assumption too:
+Datta and Satten (2001), Stat Probab Lett 55:403.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,35 +28,48 @@ class Occupation:
 
     @cached_property
     def _at_risk(self) -> Floats:
+        """(steps, states)."""
         return self.steps.at_risk_by(self.before, self.states).T
 
     @cached_property
-    def _rates(self) -> Floats:
-        """For each step, the share that moves from each state to each other; every row adds up to zero."""
-        moves = self.steps.count_by(self.before != self.after, self.before * self.states + self.after, self.states**2)
-        rates = share(moves.T.reshape(-1, self.states, self.states), self._at_risk[:, :, None])
-        return rates - np.eye(self.states) * rates.sum(axis=2, keepdims=True)
+    def _hazards(self) -> Floats:
+        """dA, (steps, states, states)."""
+        transition = self.before * self.states + self.after
+        moves = self.steps.count_by(self.before != self.after, transition, self.states**2)
+        hazards = share(moves.T.reshape(-1, self.states, self.states), self._at_risk[:, :, None])
+        return hazards - np.eye(self.states) * hazards.sum(axis=2, keepdims=True)
 
     @cached_property
     def probability(self) -> Floats:
-        """A column for each state, and a row for the outset and then for each step."""
-        return _running_product(np.eye(self.states) + self._rates)[:, 0]
+        """p at the outset and then after each step, (steps + 1, states)."""
+        return _running_product(np.eye(self.states) + self._hazards)[:, 0]
 
     def at(self, time: float, cluster: Ints) -> tuple[Floats, Floats]:
-        """The probability of each state, with the infinitesimal jackknife's standard error."""
-        done = int(np.searchsorted(self.steps.time, time, side="right"))
-        rates = self._rates[:done]
-        # From each state after each step, where a subject is at `time`.
-        onward = _running_product((np.eye(self.states) + rates)[:0:-1].swapaxes(1, 2))[::-1].swapaxes(1, 2)
-        per_head = share(self.probability[:done], self._at_risk[:done])
-        expected = np.zeros((done + 1, self.states, self.states))
-        np.cumsum(per_head[:, :, None] * (rates @ onward), axis=0, out=expected[1:])
-        start, stop = np.minimum(self.steps.start, done), np.minimum(self.steps.stop, done)
-        influence = expected[start, self.before] - expected[stop, self.before]
-        moved = np.flatnonzero((self.before != self.after) & (self.steps.stop <= done))
-        step, left, entered = stop[moved] - 1, self.before[moved], self.after[moved]
-        influence[moved] += per_head[step, left, None] * (onward[step, entered] - onward[step, left])
-        return self.probability[done], np.linalg.norm(Bins(cluster).totals(influence.T), axis=1)
+        """p(t), with the infinitesimal jackknife's standard error.
+
+        A row in state j has the influence ∫₀ᵗ p_j(u−) / Y_j(u) Σ_k dM_jk(u) (P_k(u, t) − P_j(u, t)), where P_k(u, t)
+        is the chance of each state at t for a subject in state k at u.
+        """
+        steps = int(np.searchsorted(self.steps.time, time, side="right"))
+        hazards = self._hazards[:steps]
+        # P(u, t) is a product from the right, so it is built from the transposes in reverse.
+        reversed_transposes = (np.eye(self.states) + hazards)[:0:-1].swapaxes(1, 2)
+        onward = _running_product(reversed_transposes)[::-1].swapaxes(1, 2)
+        per_subject = share(self.probability[:steps], self._at_risk[:steps])
+
+        compensator = np.zeros((steps + 1, self.states, self.states))
+        np.cumsum(per_subject[:, :, None] * (hazards @ onward), axis=0, out=compensator[1:])
+        start = np.minimum(self.steps.start, steps)
+        stop = np.minimum(self.steps.stop, steps)
+        influence = compensator[start, self.before] - compensator[stop, self.before]
+
+        moved = np.flatnonzero((self.before != self.after) & (self.steps.stop <= steps))
+        step = stop[moved] - 1
+        origin = self.before[moved]
+        target = self.after[moved]
+        influence[moved] += per_subject[step, origin, None] * (onward[step, target] - onward[step, origin])
+        weights = 1.0 if self.steps.weights is None else self.steps.weights
+        return self.probability[steps], np.linalg.norm(Bins(cluster).totals(influence.T, weights), axis=1)
 
 
 def _running_product(matrices: Floats) -> Floats:

@@ -1,8 +1,15 @@
-"""The times at which a curve moves, and who is at risk at each."""
+"""The times at which a curve moves, who is at risk at each, and the martingale integrals behind robust variances.
+
+In counting-process notation: Y_i(t) is 1 while row i is at risk, N_i(t) counts its events, Y and N are their weighted
+totals, dΛ = dN / Y is the hazard, and dM_i = dN_i − Y_i dΛ is the row's martingale residual.
+Shapes: n rows, in any order, and m steps.
+
+Andersen, Borgan, Gill and Keiding (1993), Statistical Models Based on Counting Processes, ch. IV.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
@@ -24,15 +31,22 @@ def running_total(increments: Floats) -> Floats:
     return totals
 
 
-class Surprise(NamedTuple):
-    """One part of a row's influence on a curve at step t.
+class InfluenceTerm(NamedTuple):
+    """One term of row i's influence on a curve at step t: factor(t) × Σ_k ∫₀ᵗ h_k(u) dM_ik(u).
 
-    It is `factor[t]` times the sum, over the steps up to t, of the row's observed less expected events of each kind.
-    Each of the `kinds` says which rows have that event, and how it is scaled at each step.
+    Each of the `integrands` gives the rows that have an event of kind k, (n,), and h_k, (m,).
     """
 
-    kinds: Sequence[tuple[Flags, Floats]]
+    integrands: Sequence[tuple[Flags, Floats]]
     factor: Floats | float = 1.0
+
+
+class _Coefficient(NamedTuple):
+    """A cluster's multiple of a shared `curve`, just before and after each time that one of its rows changes it."""
+
+    curve: Floats | float
+    before: Floats
+    after: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,38 +60,39 @@ class Steps:
 
     @classmethod
     def of(cls, time: Floats, moves: Flags, entry: Floats | None = None, weights: Floats | None = None) -> "Steps":
-        """One step for each distinct time of the rows in `moves`. Rows may come in any order."""
+        """One step for each distinct time of the rows in `moves`."""
         steps = np.unique(time[moves])
         start = np.zeros(len(time), np.intp) if entry is None else np.searchsorted(steps, entry, side="right")
-        return cls(steps, start, np.searchsorted(steps, time, side="right"), weights)
+        stop = np.searchsorted(steps, time, side="right")
+        return cls(steps, start, stop, weights)
 
     @classmethod
     def of_sets(cls, sets: RiskSets) -> "Steps":
-        """The steps of each stratum, laid end to end."""
-        stop = sets.leave_of(np.arange(len(sets)))
-        start = sets.openings[sets.slot_stratum[stop]] if sets.enter is None else sets.enter
-        return cls(sets.slot_time[1:], start, stop, sets.weights)
+        """The steps of each stratum, laid end to end: every slot but the first."""
+        return cls(sets.slot_time[1:], sets.enter_of_all(), sets.leave_of(slice(None)), sets.weights)
 
     def __len__(self) -> int:
         return len(self.time)
 
     @cached_property
     def at_risk(self) -> Floats:
+        """Y, (m,)."""
         return self.at_risk_by(0, 1)[0]
 
     def at_risk_by(self, group: Ints | int, groups: int) -> Floats:
-        """The number at risk, with a row for each group."""
+        """Y in each group, (groups, m)."""
         everyone = slice(None)
-        change = self._tally(self.stop, everyone, group, groups)
+        net_leaving = self._tally(self.stop, everyone, group, groups)
         if self.start.any():
-            change -= self._tally(self.start, everyone, group, groups)
-        return np.cumsum(change[:, :0:-1], axis=1)[:, ::-1]
+            net_leaving -= self._tally(self.start, everyone, group, groups)
+        return np.cumsum(net_leaving[:, :0:-1], axis=1)[:, ::-1]
 
     def count(self, event: Flags) -> Floats:
+        """dN, (m,)."""
         return self.count_by(event, 0, 1)[0]
 
     def count_by(self, event: Flags, group: Ints | int, groups: int) -> Floats:
-        """The number of events, with a row for each group."""
+        """dN in each group, (groups, m)."""
         return self._tally(self.stop, np.flatnonzero(event), group, groups)[:, 1:]
 
     def _tally(self, position: Ints, rows: Ints | slice, group: Ints | int, groups: int) -> Floats:
@@ -87,48 +102,58 @@ class Steps:
         return np.bincount(cells, weights, groups * width).astype(float).reshape(groups, width)
 
     def hazard(self, event: Flags) -> Floats:
+        """dΛ, (m,)."""
         return share(self.count(event), self.at_risk)
 
-    def surprise(self, event: Flags, scale: Floats) -> Floats:
-        """For each row, its observed less expected events, summed over the steps with the weights `scale`."""
-        observed, expected = self._observed_and_expected(event, scale)
-        return (observed - expected[self.stop] + expected[self.start]) * self._row_weights
+    def martingale_integral(self, event: Flags, integrand: Floats) -> Floats:
+        """w_i ∫ h dM_i for each row, (n,), where h is the `integrand`, (m,)."""
+        observed, compensator = self._observed_and_compensator(event, integrand)
+        return (observed - compensator[self.stop] + compensator[self.start]) * self._row_weights
 
-    def _observed_and_expected(self, event: Flags, scale: Floats) -> tuple[Floats, Floats]:
-        return event * np.append(0.0, scale)[self.stop], running_total(scale * self.hazard(event))
+    def _observed_and_compensator(self, event: Flags, integrand: Floats) -> tuple[Floats, Floats]:
+        """∫ h dN_i for each row; and ∫ h dΛ at the outset and after each step."""
+        observed = event * np.append(0.0, integrand)[self.stop]
+        return observed, running_total(integrand * self.hazard(event))
 
     @property
     def _row_weights(self) -> Floats:
         return np.ones(len(self.stop)) if self.weights is None else self.weights
 
-    def robust_variance(self, parts: Sequence[Surprise], cluster: Ints) -> Floats:
+    def robust_variance(self, terms: Sequence[InfluenceTerm], cluster: Ints) -> Floats:
         """At each step, the sum over clusters of their squared influence: the infinitesimal jackknife.
 
         A cluster's influence is a few coefficients times curves that all clusters share. The coefficients change only
         where one of its rows starts or stops, so their products can be accumulated without a clusters × steps table.
         """
         rows = np.flatnonzero(self.stop > self.start)
-        start, stop, weights = self.start[rows], self.stop[rows], self._row_weights[rows]
-        when, owner = np.column_stack([start, stop - 1]).ravel(), np.repeat(cluster[rows], 2)
-        order = np.argsort(owner * len(self) + when, kind="stable")
-        when, owner = when[order], owner[order]
-        opening = np.maximum.accumulate(np.arange(len(owner)) * (np.diff(owner, prepend=-1) != 0))
+        start = self.start[rows]
+        stop = self.stop[rows]
+        weights = self._row_weights[rows]
+        # Each row makes two changes. They are put in order of cluster, and then of time.
+        change_step = np.column_stack([start, stop - 1]).ravel()
+        change_cluster = np.repeat(cluster[rows], 2)
+        order = np.argsort(change_cluster * len(self) + change_step, kind="stable")
+        change_step = change_step[order]
+        opens_cluster = np.diff(change_cluster[order], prepend=-1) != 0
+        first_of_cluster = np.maximum.accumulate(np.arange(len(order)) * opens_cluster)
 
-        def coefficient(on_start: Floats, on_stop: Floats) -> tuple[Floats, Floats]:
+        def coefficient(curve: Floats | float, on_start: Floats, on_stop: Floats) -> _Coefficient:
             totals = running_total(np.column_stack([weights * on_start, weights * on_stop]).ravel()[order])
-            earlier_clusters = totals[opening]
-            return totals[:-1] - earlier_clusters, totals[1:] - earlier_clusters
+            earlier_clusters = totals[first_of_cluster]
+            return _Coefficient(curve, totals[:-1] - earlier_clusters, totals[1:] - earlier_clusters)
 
-        terms, while_at_risk = [], np.zeros(len(self))
-        for kinds, factor in parts:
-            each = [self._observed_and_expected(event, scale) for event, scale in kinds]
-            observed, expected = (reduce(np.add, values) for values in zip(*each, strict=True))
-            terms.append((factor, *coefficient(expected[start], observed[rows] - expected[stop])))
-            while_at_risk -= factor * expected[1:]
-        terms.append((while_at_risk, *coefficient(np.ones(len(rows)), -np.ones(len(rows)))))
+        coefficients = []
+        while_at_risk = np.zeros(len(self))
+        for term in terms:
+            parts = [self._observed_and_compensator(event, integrand) for event, integrand in term.integrands]
+            observed, compensator = (sum(values[1:], values[0]) for values in zip(*parts, strict=True))
+            coefficients.append(coefficient(term.factor, compensator[start], observed[rows] - compensator[stop]))
+            while_at_risk -= term.factor * compensator[1:]
+        coefficients.append(coefficient(while_at_risk, np.ones(len(rows)), -np.ones(len(rows))))
 
         variance = np.zeros(len(self))
-        for one, other in combinations_with_replacement(terms, 2):
-            products = np.cumsum(np.bincount(when, one[2] * other[2] - one[1] * other[1], len(self)))
-            variance += (1 if one is other else 2) * one[0] * other[0] * products
+        for one, other in combinations_with_replacement(coefficients, 2):
+            change_in_product = one.after * other.after - one.before * other.before
+            sum_of_products = np.cumsum(np.bincount(change_step, change_in_product, len(self)))
+            variance += (1 if one is other else 2) * one.curve * other.curve * sum_of_products
         return np.maximum(variance, 0)

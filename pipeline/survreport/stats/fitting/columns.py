@@ -9,11 +9,15 @@ from survreport.arrays import Floats, Ints
 
 # Rows in a block that stays within the processor's cache.
 BLOCK = 2048
+# A column has extreme values if its range is this many typical deviations, as judged from about so many rows.
+EXTREME_RANGE = 1000
+SAMPLED_ROWS = 100
+USUAL_RANGE = 10
 
 
 @dataclass(frozen=True, eq=False)
 class Columns:
-    """Centred columns, each within [-1, 1]: the original is `x * scale + centre`."""
+    """Centred columns, each within [-1, 1] but for extreme values: the original is `x * scale + centre`."""
 
     x: Floats
     centre: Floats
@@ -34,13 +38,28 @@ def standardise(original: Floats) -> Columns:
         x[:, start : start + BLOCK] = original[:, start : start + BLOCK]
     if not x.size:
         return Columns(x, np.zeros(len(x)), np.ones(len(x)))
-    lowest, highest = x.min(axis=1), x.max(axis=1)
+    lowest = x.min(axis=1)
+    highest = x.max(axis=1)
     varies = highest > lowest
     centre = np.where(varies, x.mean(axis=1), lowest)
     scale = np.where(varies, highest - lowest, 1.0)
+    # A stray 9999 must not set the centre and scale, or the other rows would be squeezed together far from zero.
+    median, deviation = _median_and_deviation(x[:, :: max(x.shape[1] // SAMPLED_ROWS, 1)])
+    extreme = (deviation > 0) & (scale > EXTREME_RANGE * deviation)
+    centre[extreme] = median[extreme]
+    scale[extreme] = USUAL_RANGE * deviation[extreme]
     x -= centre[:, None]
     x *= 1 / scale[:, None]
     return Columns(x, centre, scale)
+
+
+def _median_and_deviation(x: Floats) -> tuple[Floats, Floats]:
+    """Each column's median, and the median distance from it of the values that differ by more than rounding error."""
+    rows = x.shape[1]
+    median = np.sort(x, axis=1)[:, rows // 2]
+    distances = np.sort(np.abs(x - median[:, None]), axis=1)
+    tied = np.count_nonzero(distances <= 1e-12 * distances[:, -1:], axis=1)
+    return median, distances[np.arange(len(x)), (tied + rows - 1) // 2]
 
 
 def stack(blocks: Sequence[Columns], rows: int) -> Columns:

@@ -1,4 +1,8 @@
-"""A fitted model of any family, in the units of its original columns."""
+"""A fitted model of any family, in the units of its original columns.
+
+The model's variance is I⁻¹. The robust one is the sandwich Σ_c D_c D_c', where D_c = I⁻¹ U_c is the influence of
+cluster c and U_c the total of its rows' score residuals: Lin and Wei (1989), JASA 84:1074.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,7 +18,8 @@ from survreport.stats.fitting.newton import Maximum, Point, invert, maximise
 from survreport.stats.inference import ChiSquare, Estimate, quadratic_test
 
 # The variance of an infinite estimate grows by a factor of e at each step, until only rounding error is left.
-STILL_GROWING, NO_INFORMATION = 1.5, 1e8
+STILL_GROWING = 1.5
+NO_INFORMATION = 1e8
 
 
 class RowPoint(Point, Protocol):
@@ -110,6 +115,7 @@ class Fit(Generic[P]):
         return Estimate(float(contrast @ self.coef), abs(float(direction @ self.variance @ direction)) ** 0.5)
 
     def _confounded(self, direction: Floats) -> bool:
+        """Whether a contrast c fails the condition for being estimable, c I⁻ I = c."""
         undetermined = direction - direction @ self.model_variance @ self.point.information
         return bool(np.abs(undetermined[~self.maximum.free]).max(initial=0) >= 1e-6 * np.abs(direction).max())
 

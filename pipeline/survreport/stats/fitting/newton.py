@@ -1,4 +1,9 @@
-"""The one Newton driver behind the Cox, parametric and logistic fits."""
+"""The one Newton-Raphson driver behind the Cox, parametric and logistic fits.
+
+Each step is I⁻¹ U, for the score U and the information I, and is halved until the likelihood rises enough (Armijo's
+rule). The search ends on the Newton decrement U' I⁻¹ U: twice the log likelihood that the step is expected to add.
+Boyd and Vandenberghe (2004), Convex Optimization, section 9.5.
+"""
 
 import math
 from collections.abc import Callable
@@ -10,17 +15,22 @@ from scipy.linalg.lapack import dposv
 
 from survreport.arrays import Flags, Floats
 
-# A step's `gain` is score' V score: twice the log likelihood that it is expected to add.
+# The decrement at which a search ends.
 FOR_ESTIMATES = 1e-16
 FOR_LIKELIHOOD = 1e-6
-# The information matrix is the dear part, so it is reused while each step cuts the gain by this factor.
-STILL_CURRENT = 1e-3
-# Near a maximum the gain collapses. Towards infinity it only falls by a factor of e, and is followed
-# to this share of the log likelihood: any further, and rounding error would reach the finite estimates.
-CREEPING, FLAT = 0.1, 1e-11
+# The information matrix is the dear part, so it is reused while each step cuts the decrement by this factor.
+REUSE_INFORMATION = 1e-3
+# Near a maximum convergence is quadratic. Towards infinity the decrement only falls by a factor of e, and is
+# followed to this share of the log likelihood: any further, and rounding error would reach the finite estimates.
+LINEAR_RATE = 0.1
+FLAT = 1e-11
+# One extreme value slows a search in the same way, but its steps are tiny.
+SHORTEST_DIVERGING_STEP = 1e-4
 # A column is aliased where earlier ones explain all but this share of its information.
 UNEXPLAINED = 1e-10
-MOST_STEPS, MOST_HALVINGS, STEPS_BACK = 100, 30, 2
+MOST_STEPS = 100
+MOST_HALVINGS = 30
+STEPS_BACK = 2
 
 
 class Point(Protocol):
@@ -84,44 +94,56 @@ def maximise(
         current = curvature is None
         information = here.information if curvature is None else curvature
         free, variance = free_and_variance(here, information)
-        estimate, step, earlier = start, start, variance
-        gain, last_gain, converged, diverged = 0.0, math.inf, False, False
+        estimate = step = start
+        earlier = variance
+        decrement = 0.0
+        last_decrement = math.inf
+        converged = diverged = False
         for _ in range(MOST_STEPS if math.isfinite(here.loglik) else 0):
             step = variance @ here.score
-            gain = float(step @ here.score)
-            if not current and gain > STILL_CURRENT * last_gain:
-                information, earlier = here.information, variance
+            decrement = float(step @ here.score)
+            if not current and decrement > REUSE_INFORMATION * last_decrement:
+                information = here.information
+                earlier = variance
                 variance = invert(information, free)
                 step = variance @ here.score
-                gain = float(step @ here.score)
-            creeping = gain > CREEPING * last_gain
-            diverged = may_diverge and creeping and FOR_ESTIMATES < gain < FLAT * (1000 + abs(here.loglik))
-            converged = diverged or gain < (FOR_ESTIMATES if creeping and may_diverge else tolerance)
-            if converged or not (taken := _climb(objective, estimate, step, here.loglik, gain)):
+                decrement = float(step @ here.score)
+            linear = decrement > LINEAR_RATE * last_decrement
+            flat = may_diverge and linear and FOR_ESTIMATES < decrement < FLAT * (1000 + abs(here.loglik))
+            diverged = flat and bool(np.abs(step).max() > SHORTEST_DIVERGING_STEP)
+            only_rounding_left = flat and decrement >= last_decrement
+            converged = (
+                diverged or only_rounding_left or decrement < (FOR_ESTIMATES if linear and may_diverge else tolerance)
+            )
+            if converged or not (taken := _line_search(objective, estimate, step, here.loglik, decrement)):
                 break
             estimate, point = taken
-            here, last_gain, current = point, gain, False
-        ending = (earlier, estimate - STEPS_BACK * step) if diverged else (None, estimate)
-        maximum = Maximum(estimate, here.loglik + gain / 2, free, information, converged, *ending)
+            here = point
+            last_decrement = decrement
+            current = False
+        loglik = here.loglik + decrement / 2
+        restart = estimate - STEPS_BACK * step if diverged else estimate
+        maximum = Maximum(estimate, loglik, free, information, converged, earlier if diverged else None, restart)
         return Solved(maximum, point or objective(estimate))
 
 
-def _climb(
-    objective: Callable[[Floats], P], origin: Floats, step: Floats, loglik: float, gain: float
+def _line_search(
+    objective: Callable[[Floats], P], origin: Floats, step: Floats, loglik: float, decrement: float
 ) -> tuple[Floats, P] | None:
     """Halve the step until it brings half of what it promises, so that it cannot swing to and fro across the peak."""
     rounding = 1e-12 * (1 + abs(loglik))
     for _ in range(MOST_HALVINGS):
         estimate = origin + step
         point = objective(estimate)
-        if loglik + gain / 4 - rounding <= point.loglik < math.inf and math.isfinite(point.score.sum()):
+        if loglik + decrement / 4 - rounding <= point.loglik < math.inf and math.isfinite(point.score.sum()):
             return estimate, point
-        step, gain = step / 2, gain / 2
+        step = step / 2
+        decrement /= 2
     return None
 
 
 def invert(information: Floats, free: Flags) -> Floats:
-    """The inverse over the free parameters, with zeros for the rest."""
+    """The inverse over the free parameters, with zeros for the schur_complement."""
     selector = np.diag(free.astype(float))
     if not free.all():
         information = np.where(np.outer(free, free), information, np.diag(~free))
@@ -144,9 +166,9 @@ def free_and_variance(at: Point, information: Floats) -> tuple[Flags, Floats]:
     variance = invert(information, free)
     if (own * variance.diagonal()).max(initial=0) * UNEXPLAINED < 1:
         return free, variance
-    rest = information.copy()
+    schur_complement = information.copy()
     for i in np.flatnonzero(free):
-        free[i] = abs(rest[i, i]) > UNEXPLAINED * own[i]
+        free[i] = abs(schur_complement[i, i]) > UNEXPLAINED * own[i]
         if free[i]:
-            rest -= np.outer(rest[i], rest[i] / rest[i, i])
+            schur_complement -= np.outer(schur_complement[i], schur_complement[i] / schur_complement[i, i])
     return free, invert(information, free)

@@ -1,4 +1,7 @@
-"""Residuals that follow from the observed and expected events of any model."""
+"""Residuals that follow from each subject's observed and expected events, in any model.
+
+Therneau, Grambsch and Fleming (1990), Biometrika 77:147; Cox and Snell (1968), JRSS B 30:248.
+"""
 
 import numpy as np
 from scipy.special import xlogy
@@ -7,9 +10,10 @@ from survreport.arrays import Floats
 
 
 def deviance(observed: Floats, expected: Floats) -> Floats:
+    """sign(M) √(2 (O log(O / E) − M)), where M = O − E is the martingale residual."""
     martingale = observed - expected
-    excess = xlogy(observed, observed) - xlogy(observed, np.maximum(expected, 1e-300)) - martingale
-    return np.sign(martingale) * np.sqrt(2 * np.maximum(excess, 0))
+    half_deviance = xlogy(observed, observed) - xlogy(observed, np.maximum(expected, 1e-300)) - martingale
+    return np.sign(martingale) * np.sqrt(2 * np.maximum(half_deviance, 0))
 
 
 def modified_cox_snell(observed: Floats, expected: Floats) -> Floats:
@@ -20,13 +24,14 @@ def modified_cox_snell(observed: Floats, expected: Floats) -> Floats:
 def distance_from_exponential(observed: Floats, expected: Floats) -> float:
     """How far Cox-Snell residuals lie from a censored unit exponential, on the scale of Kolmogorov's statistic.
 
-    It is the largest gap between the events seen and expected up to any residual, over the root of their number.
+    It is the largest gap between the events observed and expected up to any residual, over the root of their number.
     Tied residuals make a gap of their own, which is allowed for.
     """
     order = np.argsort(expected)
-    residual, events = expected[order], observed[order]
-    due = np.cumsum(residual) + residual * np.arange(len(residual) - 1, -1, -1)
+    residual = expected[order]
+    events = observed[order]
+    expected_so_far = np.cumsum(residual) + residual * np.arange(len(residual) - 1, -1, -1)
     ends = np.flatnonzero(np.diff(residual, append=np.inf) > 1e-9)
-    seen = np.cumsum(events)[ends]
-    tied = np.diff(seen, prepend=0).max()
-    return float(max(np.abs(seen - due[ends]).max() - tied, 0) / np.sqrt(seen[-1]))
+    observed_so_far = np.cumsum(events)[ends]
+    tied = np.diff(observed_so_far, prepend=0).max()
+    return float(max(np.abs(observed_so_far - expected_so_far[ends]).max() - tied, 0) / np.sqrt(observed_so_far[-1]))

@@ -1,6 +1,11 @@
-"""Accelerated failure time models: log T = intercept + x'coef + scale * error, as in R's survreg.
+"""Accelerated failure time models, log T = μ + β'x + σ ε, as in R's survreg.
 
-They are fitted in coef / scale and 1 / scale, in which the likelihood is concave.
+With z = (log t − μ − β'x) / σ, and h and H the hazard and cumulative hazard of ε, a row's log likelihood is
+
+    δ (log h(z) − log σ − log t) − H(z) + H(z at entry)
+
+They are fitted in β / σ, μ / σ and 1 / σ, in which z is linear and the likelihood concave.
+Kalbfleisch and Prentice (2002), The Statistical Analysis of Failure Time Data, ch. 2–3.
 """
 
 import math
@@ -17,21 +22,22 @@ from survreport.stats.fitting.columns import gram
 
 @dataclass(frozen=True, eq=False)
 class ErrorTerms:
-    """An error distribution at z: its cumulative hazard and log hazard, and that log hazard's two derivatives."""
+    """An error distribution at z: H, log h and h; then the first and second derivatives of log h."""
 
     cumulative: Floats
     log_hazard: Floats
     hazard: Floats
     slope: Floats | float
-    curve: Floats | float
+    curvature: Floats | float
 
     @classmethod
     def from_density(
-        cls, cumulative: Floats, log_density: Floats, slope: Floats, curve: Floats | float
+        cls, cumulative: Floats, log_density: Floats, slope: Floats, curvature: Floats | float
     ) -> "ErrorTerms":
+        """From H, and log f with its two derivatives: log h = log f + H."""
         log_hazard = log_density + cumulative
         hazard = np.exp(log_hazard)
-        return cls(cumulative, log_hazard, hazard, slope + hazard, curve + hazard * (slope + hazard))
+        return cls(cumulative, log_hazard, hazard, slope + hazard, curvature + hazard * (slope + hazard))
 
 
 def extreme_value(z: Floats) -> ErrorTerms:
@@ -68,7 +74,8 @@ class Parametric:
     """The parameters are the columns' coefficients, the intercept and, unless exponential, 1 / scale."""
 
     def __init__(self, distribution: str, time: Floats, event: Flags, entry: Floats | None = None) -> None:
-        self.error, self.has_scale = ERRORS[distribution], distribution != "exponential"
+        self.error = ERRORS[distribution]
+        self.has_scale = distribution != "exponential"
         time = without_zeros(time)
         # Late entry divides by the survival up to entry: one more censored term, with its sign turned.
         self.late: Ints = np.empty(0, dtype=np.intp) if entry is None else np.flatnonzero(entry > 0)
@@ -77,7 +84,8 @@ class Parametric:
         self.log_time = log_time - self.log_centre
         self.event: Floats = np.concatenate([event.astype(float), np.zeros(len(self.late))])
         self.sign = np.concatenate([np.ones(len(time)), -np.ones(len(self.late))])
-        self.events, self.log_event_times = float(event.sum()), float(self.event @ log_time)
+        self.events = float(event.sum())
+        self.log_event_times = float(self.event @ log_time)
         intercept = math.log(self.sign @ np.exp(self.log_time) / max(self.events, 1))
         self.ancillary_start = np.array([intercept, 1.0] if self.has_scale else [intercept])
 
@@ -114,7 +122,8 @@ class Parametric:
 
 class ParametricPoint:
     def __init__(self, family: Parametric, error: Error, design: Floats, estimate: Floats) -> None:
-        self.family, self._design = family, design
+        self.family = family
+        self._design = design
         self._precision = float(estimate[-1]) if family.has_scale else 1.0
         self._terms = terms = error((0 if family.has_scale else family.log_time) - estimate @ design)
         self.loglik = float(
@@ -130,8 +139,9 @@ class ParametricPoint:
 
     @cached_property
     def information(self) -> Floats:
-        family, terms = self.family, self._terms
-        information = gram(self._design, family.sign * terms.hazard * terms.slope - family.event * terms.curve)
+        family = self.family
+        terms = self._terms
+        information = gram(self._design, family.sign * terms.hazard * terms.slope - family.event * terms.curvature)
         if family.has_scale:
             information[-1, -1] += family.events / self._precision**2
         return information

@@ -1,4 +1,11 @@
-"""The generalised gamma model in Prentice's form. Its shape is 1 for the Weibull and 0 for the log-normal."""
+"""The generalised gamma model in Prentice's form. Its shape Q is 1 for the Weibull and 0 for the log-normal.
+
+With k = Q⁻², the error ε is such that k exp(Q ε) has a gamma distribution of shape k. Its density is
+
+    f(z) = |Q| kᵏ / Γ(k) × exp(k (Q z − exp(Q z)))
+
+Prentice (1974), Biometrika 61:539.
+"""
 
 import math
 from collections.abc import Callable
@@ -17,12 +24,15 @@ SHAPE_STEP = 1e-3
 def log_gamma(shape: float, z: Floats) -> ErrorTerms:
     if abs(shape) < SHAPE_STEP / 10:
         return normal(z)
-    k, grown = shape**-2, np.expm1(shape * z)
+    k = shape**-2
+    exp_less_one = np.expm1(shape * z)
     # Stirling's series, where the terms of the exact form would cancel.
     constant = -1 / (12 * k) if k > 1e3 else (k - 0.5) * math.log(k) - k - math.lgamma(k) + math.log(2 * math.pi) / 2
-    log_density = constant - math.log(2 * math.pi) / 2 + k * (shape * z - grown)
-    survival = (gammaincc if shape > 0 else gammainc)(k, k * (1 + grown))
-    return ErrorTerms.from_density(-np.log(np.maximum(survival, 1e-300)), log_density, -grown / shape, -1 - grown)
+    log_density = constant - math.log(2 * math.pi) / 2 + k * (shape * z - exp_less_one)
+    survival = (gammaincc if shape > 0 else gammainc)(k, k * (1 + exp_less_one))
+    return ErrorTerms.from_density(
+        -np.log(np.maximum(survival, 1e-300)), log_density, -exp_less_one / shape, -1 - exp_less_one
+    )
 
 
 class GeneralisedGamma:
@@ -50,9 +60,9 @@ class GammaPoint:
 
     @cached_property
     def information(self) -> Floats:
-        mixed = (self._below.score - self._above.score) / (2 * SHAPE_STEP)
+        cross = (self._below.score - self._above.score) / (2 * SHAPE_STEP)
         own = (2 * self.loglik - self._below.loglik - self._above.loglik) / SHAPE_STEP**2
-        return np.block([[self._here.information, mixed[:, None]], [mixed, own]])
+        return np.block([[self._here.information, cross[:, None]], [cross, own]])
 
     def score_residuals(self) -> Floats:
         by_shape = (self._above.row_logliks() - self._below.row_logliks()) / (2 * SHAPE_STEP)

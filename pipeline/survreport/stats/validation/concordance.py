@@ -1,4 +1,10 @@
-"""Harrell's C and the pair counts behind it, in O(n log n)."""
+"""Harrell's C and the pair counts behind it, in O(n log n).
+
+    C = concordant pairs / comparable pairs
+
+A pair is comparable if one row has the event while the other is at risk in its stratum, and concordant if the first
+scores higher. Harrell, Califf, Pryor, Lee and Rosati (1982), JAMA 247:2543. Ties and errors are as in R's concordance.
+"""
 
 import math
 from dataclasses import dataclass
@@ -36,24 +42,29 @@ def rank_scores(score: Floats) -> Ints:
 def count_pairs(sets: RiskSets, ranks: Ints) -> Pairs:
     """Compare each event with the others at risk in its stratum, apart from events at the same time."""
     slots = sets.leave_of(sets.event_rows)
-    closings, own = sets.closings[sets.slot_stratum[slots]], ranks[sets.event_rows]
+    closings = sets.closings[sets.slot_stratum[slots]]
+    own = ranks[sets.event_rows]
     comparable, concordant = count_below(sets.bins.index, ranks, 2 * slots + 1, 2 * closings, own)
     if sets.enter is not None:
         not_yet_in, of_those = count_below(sets.enter, ranks, slots, closings, own)
-        comparable, concordant = comparable - not_yet_in, concordant - of_those
+        comparable = comparable - not_yet_in
+        concordant = concordant - of_those
     return Pairs(comparable, concordant)
 
 
 def harrell(sets: RiskSets, score: Floats, groups: Ints | None = None) -> Estimate:
     """C for a score that rises with risk, with its infinitesimal-jackknife error over rows or `groups` of rows."""
-    ranks, events = rank_scores(score), sets.event_rows
+    ranks = rank_scores(score)
+    events = sets.event_rows
     pairs = count_pairs(sets, ranks)
     concordance = pairs.concordance()
     if math.isnan(concordance):
         return Estimate(math.nan, math.nan)
-    enter = sets.openings[sets.slot_stratum[sets.bins.index >> 1]] if sets.enter is None else sets.enter
-    outlived, lower = count_below(sets.leave_of(events), ranks[events], enter + 1, (sets.bins.index + 1) >> 1, ranks)
-    influence = outlived * (1 - concordance) - lower
+    # A row's influence is its concordant pairs less C times its comparable ones: as the survivor, then as the event.
+    first_slot = sets.enter_of_all() + 1
+    past_last_slot = (sets.bins.index + 1) >> 1
+    outlived, discordant = count_below(sets.leave_of(events), ranks[events], first_slot, past_last_slot, ranks)
+    influence = outlived * (1 - concordance) - discordant
     influence[events] += pairs.concordant - concordance * pairs.comparable
     if groups is not None:
         influence = Bins(groups).total(influence)
@@ -70,8 +81,11 @@ def count_below(
     """
     starts = np.concatenate([[0], np.cumsum(np.bincount(keys, minlength=int(stop.max(initial=0)) + 1))])
     order = np.argsort(keys, kind="stable")
-    items, weights = ranks[order].astype(np.int32), None if weights is None else weights[order]
-    bound32, size = bound.astype(np.int32), len(items) + 1
+    items = ranks[order].astype(np.int32)
+    weights = None if weights is None else weights[order]
+    bound32 = bound.astype(np.int32)
+    size = len(items) + 1
+    # Each query's range of items, (2, queries).
     ends = starts[np.stack([np.minimum(first, stop), stop])].astype(np.int32)
 
     def between_ends() -> Floats:
@@ -80,8 +94,11 @@ def count_below(
 
     total = width = between_ends()
     below = np.zeros_like(total)
-    positions, moved = np.arange(size, dtype=np.int32), np.zeros(2 * size, dtype=np.int32)
-    after_zero, after_one = moved[:size], moved[size:]
+    positions = np.arange(size, dtype=np.int32)
+    # Where each position lands after a split: among the items whose bit is zero, and among those whose bit is one.
+    moved = np.zeros(2 * size, dtype=np.int32)
+    after_zero = moved[:size]
+    after_one = moved[size:]
     for bit in reversed(range(int(max(ranks.max(initial=0), bound.max(initial=0))).bit_length())):
         zero = items & (1 << bit) == 0
         zero.cumsum(dtype=np.int32, out=after_zero[1:])

@@ -1,4 +1,13 @@
-"""How well predicted risks match what happened, with weights that make up for censoring and late entry."""
+"""How well predicted risks match what happened, by inverse probability of censoring weights (IPCW).
+
+At a time t the cases have had the event. The controls are still event-free, or have had a competing event.
+With weights w that add up to one, and predicted risks r:
+
+    Brier score  Σ_cases w (1 − r)² + Σ_controls w r²       Graf and others (1999), Stat Med 18:2529
+    AUC          P(r of a case > r of a control)            Blanche and others (2013), Stat Med 32:5381
+    Uno's C      Harrell's pairs up to t, weighted by G⁻²   Uno and others (2011), Stat Med 30:1105
+    net benefit  P(r ≥ c) (risk given r ≥ c − c) / (1 − c)  Vickers and Elkin (2006), Med Decis Making 26:565
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -31,7 +40,7 @@ class Outcomes:
         return Steps.of(self.time, self.cause > 0, self.entry)
 
     @cached_property
-    def free(self) -> Floats:
+    def survival(self) -> Floats:
         """The probability of no event of any cause: at the outset, then after each step."""
         return np.append(1.0, np.cumprod(1 - self.steps.hazard(self.cause > 0)))
 
@@ -44,19 +53,27 @@ class Outcomes:
         return self._weighted(np.flatnonzero(self.cause > 1))
 
     def _weighted(self, rows: Ints) -> "Weighted":
-        return Weighted(rows, (self.free[:-1] / self.steps.at_risk)[self.steps.stop[rows] - 1])
+        return Weighted(rows, (self.survival[:-1] / self.steps.at_risk)[self.steps.stop[rows] - 1])
 
     def at(self, time: float) -> "Horizon":
-        ended = int(np.searchsorted(self.time, time, side="right"))
-        waiting: slice | Ints = slice(ended, None)
-        if ended == len(self.time):
+        rows_ended = int(np.searchsorted(self.time, time, side="right"))
+        event_free: slice | Ints = slice(rows_ended, None)
+        if rows_ended == len(self.time):
             # Follow-up is often cut at the very time of interest, and those censored then are known to be event-free.
-            waiting = np.flatnonzero((self.time == time) & (self.cause == 0))
+            event_free = np.flatnonzero((self.time == time) & (self.cause == 0))
         elif self.entry is not None:
-            waiting = ended + np.flatnonzero(self.entry[ended:] <= time)
-        done = int(np.searchsorted(self.steps.time, time, side="right"))
-        weight = self.free[done] / max(len(self.time[waiting]), 1)
-        return Horizon(self, ended, done, self.cases.before(ended), self.competing.before(ended), waiting, weight)
+            event_free = rows_ended + np.flatnonzero(self.entry[rows_ended:] <= time)
+        steps_passed = int(np.searchsorted(self.steps.time, time, side="right"))
+        weight = self.survival[steps_passed] / max(len(self.time[event_free]), 1)
+        return Horizon(
+            self,
+            rows_ended,
+            steps_passed,
+            self.cases.before(rows_ended),
+            self.competing.before(rows_ended),
+            event_free,
+            weight,
+        )
 
     @cached_property
     def _sets(self) -> RiskSets:
@@ -64,14 +81,20 @@ class Outcomes:
 
     def comparisons(self, ranks: Ints) -> "Comparisons":
         """Set each case against those who outlived it, and those who had already had a competing event."""
-        pairs, cases, competing = count_pairs(self._sets, ranks), self.cases, self.competing
-        comparable, concordant = cases.weights * pairs.comparable, cases.weights * pairs.concordant
+        pairs = count_pairs(self._sets, ranks)
+        cases = self.cases
+        competing = self.competing
+        comparable = cases.weights * pairs.comparable
+        concordant = cases.weights * pairs.concordant
         if len(competing.rows):
-            until, own = self.steps.stop[cases.rows], ranks[cases.rows]
-            keys, weights = self.steps.stop[competing.rows], competing.weights
+            until = self.steps.stop[cases.rows]
+            own = ranks[cases.rows]
+            keys = self.steps.stop[competing.rows]
+            weights = competing.weights
             # Rows that leave at the case's own time are already among `pairs`.
             earlier, lower = count_below(keys, ranks[competing.rows], np.zeros_like(until), until, own, weights)
-            comparable, concordant = comparable + earlier, concordant + lower
+            comparable = comparable + earlier
+            concordant = concordant + lower
         return Comparisons(pairs, running_total(cases.weights * comparable), running_total(cases.weights * concordant))
 
 
@@ -102,18 +125,18 @@ class Comparisons:
 
 @dataclass(frozen=True, eq=False)
 class Horizon:
-    """Who is known, at one time, to have had the event, to have had a competing one, or to be `waiting` still.
+    """Who is known, at one time, to have had the event, to have had a competing one, or to be `event_free` still.
 
-    The first `ended` rows and the first `done` steps lie at or before that time.
+    The first `rows_ended` rows and the first `steps_passed` steps lie at or before that time.
     """
 
     outcomes: Outcomes
-    ended: int
-    done: int
+    rows_ended: int
+    steps_passed: int
     cases: Weighted
     competing: Weighted
-    waiting: slice | Ints
-    waiting_weight: float
+    event_free: slice | Ints
+    event_free_weight: float
 
     @property
     def observed(self) -> float:
@@ -123,7 +146,7 @@ class Horizon:
     @property
     def followed(self) -> bool:
         """Whether the risk can be known this late: someone is still observed, or nobody is left to have the event."""
-        return len(self.outcomes.time[self.waiting]) > 0 or self.outcomes.free[self.done] == 0
+        return len(self.outcomes.time[self.event_free]) > 0 or self.outcomes.survival[self.steps_passed] == 0
 
     @cached_property
     def population(self) -> Floats:
@@ -132,8 +155,9 @@ class Horizon:
         if self.outcomes.entry is None or not self.outcomes.entry.any():
             return np.broadcast_to(1 / rows, rows)
         weights = np.zeros(rows)
-        weights[self.waiting] = self.waiting_weight
-        weights[self.cases.rows], weights[self.competing.rows] = self.cases.weights, self.competing.weights
+        weights[self.event_free] = self.event_free_weight
+        weights[self.cases.rows] = self.cases.weights
+        weights[self.competing.rows] = self.competing.weights
         return weights
 
     def mean_by(self, values: Floats, group: Ints, groups: int) -> Floats:
@@ -146,25 +170,30 @@ class Horizon:
 
         The thresholds are equal steps from zero. Among those acted on, the risk is Kaplan-Meier's or Aalen-Johansen's.
         """
-        passed, bands = np.minimum((risk / thresholds[0]).astype(np.intp), len(thresholds)), len(thresholds) + 1
+        passed = np.minimum((risk / thresholds[0]).astype(np.intp), len(thresholds))
+        bands = len(thresholds) + 1
         acted_on = np.cumsum(np.bincount(passed, self.population, bands)[:0:-1])[::-1]
         risks = self.risks_by(passed, bands, and_above=True)[1:]
         return np.where(acted_on > 0, acted_on * (risks - thresholds) / (1 - thresholds), 0)
 
     def brier(self, risk: Floats) -> float:
-        waiting, competing = risk[self.waiting], risk[self.competing.rows]
+        event_free = risk[self.event_free]
+        competing = risk[self.competing.rows]
         missed = self.cases.weights @ (1 - risk[self.cases.rows]) ** 2
-        return float(missed + self.competing.weights @ competing**2 + self.waiting_weight * (waiting @ waiting))
+        return float(
+            missed + self.competing.weights @ competing**2 + self.event_free_weight * (event_free @ event_free)
+        )
 
     def _controls_by_rank(self, ranks: Ints) -> Floats:
-        controls = np.multiply(np.bincount(ranks[self.waiting], minlength=len(ranks)), self.waiting_weight)
+        controls = np.multiply(np.bincount(ranks[self.event_free], minlength=len(ranks)), self.event_free_weight)
         if len(self.competing.rows):
             controls += np.bincount(ranks[self.competing.rows], self.competing.weights, len(ranks))
         return controls
 
     def auc(self, ranks: Ints) -> float:
         """The cumulative/dynamic AUC. Those with a competing event are controls."""
-        controls, own = self._controls_by_rank(ranks), ranks[self.cases.rows]
+        controls = self._controls_by_rank(ranks)
+        own = ranks[self.cases.rows]
         up_to = np.cumsum(controls)
         pairs = up_to[-1] * self.observed
         return float(self.cases.weights @ (up_to[own] - controls[own] / 2) / pairs) if pairs else np.nan
@@ -180,30 +209,34 @@ class Horizon:
 
         It is NaN where follow-up ends too soon. Steps are taken a block at a time, to keep the tables small.
         """
-        steps, cause = self.outcomes.steps, self.outcomes.cause
+        steps = self.outcomes.steps
+        cause = self.outcomes.cause
         late = np.flatnonzero(steps.start)
 
         def tally(rows: Ints | slice, step: Ints | int = 0, width: int = 1) -> Ints:
             counts = np.bincount(group[rows] * width + step, minlength=groups * width).reshape(groups, width)
             return counts[::-1].cumsum(axis=0)[::-1] if and_above else counts
 
-        present, free, risk = tally(slice(None)) - tally(late), np.ones((groups, 1)), np.zeros(groups)
-        for first in range(0, self.done, BLOCK):
-            width = min(BLOCK, self.done - first)
+        present = tally(slice(None)) - tally(late)
+        survival = np.ones((groups, 1))
+        risk = np.zeros(groups)
+        for first in range(0, self.steps_passed, BLOCK):
+            width = min(BLOCK, self.steps_passed - first)
+            # Rows from `opening` to `passed` leave before a step of the block; from `reached` to `closing`, at one.
             opening, reached, passed, closing = np.searchsorted(steps.stop, first + np.array([0, 1, width, width + 1]))
             change = -tally(slice(opening, passed), steps.stop[opening:passed] - first, width)
             if len(late):
                 entering = late[(steps.start[late] >= first) & (steps.start[late] < first + width)]
                 change += tally(entering, steps.start[entering] - first, width)
             at_risk = present + change.cumsum(axis=1)
-            cases, ended = (
-                reached + np.flatnonzero(test) for test in (cause[reached:closing] == 1, cause[reached:closing])
-            )
-            per_head = 1 / np.maximum(at_risk, 1)
-            hazard = exits = tally(cases, steps.stop[cases] - first - 1, width) * per_head
-            if len(ended) > len(cases):
-                exits = tally(ended, steps.stop[ended] - first - 1, width) * per_head
-            curve = np.hstack([free, 1 - exits]).cumprod(axis=1)
+            cases = reached + np.flatnonzero(cause[reached:closing] == 1)
+            any_cause = reached + np.flatnonzero(cause[reached:closing])
+            per_subject = 1 / np.maximum(at_risk, 1)
+            hazard = exits = tally(cases, steps.stop[cases] - first - 1, width) * per_subject
+            if len(any_cause) > len(cases):
+                exits = tally(any_cause, steps.stop[any_cause] - first - 1, width) * per_subject
+            curve = np.hstack([survival, 1 - exits]).cumprod(axis=1)
             risk += np.einsum("gt,gt->g", curve[:, :-1], hazard)
-            present, free = at_risk[:, -1:], curve[:, -1:]
-        return np.where((tally(self.waiting) > 0) | (free < 1e-12), risk[:, None], np.nan)[:, 0]
+            present = at_risk[:, -1:]
+            survival = curve[:, -1:]
+        return np.where((tally(self.event_free) > 0) | (survival < 1e-12), risk[:, None], np.nan)[:, 0]

@@ -1,4 +1,8 @@
-"""Whether a sample is large enough to develop a prediction model (Riley and others, Statistics in Medicine 2019)."""
+"""Whether a sample is large enough to develop a prediction model.
+
+For p parameters, a shrinkage S and a Cox-Snell R², the subjects needed are n = p / ((S − 1) log(1 − R² / S)).
+Riley and others (2019), Statistics in Medicine 38:1276.
+"""
 
 import math
 from dataclasses import dataclass
