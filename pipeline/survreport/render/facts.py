@@ -46,7 +46,7 @@ class Facts:
 
     def wording(self, name: str) -> Wording:
         """The macros of templates/wording/NAME.jinja."""
-        return Wording(self._jinja, name)
+        return Wording(self.jinja, name)
 
     def decisions(self, *rules: str) -> list[Decision]:
         return [decision for decision in self.results.decisions if decision.rule in rules]
@@ -150,7 +150,7 @@ class Facts:
         return name[0].lower() + name[1:] if first_word.isalpha() and first_word[1:].islower() else name
 
     @cached_property
-    def _jinja(self) -> Environment:
+    def jinja(self) -> Environment:
         return wording_environment(self._vocabulary() | self._phrases())
 
     def _vocabulary(self) -> dict[str, object]:
@@ -159,6 +159,7 @@ class Facts:
         curve = "multistate" if study.multistate and self.curve == "km" else self.curve
         measure = self.design.measure
         return {
+            "run_id": self.run.id,
             "trial": self.trial,
             "competing": self.competing,
             "recurrent": self.recurrent,

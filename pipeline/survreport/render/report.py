@@ -1,7 +1,7 @@
 """Writes a run's report in each format, and its tables and figures singly."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping
 from concurrent.futures import Executor, Future
 from pathlib import Path
 from typing import Literal
@@ -9,7 +9,7 @@ from typing import Literal
 from lxml import html
 
 from survreport.render.compose import compose
-from survreport.render.document import Document, Row
+from survreport.render.document import Document, Figure, Row, Table
 from survreport.render.drawing.canvas import Canvas
 from survreport.render.numbers import MINUS
 from survreport.render.own_files import OwnFiles
@@ -30,36 +30,32 @@ def write_report(
     executor: Executor,
     own: OwnFiles,
 ) -> None:
-    canvases: dict[str, Canvas] = {}
-
-    def place(canvas: Canvas) -> str:
-        canvases[address := f"figure:{len(canvases)}"] = canvas
-        return address
-
     def paint(canvas: Canvas, format: Format = "svg") -> Future[bytes]:
         return executor.submit(_paint, canvas, format)
 
-    document = compose(results, run, own)
-    page = lay_out(document, results.study.report, run, own.templates.get("style.css", ""), place)
+    document, settings = compose(results, run, own), results.study.report
+    canvases = {f"figure:{position}": canvas for position, canvas in enumerate(document.drawings)}
+    addresses = {canvas: address for address, canvas in canvases.items()}
     # The PDF takes longest, so what it waits for is painted first, and the rest while it is laid out.
     strips = {address: list(map(paint, canvas.strips())) for address, canvas in canvases.items() if "pdf" in formats}
     svgs = {at: strips[at][0] if strips and not canvas.breaks else paint(canvas) for at, canvas in canvases.items()}
-    pngs = {address: paint(canvas, "png") for address, canvas in canvases.items() if "docx" in formats}
+    pngs = {canvas: paint(canvas, "png") for canvas in document.drawings if "docx" in formats}
+    page = lay_out(document, settings, run, own.templates.get("style.css", ""), addresses.__getitem__)
     _write_tables(document, folder / "tables")
     if "pdf" in formats:
         write_pdf(page, strips, folder / "report.pdf")
     if "docx" in formats:
         from survreport.render.word import write_word
 
-        write_word(page, pngs, results.study.report, run, folder / "report.docx")
+        write_word(document, lambda canvas: pngs[canvas].result(), settings, run, folder / "report.docx")
     pictures = {address: svg.result() for address, svg in svgs.items()}
-    _write_figures(document, [pictures[address] for address in canvases], folder / "figures")
+    _write_figures(document, lambda canvas: pictures[addresses[canvas]], folder / "figures")
     if "html" in formats:
         _write_html(page, pictures, folder / "report.html")
 
 
 def _paint(canvas: Canvas, format: Format) -> bytes:
-    """Imports matplotlib only where the painting is done."""
+    """Imports matplotlib's figures only where the painting is done."""
     from survreport.render.drawing.painting import paint
 
     return paint(canvas, format)
@@ -72,21 +68,19 @@ def _write_html(page: html.HtmlElement, pictures: Mapping[str, bytes], path: Pat
     path.write_text(html.tostring(page, encoding="unicode", doctype="<!DOCTYPE html>"), encoding="utf-8")
 
 
-def _write_figures(document: Document, svgs: Sequence[bytes], folder: Path) -> None:
+def _write_figures(document: Document, svg: Callable[[Canvas], bytes], folder: Path) -> None:
     folder.mkdir(exist_ok=True)
-    drawn = [figure for figure in document.figures if isinstance(figure.picture, Canvas)]
-    for figure, svg in zip(drawn, svgs, strict=True):
-        if figure.number:
-            (folder / f"{_file_stem(figure.number, figure.id.removeprefix('figure-'))}.svg").write_bytes(svg)
+    for figure in document.figures:
+        if figure.number and isinstance(figure.picture, Canvas):
+            (folder / f"{_file_stem(figure)}.svg").write_bytes(svg(figure.picture))
 
 
 def _write_tables(document: Document, folder: Path) -> None:
     folder.mkdir(exist_ok=True)
     for table in document.tables:
         if table.number:
-            path = folder / f"{_file_stem(table.number, table.id.removeprefix('table-'))}.csv"
             # The byte-order mark tells Excel that the file is UTF-8.
-            write_csv(map(_cells, table.rows), path, "utf-8-sig")
+            write_csv(map(_cells, table.rows), folder / f"{_file_stem(table)}.csv", "utf-8-sig")
 
 
 def _cells(row: Row) -> Iterator[str]:
@@ -96,5 +90,6 @@ def _cells(row: Row) -> Iterator[str]:
         yield from [""] * (cell.columns - 1)
 
 
-def _file_stem(number: str, name: str) -> str:
-    return f"{int(number):02}-{re.sub(r'[^A-Za-z0-9]+', '-', name)[:50]}"
+def _file_stem(block: Table | Figure) -> str:
+    name = re.sub(r"[^A-Za-z0-9]+", "-", re.sub("^(table|figure)-", "", block.id))
+    return f"{int(block.number):02}-{name[:50]}"

@@ -1,172 +1,213 @@
-"""The rendered page as a Word document, with real headings, lists and tables."""
+"""The document for Word, with real headings, lists and tables."""
 
 import base64
 import io
 import re
-from collections.abc import Mapping
-from concurrent.futures import Future
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
 from pathlib import Path
 
 import docx
-from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_BREAK
-from docx.oxml.ns import qn
+from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.shared import Emu, Length, Pt
-from docx.table import _Cell
-from docx.text.paragraph import Paragraph
-from lxml.html import HtmlElement
+from docx.table import Table as WordTable
+from docx.text.paragraph import Paragraph as WordParagraph
 
+from survreport.render.document import (
+    Block,
+    Box,
+    Document,
+    Figure,
+    Heading,
+    Paragraph,
+    Row,
+    Section,
+    Span,
+    Table,
+    Text,
+    strong,
+    text,
+)
+from survreport.render.document.inline import words_of
+from survreport.render.document.reading import CONTROL, SPACE
+from survreport.render.drawing.canvas import Canvas
 from survreport.render.word_styles import add_field, new_document, tag
+from survreport.render.words import words
 from survreport.results.run import RunInfo
 from survreport.study.report import Report
 
-PARAGRAPH_STYLES = {
+TAG_STYLES = {
     "h1": "Title",
     "h2": "Heading 1",
-    "h3": "Heading 2",
     "h4": "Heading 3",
-    "p": "Normal",
-    "pre": "Code",
-    "caption": "Caption",
-    "figcaption": "Figure Caption",
     "dt": "Heading 3",
-    "dd": "Normal",
+    "li": "List Bullet",
+    "pre": "Code",
 }
-CLASS_STYLES = {"note": "Note", "kicker": "Note", "byline": "Note", "lead": "Lead", "box-title": "Heading 3"}
-TALLEST_PICTURE = Pt(600)
+CLASS_STYLES = {"note": "Note", "lead": "Lead", "box-title": "Heading 3"}
+FONT_SETTINGS = {"strong": "bold", "b": "bold", "em": "italic", "i": "italic", "sub": "subscript", "sup": "superscript"}
+TALLEST_PICTURE, TALLEST_LOGO = Pt(600), Pt(36)
+MOST_ROWS_ON_ONE_PAGE = 15
 
 
-def write_word(
-    page: HtmlElement, pictures: Mapping[str, Future[bytes]], report: Report, run: RunInfo, path: Path
-) -> None:
-    """`pictures` holds the PNG for each `src` in the page."""
-    document = new_document(report, run)
-    document.core_properties.title = page.findtext(".//title")[:255]
-    Writer(document, pictures).block(page.body)
-    document.save(str(path))
+def write_word(document: Document, png: Callable[[Canvas], bytes], settings: Report, run: RunInfo, path: Path) -> None:
+    writer = Writer(new_document(settings, run), png)
+    writer.title(document)
+    writer.blocks(document.page_one)
+    writer.contents(document.sections)
+    writer.blocks(document.body)
+    writer.file.save(str(path))
 
 
 class Writer:
-    def __init__(self, document: docx.document.Document, pictures: Mapping[str, Future[bytes]]) -> None:
-        self.document = document
-        self.pictures = pictures
-        # Finding a style by its name is slow, and each cell of a table needs one.
-        self.styles = {style.name: style.style_id for style in document.styles}
-        page = document.sections[0]
+    def __init__(self, file: docx.document.Document, png: Callable[[Canvas], bytes]) -> None:
+        self.file = file
+        self.png = png
+        # Setting a style by its name is slow, and each cell of a table needs one.
+        self.style_ids = {style.name: style.style_id for style in file.styles}
+        page = file.sections[0]
         self.width = Emu((page.page_width or 0) - (page.left_margin or 0) - (page.right_margin or 0))
 
-    def block(self, element: HtmlElement) -> None:
-        if element.tag in ("script", "style") or not isinstance(element.tag, str) or "screen" in element.classes:
-            return
-        if element.tag == "nav":
-            self.contents(element)
-        elif element.tag == "table":
-            self.table(element)
-        elif element.tag == "img":
-            self.picture(element)
-        elif element.tag == "li":
-            _write_text(self.paragraph("List Bullet"), element)
-        elif element.tag in PARAGRAPH_STYLES or (element.text or "").strip():
-            by_class = (CLASS_STYLES[name] for name in element.classes if name in CLASS_STYLES)
-            _write_text(self.paragraph(next(by_class, PARAGRAPH_STYLES.get(element.tag, "Normal"))), element)
-        else:
-            for child in element:
-                self.block(child)
+    def title(self, document: Document) -> None:
+        self.file.core_properties.title = CONTROL.sub(" ", document.title)[:255]
+        if document.logo:
+            self.picture(document.logo, "Logo", TALLEST_LOGO)
+        self.paragraph("Note", document.kicker)
+        self.paragraph("Title", text(document.title))
+        self.paragraph("Note", document.byline)
 
-    def paragraph(self, style: str, cell: _Cell | None = None) -> Paragraph:
-        paragraph = cell.paragraphs[0] if cell else self.document.add_paragraph()
-        paragraph._p.style = self.styles[style]
+    def contents(self, sections: Iterable[Section]) -> None:
+        """A table-of-contents field. It lists the sections until Word updates it with page numbers."""
+        self.paragraph("TOC Heading", text(words()["outline"]["contents"])).paragraph_format.page_break_before = True
+        entries = "\n".join(f"{section.number} {section.title}" for section in sections)
+        add_field(self.paragraph("Normal", Text()), r'TOC \o "1-2" \h', entries)
+
+    def blocks(self, blocks: Iterable[Block], style: str = "Normal") -> None:
+        """`style` is for paragraphs that have none of their own."""
+        for block in blocks:
+            match block:
+                case Section() | Box() | Paragraph() if "screen" in block.style.split():
+                    pass
+                case Section():
+                    self.paragraph("Heading 1", text(f"{block.number} ", block.title))
+                    self.blocks(block.blocks)
+                case Heading():
+                    self.paragraph("Heading 2", text(block.number and f"{block.number} ", block.text))
+                case Box():
+                    self.blocks(block.blocks, TAG_STYLES.get(block.tag, style))
+                case Paragraph():
+                    by_class = (CLASS_STYLES[name] for name in block.style.split() if name in CLASS_STYLES)
+                    self.prose(next(by_class, TAG_STYLES.get(block.tag, style)), block.text)
+                case Figure():
+                    self.figure(block)
+                case Table():
+                    self.table(block)
+
+    def prose(self, style: str, source: Text) -> None:
+        """A paragraph, after any pictures that a user's template embedded in it."""
+        for image in _images(source):
+            address = image.attributes.get("src", "")
+            if address.startswith(("data:image/png", "data:image/jpeg")):
+                self.picture(base64.b64decode(address.partition(",")[2]), image.attributes.get("alt", ""))
+        if str(source):
+            self.paragraph(style, source)
+
+    def paragraph(self, style: str, source: Text, within: WordParagraph | None = None) -> WordParagraph:
+        paragraph = within or self.file.add_paragraph()
+        paragraph.paragraph_format.element.style = self.style_ids[style]
+        for run, tags in _runs(source, keep_space=style == "Code"):
+            font = paragraph.add_run(run).font
+            for name in tags:
+                setattr(font, FONT_SETTINGS[name], True)
         return paragraph
 
-    def contents(self, nav: HtmlElement) -> None:
-        """A table-of-contents field. It lists the sections until Word updates it with page numbers."""
-        title = self.paragraph("TOC Heading")
-        title.paragraph_format.page_break_before = True
-        _write_text(title, nav[0])
-        entries = self.paragraph("Normal")
-        add_field(entries, r'TOC \o "1-2" \h', "\n".join(map(text_of, nav.xpath("ol/li/a"))))
+    def figure(self, figure: Figure) -> None:
+        if isinstance(figure.picture, Canvas):
+            self.picture(self.png(figure.picture), figure.alt)
+        else:
+            self.prose("Normal", figure.picture)
+        if figure.caption:
+            self.paragraph("Figure Caption", _captioned("figure", figure))
 
-    def picture(self, image: HtmlElement) -> None:
-        source = image.get("src", "")
-        if source not in self.pictures and not source.startswith(("data:image/png", "data:image/jpeg")):
-            return
-        content = (
-            self.pictures[source].result() if source in self.pictures else base64.b64decode(source.partition(",")[2])
-        )
-        shape = self.paragraph("Figure").add_run().add_picture(io.BytesIO(content))
-        tallest = Pt(36) if "logo" in image.classes else TALLEST_PICTURE
+    def picture(self, content: bytes, alt: str, tallest: Length = TALLEST_PICTURE) -> None:
+        run = self.paragraph("Figure", Text()).add_run()
+        shape = run.add_picture(io.BytesIO(content))
         scale = min(self.width / shape.width, tallest / shape.height, 1)
         shape.width, shape.height = Emu(int(shape.width * scale)), Emu(int(shape.height * scale))
-        shape._inline.docPr.set("descr", image.get("alt", ""))
+        run.element.xpath(".//wp:docPr")[0].set("descr", CONTROL.sub(" ", alt))
 
-    def table(self, element: HtmlElement) -> None:
-        for caption in element.iter("caption"):
-            self.block(caption)
-        rows = [row.xpath("th | td") for row in element.iter("tr")]
-        widths = _column_widths(rows, self.width)
-        table = self.document.add_table(0, len(widths), "Report Table")
+    def table(self, source: Table) -> None:
+        if source.caption:
+            self.paragraph("Caption", _captioned("table", source))
+        widths = _column_widths(source.rows, self.width)
+        table = self.file.add_table(0, len(widths), "Report Table")
         table.autofit = False
         for column, width in zip(table.columns, widths, strict=True):
             column.width = width
-        for sources in filter(None, rows):
-            row = table.add_row()
-            heading = sources[0].getparent().getparent().tag == "thead"
-            row._tr.get_or_add_trPr().extend([tag("w:cantSplit"), *([tag("w:tblHeader")] if heading else [])])
-            cells = iter(row.cells)
-            for source in sources:
-                cell = next(cells)
-                for _ in range(int(source.get("colspan", 1)) - 1):
-                    cell._tc.grid_span += 1
-                    row._tr.remove(next(cells)._tc)
-                self.cell(cell, source, heading, keep=len(rows) < 16 and sources is not rows[-1])
-        if element.getparent().getnext() is None:
-            self.paragraph("Table Text")
+        for position, row in enumerate(source.rows, 1):
+            keep = position < len(source.rows) <= MOST_ROWS_ON_ONE_PAGE
+            self.row(table, row, position <= len(source.head), "prose" in source.style.split(), keep)
+        for position, element in enumerate(self.file.element.body.xpath("w:tbl[last()]/w:tr"), 1):
+            element.get_or_add_trPr().append(tag("w:cantSplit"))
+            if position <= len(source.head):
+                element.trPr.append(tag("w:tblHeader"))
+        self.paragraph("Note" if source.note else "Table Text", source.note)
 
-    def cell(self, cell: _Cell, source: HtmlElement, heading: bool, keep: bool) -> None:
-        row = source.getparent()
-        paragraph = self.paragraph("Table Heading" if heading or "group" in row.classes else "Table Text", cell)
-        _write_text(paragraph, source)
-        if keep:
-            paragraph.paragraph_format.keep_with_next = True
-        if source is row[0]:
-            if "indent" in row.classes:
-                paragraph.paragraph_format.left_indent = Pt(8)
-        elif not ("text" in source.classes or "prose" in next(row.iterancestors("table")).classes):
-            paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
+    def row(self, table: WordTable, row: Row, is_head: bool, is_prose: bool, keep: bool) -> None:
+        """`keep` holds it on the page of the next row."""
+        style = "Table Heading" if is_head or row.style in ("group", "accent") else "Table Text"
+        cells, column = table.add_row().cells, 0
+        for source in row.cells:
+            cell = cells[column].merge(cells[column + source.columns - 1]) if source.columns > 1 else cells[column]
+            layout = self.paragraph(style, source.text, cell.paragraphs[0]).paragraph_format
+            if keep:
+                layout.keep_with_next = True
+            if column == 0 and row.style == "indent":
+                layout.left_indent = Pt(8)
+            if column > 0 and not is_prose:
+                layout.alignment = WD_ALIGN_PARAGRAPH.RIGHT
+            column += source.columns
 
 
-def _write_text(paragraph: Paragraph, element: HtmlElement, within: tuple[str, ...] = ()) -> None:
-    def add(text: str | None, tags: tuple[str, ...]) -> None:
-        if text and "pre" not in tags:
-            text = re.sub(r"[ \t\n]+", " ", text)
-            written = paragraph._p.findall(f".//{qn('w:t')}")
-            text = text if written and not written[-1].text.endswith(" ") else text.lstrip(" ")
-        if text:
-            font = paragraph.add_run(text).font
-            for name, tagged in (("bold", "strong"), ("italic", "em"), ("subscript", "sub"), ("superscript", "sup")):
-                if tagged in tags:
-                    setattr(font, name, True)
-
-    if element.tag == "br":
-        paragraph.add_run().add_break(WD_BREAK.LINE)
-    is_label = "number" in element.get("class", "").split() and within[-1:] in (("caption",), ("figcaption",))
-    tags = (*within, "strong" if is_label else element.tag)
-    add(element.text if isinstance(element.tag, str) else None, tags)
-    for child in element:
-        _write_text(paragraph, child, tags)
-        add(child.tail, tags)
+def _captioned(kind: str, block: Table | Figure) -> Text:
+    return text(strong(f"{words()['outline'][kind]} {block.number}. "), block.caption)
 
 
-def _column_widths(rows: list[list[HtmlElement]], total: int) -> list[Length]:
+def _runs(source: Text, keep_space: bool) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """Each stretch of words in one font, with the tags that set the font. Spaces collapse, as they do in HTML."""
+    at_start = True
+    for tags, pieces in groupby(_pieces(source, (), keep_space), key=lambda piece: piece[1]):
+        run = "".join(piece for piece, _ in pieces)
+        if not keep_space:
+            run = re.sub(" +", " ", run.lstrip(" ") if at_start else run)
+        if run:
+            at_start = run.endswith(" ")
+            yield run, tags
+
+
+def _pieces(source: Text, tags: tuple[str, ...], keep_space: bool) -> Iterator[tuple[str, tuple[str, ...]]]:
+    for part in source.parts:
+        if not isinstance(part, Span):
+            yield (CONTROL if keep_space else SPACE).sub(" ", words_of(part)), tags
+        elif part.tag == "br":
+            yield "\n", tags
+        else:
+            yield from _pieces(part.text, (*tags, part.tag) if part.tag in FONT_SETTINGS else tags, keep_space)
+
+
+def _images(source: Text) -> Iterator[Span]:
+    for part in source.parts:
+        if isinstance(part, Span):
+            yield from [part] if part.tag == "img" else _images(part.text)
+
+
+def _column_widths(rows: list[Row], total: int) -> list[Length]:
     """Shares that grow with each column's longest text, less than in proportion so that long text wraps."""
-    needs = [4.0] * max((sum(int(cell.get("colspan", 1)) for cell in row) for row in rows), default=1)
+    needs = [4.0] * max((sum(cell.columns for cell in row.cells) for row in rows), default=0) or [4.0]
     for position, row in enumerate(rows):
-        if len(row) == len(needs):
-            for column, cell in enumerate(row):
-                text = text_of(cell)
-                length = len(text) if position else 1.3 * max(map(len, text.split()), default=0)
+        if len(row.cells) == len(needs):
+            for column, cell in enumerate(row.cells):
+                shown = str(cell.text)
+                length = len(shown) if position else 1.3 * max(map(len, shown.split()), default=0)
                 needs[column] = max(needs[column], 3 + min(length, 22 + length / 5))
     return [Emu(int(total * need / sum(needs))) for need in needs]
-
-
-def text_of(element: HtmlElement) -> str:
-    return " ".join(element.text_content().split())

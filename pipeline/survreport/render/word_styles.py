@@ -77,9 +77,9 @@ def add_field(paragraph: Paragraph, instruction: str, shown: str) -> None:
     code = tag("w:instrText")
     code.text = instruction
     for part in (tag("w:fldChar", fldCharType="begin"), code, tag("w:fldChar", fldCharType="separate")):
-        paragraph.add_run()._r.append(part)
+        paragraph.add_run().element.append(part)
     paragraph.add_run(shown)
-    paragraph.add_run()._r.append(tag("w:fldChar", fldCharType="end"))
+    paragraph.add_run().element.append(tag("w:fldChar", fldCharType="end"))
 
 
 def tag(name: str, **attributes: str) -> Any:

@@ -139,6 +139,10 @@ class Document:
     def figures(self) -> list[Figure]:
         return [block for block in walk([*self.page_one, *self.body]) if isinstance(block, Figure)]
 
+    @property
+    def drawings(self) -> list[Canvas]:
+        return [figure.picture for figure in self.figures if isinstance(figure.picture, Canvas)]
+
 
 def walk(blocks: Iterable[Block]) -> Blocks:
     """Each block, and those within it, in reading order."""

@@ -21,7 +21,7 @@ class Text:
 
     def __str__(self) -> str:
         """The words alone, as a drawing or a CSV file holds them."""
-        return " ".join("".join(map(_words, self.leaves())).split())
+        return " ".join("".join(map(words_of, self.leaves())).split())
 
     def __html__(self) -> Markup:
         return Markup("".join(map(_html, self.parts)))
@@ -117,7 +117,7 @@ def html_attributes(attributes: Mapping[str, str]) -> Markup:
     return Markup("".join(f' {escape(name)}="{escape(value)}"' for name, value in attributes.items()))
 
 
-def _words(leaf: Inline) -> str:
+def words_of(leaf: Inline) -> str:
     match leaf:
         case str():
             return leaf

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
+from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from survreport.arrays import Floats
@@ -50,11 +51,10 @@ class Scale:
 def linear_scale(low: float, high: float, most: int = 5, *, percent: bool = False, pad: float = 0.0) -> Scale:
     if high - low <= 1e-9 * max(abs(low), abs(high)):
         low, high = (0.0, 1.0) if low == 0 else (low - abs(low) / 2, high + abs(high) / 2)
-    least = (high - low) / most
-    decade = 10.0 ** math.floor(math.log10(least))
-    step = next(decade * multiple for multiple in (1, 2, 2.5, 5, 10) if decade * multiple >= least * (1 - 1e-9))
-    low, high = low - pad * (high - low), high + pad * (high - low)
-    ticks = [i * step for i in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
+    round_values = MaxNLocator(most, steps=(1, 2, 2.5, 5, 10)).tick_values(low, high)
+    low, high, slack = low - pad * (high - low), high + pad * (high - low), 1e-9 * (high - low)
+    # The locator's ticks enclose the values, so the outer ones may lie beyond the scale.
+    ticks = [float(tick) for tick in round_values if low - slack <= tick <= high + slack]
     return Scale(low, high, {tick: plain(100 * tick) + "%" if percent else plain(tick) for tick in ticks})
 
 

@@ -60,7 +60,7 @@ class Shape:
     kind: Literal["line", "area", "dots"]
 
 
-@dataclass
+@dataclass(eq=False)
 class Canvas:
     height: float = 0.0
     width: float = WIDTH

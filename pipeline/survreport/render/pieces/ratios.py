@@ -56,7 +56,7 @@ def estimates(facts: Facts, records: Sequence[Record], statistic: str = "") -> T
     say, statistic = facts.wording("ratios"), statistic or facts.ratio
     if len(records) > MOST_IN_A_SENTENCE:
         ratios = sorted((each[statistic] for each in records if each.has(statistic)), key=lambda ratio: ratio.value)
-        return say("range", lowest=ratios[0], highest=ratios[-1]) if ratios else say("no_range")
+        return say("ratio_range", lowest=ratios[0], highest=ratios[-1]) if ratios else say("no_range")
     if len(records) == 1:
         return say("one", records[0], statistic, step="" if facts.groups else comparison(facts, records[0]))
     return say("several", [(each, comparison(facts, each)) for each in records], statistic)
