@@ -39,6 +39,8 @@ STUDIES = {
     "association": {"type": "association", "candidates": OTHERS, "frailty": "household"},
     "competing": {"type": "association", "candidates": OTHERS, "outcome": {"competing": [2], "censored": [0]}},
     "delayed entry": {"type": "association", "candidates": OTHERS, "outcome": {"entry": "entry"}},
+    "recurrent": {"type": "association", "candidates": OTHERS, "outcome": {"entry": "entry", "recurrent": True}},
+    "parametric": {"type": "exposure-effect", "exposure": "arm", "confounders": OTHERS, "model": "weibull"},
     "prediction": {
         "type": "prediction",
         "candidates": OTHERS,
