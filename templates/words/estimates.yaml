@@ -105,6 +105,7 @@ outcomes:
   not_confounder: below the threshold
   not_modifier: no clear interaction
   passed: passed
+  skipped: skipped
   untestable: could not be tested
 
 second_fit_skipped:

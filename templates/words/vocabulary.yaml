@@ -54,3 +54,28 @@ joints:
   to: to
   interval: CI
   reference: reference
+
+features:
+  strata: strata
+  clusters: clusters
+  entry: delayed entry
+  several_rows: several rows for one subject
+  competing: competing events
+  recurrent: recurrent events
+  multistate: moves between states
+  weights: weights
+  imputation: imputed values
+
+# A stage that was left out, where its own name would not tell a reader what it is.
+stages:
+  hand_over: the prediction equation and calculator
+  sample_size: the required sample size
+  validate: the validation of predictions
+  patterns: the predictions for the declared patterns
+  propensity_scores: the propensity scores
+  standardised_curves: the standardised risks
+  parametric_models: the parametric models
+  shared_frailty: the frailty model
+  competing_models: the competing-risk models
+  multistate: the multi-state models
+  e_values: the E-values

@@ -57,6 +57,10 @@ class Facts:
     def evidence(self, judged: Decision | Finding) -> Record:
         return self.get(*judged.evidence)
 
+    def few_events(self, model: str) -> Record | None:
+        """This model's events for each parameter, if they are too few."""
+        return next((self.evidence(each) for each in self.findings("few_events") if each.evidence.model == model), None)
+
     @cached_property
     def varying(self) -> list[Term]:
         """The variables that change during follow-up."""
@@ -190,6 +194,8 @@ class Facts:
             "terms": lambda names: phrases.listing([labels.term(name) for name in names]),
             "named": lambda term, code: phrases.named(labels, term, code),
             "term_level": lambda key: phrases.term_level(labels, key),
+            "subjects": phrases.subjects,
+            "a": phrases.with_article,
             "interval": phrases.interval,
             "estimate": lambda record, statistic: phrases.estimate(record, statistic, self.confidence),
             "limits": phrases.limits,

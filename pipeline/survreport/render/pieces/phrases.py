@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from survreport.render.document import NBSP, Content, Paragraph, Text, joined, text
 from survreport.render.labels import Labels
-from survreport.render.lookup import Record
+from survreport.render.lookup import Number, Record
 from survreport.render.words import words
 from survreport.results import Key
 
@@ -61,7 +61,16 @@ def p(record: Record, statistic: str = "p") -> Text:
 
 def events(record: Record) -> Text:
     """Events/subjects."""
-    return text(record["events"], "/", record["subjects"]) if "events" in record else Text()
+    return text(record["events"], "/", record["subjects"]) if "events" in record.values else Text()
+
+
+def subjects(record: Record) -> Number:
+    """A model counts its rows as `n`, and a group of subjects has nothing else to count."""
+    return record["subjects" if "subjects" in record.values else "n"]
+
+
+def with_article(noun: str) -> str:
+    return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
 
 
 def listing(items: Sequence[Content], last: str = "and") -> Text:

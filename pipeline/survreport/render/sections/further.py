@@ -6,12 +6,13 @@ from survreport.render.pieces.figures import in_parts
 from survreport.render.pieces.ratios import Column, estimates, model_column, side_by_side
 from survreport.render.sections.parametric import parametric
 from survreport.render.sections.propensity import propensity
+from survreport.render.words import words
 
 MOST_COLUMNS = 4
 
 
 def further(facts: Facts) -> Blocks:
-    parts = (_all_rows, _imputation, _competing, _frailty, propensity, parametric)
+    parts = (_all_rows, _imputation, _competing, _frailty, propensity, parametric, _left_out)
     if blocks := [block for part in parts for block in part(facts)]:
         yield Section("further", facts.wording("further")("title"), blocks)
 
@@ -80,3 +81,14 @@ def _frailty(facts: Facts) -> Blocks:
         shared = Column(say("frailty_column"), "frailty", "gamma", "hr", frailty)
         columns = [model_column(facts, say("final_column"), "final"), shared]
         yield side_by_side(facts, "frailty", say("frailty_caption"), facts.terms, columns)
+
+
+def _left_out(facts: Facts) -> Blocks:
+    """The analyses that would not be valid for this design, with one sentence for each reason."""
+    say, left_out = facts.wording("further"), facts.results.left_out
+    if left_out:
+        yield Heading("left-out", say("left_out_heading"))
+    for features in dict.fromkeys(each.features for each in left_out):
+        stages = [each.stage for each in left_out if each.features == features]
+        names = [words()["stages"].get(stage, stage.replace("_", " ")) for stage in stages]
+        yield Paragraph(say("left_out", names, [words()["features"][feature] for feature in features]))

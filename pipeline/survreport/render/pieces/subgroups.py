@@ -1,0 +1,49 @@
+"""The treatment's ratio within each subgroup, as a forest plot for each arm."""
+
+from collections.abc import Iterator
+
+from survreport.render.document import Figure
+from survreport.render.drawing.forest import Row as ForestRow
+from survreport.render.facts import Facts
+from survreport.render.lookup import Record
+from survreport.render.pieces.phrases import events, interval, known
+from survreport.render.pieces.ratios import forest
+from survreport.results import Where
+
+# The plots of more comparisons than this go into the appendix.
+MOST_ARMS_IN_TEXT = 2
+
+
+def subgroup_forests(facts: Facts) -> Iterator[Figure]:
+    say, labels = facts.wording("subgroups"), facts.labels
+    for position, overall in enumerate(facts.effects, 1):
+        arm, control = overall.key.code, facts.groups[0]
+        # The side below 1 favours the arm, unless a larger ratio means a lower risk.
+        favoured = [arm, control][:: facts.design.family.form.direction]
+        yield from forest(
+            facts,
+            "subgroups" if position == 1 else f"subgroups-arm-{position}",
+            list(_rows(facts, overall)),
+            say.each("columns"),
+            say("caption", labels.contrast(facts.focus, arm), several_arms=len(facts.effects) > 1),
+            before=2,
+            sides=[say("side", labels.level(facts.focus, code)) for code in favoured],
+        )
+
+
+def _rows(facts: Facts, overall: Record) -> Iterator[ForestRow]:
+    labels, control = facts.labels, facts.groups[0]
+    cells = [
+        events(overall),
+        events(facts.get(facts.fit, "final", facts.focus, control)),
+        interval(overall, facts.ratio),
+    ]
+    yield ForestRow(label=str(facts.wording("subgroups")("everyone")), accent=True, record=overall, cells=cells)
+    for name in facts.study.subgroups:
+        test = facts.get("interaction", term=name)
+        yield ForestRow(label=labels.term(name), heading=True, cells=["", "", "", known(test, "p")])
+        for code in labels.variables[name].levels:
+            treated = facts.get("subgroup", "", facts.focus, overall.key.level, Where(name, code))
+            untreated = facts.get("subgroup", "", facts.focus, control, Where(name, code))
+            cells = [events(treated), events(untreated), interval(treated, facts.ratio)]
+            yield ForestRow(label=labels.level(name, code), indent=True, record=treated, cells=cells)

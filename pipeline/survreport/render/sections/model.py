@@ -1,0 +1,95 @@
+"""The final model: its terms, its estimates beside other models', its curved terms and its predictions."""
+
+from survreport.render.document import Blocks, Heading, Paragraph, Section, Text, joined, row, table
+from survreport.render.facts import Facts
+from survreport.render.pieces.curves import by_time
+from survreport.render.pieces.figures import panels
+from survreport.render.pieces.phrases import interval, term_contrast
+from survreport.render.pieces.ratios import Column, model_column, model_forest, side_by_side
+from survreport.render.sections.exposure_model import exposure_model
+from survreport.render.sections.trial_model import trial_model
+from survreport.render.words import words
+from survreport.study.terms import Term
+
+MOST_TERMS_NAMED = 10
+MODELS_SHOWN = ("final", "adjusted", "full", "subgroup")
+
+
+def model(facts: Facts) -> Blocks:
+    if not facts.fitted:
+        return
+    estimates = trial_model if facts.trial else exposure_model if facts.focus else _association_model
+    blocks = [block for part in (_opening, estimates, _firth, _shapes, _patterns) for block in part(facts)]
+    yield Section("model", facts.wording("model")("title"), blocks)
+
+
+def _opening(facts: Facts) -> Blocks:
+    say, final = facts.wording("model"), facts.final
+    if not facts.terms:
+        yield Paragraph(say("empty", final))
+        return
+    sentences = [say("opening", final, facts.terms, len(facts.terms) <= MOST_TERMS_NAMED, facts.study.strata)]
+    if final.has("concordance"):
+        sentences.append(say("concordance", final, with_error=final.has("concordance_se")))
+    if facts.selects:
+        sentences.append(say("after_selection"))
+    yield Paragraph(joined(sentences))
+
+
+def _association_model(facts: Facts) -> Blocks:
+    say, study = facts.wording("model"), facts.study
+    alone, final, full = say.each("association_columns")
+    columns = [Column(alone, facts.fit, "univariable", facts.ratio, facts.final)]
+    if facts.terms:
+        columns.append(model_column(facts, final, "final", with_p=True))
+    if "full" in facts.models:
+        columns.append(model_column(facts, full, "full"))
+    note = say("few_events", size) if (size := facts.few_events("full")) else ""
+    yield side_by_side(facts, "estimates", say("caption"), [*study.others, *study.products], columns, note)
+    if facts.terms and (facts.main_figure != "forest" or facts.leading != facts.ranked):
+        yield from model_forest(facts, "final", facts.ranked, say("forest_caption"))
+
+
+def _firth(facts: Facts) -> Blocks:
+    say, labels = facts.wording("model"), facts.labels
+    rows = []
+    for each in facts.find("firth"):
+        if each.has("hr") and each.key.model in MODELS_SHOWN:
+            where = labels.when(each.key.at) if each.key.at else words()["model_names"][each.key.model_name]
+            rows.append(row(term_contrast(labels, each.key), where, interval(each, "hr")))
+    if rows:
+        yield Paragraph(say("firth"))
+        yield table("firth", say("firth_caption"), say.each("firth_columns"), rows)
+
+
+def _shapes(facts: Facts) -> Blocks:
+    say, shapes = facts.wording("model"), facts.figures.get("shape")
+    ordered = [each.key.term for each in facts.find("trend", level="quadratic")]
+    if not (shapes or ordered):
+        return
+    yield Heading("shapes", say("shapes_heading", curved=bool(shapes), trends=bool(ordered)))
+    curved = [say("curvature", test.key.term, test) for test in facts.find("shape", "chisq") if test.has("p")]
+    yield Paragraph(joined([*curved, *(_trend(facts, term) for term in ordered)]))
+    if shapes:
+        yield from panels(facts, "shapes", shapes.panels, say("shapes_caption"), say("shapes_alt"))
+
+
+def _trend(facts: Facts, term: Term) -> Text:
+    linear = facts.get("trend", "", term, "linear")
+    if not linear.has("p"):
+        return Text()
+    higher = {name: test for name in ("quadratic", "cubic") if (test := facts.get("trend", "", term, name)).has("p")}
+    return facts.wording("model")("trend", term, linear, rising=float(linear["coef"].value) > 0, higher=higher)
+
+
+def _patterns(facts: Facts) -> Blocks:
+    if not (predicted := facts.find("prediction", model="final")):
+        return
+    say, patterns = facts.wording("model"), facts.study.patterns
+    names = list(dict.fromkeys(each.key.code for each in predicted))
+    unused = [variable for variable in patterns[names[0]] if variable not in (*facts.terms, *facts.study.strata)]
+    used = {name: [pair for pair in patterns[name].items() if pair[0] not in unused] for name in names}
+    yield Heading("patterns", say("patterns_heading"))
+    yield by_time(facts, "patterns", say("patterns_caption"), predicted, say("patterns_note", used, unused))
+    if curves := facts.figures.get("patterns"):
+        yield from panels(facts, "patterns", curves.panels, say("pattern_curves"), say("pattern_curves_alt"))
