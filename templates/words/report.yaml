@@ -147,3 +147,10 @@ log_log:
   converging: converging
   diverging: diverging
   undetermined: too few events
+
+log_log_sentences:
+  parallel: The gap between the log cumulative hazards shows no clear drift from early to late
+  crossing: The log cumulative hazards cross, which speaks against proportional hazards
+  converging: The log cumulative hazards converge, which speaks against proportional hazards
+  diverging: The log cumulative hazards diverge, which speaks against proportional hazards
+  undetermined: There are too few events to judge proportional hazards by plot

@@ -14,7 +14,7 @@ def trial_steps(facts: Facts) -> Blocks:
         _arms(facts),
         _curves(facts),
         _test(facts),
-        joined(say(f"plot_{each.outcome}") for each in facts.decisions("log_log")),
+        joined(say("plot", each.outcome) for each in facts.decisions("log_log")),
         say("fit", estimates(facts, facts.effects), facts.study.strata) if facts.effects else say("one_arm"),
         _proportional_hazards(facts),
     ]
