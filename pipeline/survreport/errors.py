@@ -1,4 +1,4 @@
-"""The one error that a user can mend. Commands show it without a traceback and exit with status 2."""
+"""The errors that are no bugs. Commands show them without a traceback."""
 
 
 class InputError(Exception):
@@ -10,3 +10,11 @@ class InputError(Exception):
 
     def __str__(self) -> str:
         return "\n".join(self.faults)
+
+
+class WorkerLost(RuntimeError):
+    def __str__(self) -> str:
+        return (
+            "A worker process was killed, most likely for want of memory. Earlier runs are unharmed. "
+            "Try again with fewer at once, as with --jobs 1."
+        )

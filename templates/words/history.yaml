@@ -10,6 +10,7 @@ estimates:
 entries:
   run: Run
   skipped: Skipped, nothing changed
+  overtaken: Run, overtaken by a newer one
   lock: Plan locked
   refused: "Failed: the study or data were refused"
   error: "Failed: an error"
@@ -21,8 +22,15 @@ entries:
 batch_statuses:
   done: Done
   unchanged: Unchanged
+  earlier: Done
   refused: Refused
   error: Error
+
+changed:
+  data: the data
+  validation: the validation data
+  study: the study file
+  software: the software
 
 # The subject of a decision or verdict that flipped, and its outcomes. Any other is shown by its own name.
 flip_rules:

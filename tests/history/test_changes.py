@@ -2,6 +2,7 @@
 
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
 from lxml import html
@@ -226,3 +227,48 @@ def test_a_skipped_run_clears_the_warning_of_a_failure(trial):
     assert trial.run(if_changed=True).skipped
     assert "UTC failed" not in (trial.out / "index.html").read_text(encoding="utf-8")
     assert not trial.faults
+
+
+def test_a_check_that_fails_for_a_second_cause_is_news(trial):
+    """One rule on one term, for each of two competing causes."""
+    random = np.random.default_rng(3)
+    treated = np.arange(600) % 2
+
+    def cut(ratios):
+        times = np.array([random.exponential(np.where(treated, 1 / ratio, 1)) for ratio in ratios])
+        arm = np.where(treated, "6-MP", "control")
+        return pd.DataFrame({"id": range(600), "time": times.min(0), "cens": times.argmin(0) + 1, "treat": arm})
+
+    outcome = STUDY["outcome"] | {"competing": [2, 3], "censored": [0], "labels": {2: "Stroke", 3: "Bleeding"}}
+    trial.write_study(outcome=outcome, times=[0.2])
+    runs = [trial.write_data(cut(ratios)).run() for ratios in ((1, 1, 4), (1, 4, 4))]
+    (flip,) = [flip for flip in survreport.diff(*runs).flips if flip.rule == "competing_event"]
+    assert (flip.before, flip.after) == ("passed", "failed") and "Stroke" in flip.label
+
+
+def test_a_reordered_adam_file_is_no_change(trial):
+    data = trial_data()
+    adtte = data[["treat"]].assign(USUBJID=data.id, PARAMCD="TTR", PARAM="Relapse", AVAL=data.time, CNSR=1 - data.cens)
+    trial.write_study(data={"path": "data.csv"}, outcome={"paramcd": "TTR", "unit": "weeks"})
+    first = trial.write_data(adtte).run()
+    assert "nothing changed in the analysed data" in section(trial.write_data(adtte[::-1]).run(formats="html").folder)
+    assert survreport.diff(first, trial.write_data(adtte.assign(PARAM="Death")).run()).new_data
+
+
+def test_a_new_label_keeps_earlier_estimates_and_a_new_reference_does_not(two_runs, capsys):
+    def run_with(levels):
+        treat = {"type": "categorical", "label": "Maintenance", "levels": levels}
+        two_runs.write_study(variables={"treat": treat}).run()
+        return call(capsys, "history", two_runs.out)[1]
+
+    assert run_with({"control": "Placebo", "6-MP": "Mercaptopurine"}).count("0.21 (0.09") == 2
+    (move,) = survreport.diff(*two_runs.runs[1:]).moves
+    assert move.before.value == move.after.value
+    assert "0.21 (0.09" not in run_with(["6-MP", "control"])
+
+
+def test_the_index_marks_a_run_whose_report_says_to_read_it_with_care(two_runs):
+    rows = html.parse(two_runs.out / "index.html").xpath("//table[@id='table-log']//tr[.//a]")
+    assert "Read with care" not in section(two_runs.runs[1], "failed-checks")
+    # By week 4 no treated patient had relapsed, so that run has no finite ratio.
+    assert ["†" in row.text_content() for row in rows] == [False, True]

@@ -44,7 +44,7 @@ def test_a_new_run_continues_it(kept):
 
 
 def of_a_later_format(path):
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 2}))
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 3}))
     return hashes.of_file(path)
 
 

@@ -1,9 +1,12 @@
 import subprocess
+from datetime import UTC, datetime, timedelta
 
 import pytest
+from lxml import html
 
 import survreport
 from survreport import InputError
+from survreport.history.folder import Writer
 from trails import call, make_key, needs
 
 pytestmark = needs("ssh-keygen")
@@ -57,3 +60,48 @@ def test_a_faulty_call_signs_nothing(two_runs, key, file, meaning, capsys):
     assert call(capsys, "sign", two_runs.out, "--key", key.with_name(file), "--meaning", meaning)[0] == 2
     assert "signature" not in two_runs.kinds
     assert not two_runs.faults
+
+
+def test_a_retired_key_still_vouches_for_what_it_signed(two_runs, key, monkeypatch):
+    """It signed a month ago, and was retired a week ago."""
+    draft = Writer.draft
+    with monkeypatch.context() as patch:
+        then = datetime.now(UTC) - timedelta(days=30)
+        patch.setattr(Writer, "draft", lambda *given, **fields: draft(*given, **fields, time=then))
+        survreport.sign(two_runs.out, key=key, meaning="author")
+    signers = allow(key)
+    retired = f' valid-before="{datetime.now(UTC) - timedelta(days=7):%Y%m%d}" '
+    signers.write_text(signers.read_text().replace(" ", retired, 1))
+    assert survreport.verify(two_runs.out, allowed_signers=signers)
+    late = survreport.sign(two_runs.out, key=key, meaning="review")
+    (fault,) = survreport.verify(two_runs.out, allowed_signers=signers).faults
+    assert late.name in fault and "does not allow" in fault
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "latin-1"])
+def test_signers_are_read_as_people_save_them(two_runs, key, encoding):
+    survreport.sign(two_runs.out, key=key, meaning="author")
+    signers = allow(key)
+    signers.write_text(signers.read_text().replace("statistician", "müller"), encoding, newline="\r\n")
+    assert "by müller@example.org" in survreport.verify(two_runs.out, allowed_signers=signers).signatures[0]
+
+
+def test_a_public_key_is_not_taken_for_a_list_of_signers(two_runs, key):
+    with pytest.raises(InputError, match="line 1: this is not a name and then a public key"):
+        survreport.verify(two_runs.out, allowed_signers=key.with_suffix(".pub"))
+
+
+def test_the_index_shows_signatures_and_points_out_one_key_in_several_roles(two_runs, key, tmp_path):
+    def shown():
+        return html.parse(two_runs.out / "index.html").getroot().get_element_by_id("signatures").text_content()
+
+    fingerprint = subprocess.check_output(["ssh-keygen", "-lf", key], text=True).split()[1]
+    survreport.sign(two_runs.out, key=make_key(tmp_path / "other"), meaning="review")
+    survreport.sign(two_runs.runs[0], key=key, meaning="review")
+    survreport.sign(two_runs.out, key=key, meaning="author")
+    assert fingerprint in shown() and "Signed as author" in shown() and "several roles" not in shown()
+    assert not survreport.verify(two_runs.out).warnings
+    survreport.sign(two_runs.out, key=key, meaning="approval")
+    assert f"One key signed run {two_runs.runs[1].name} in several roles" in shown()
+    found = survreport.verify(two_runs.out)
+    assert found and f"several roles (author, approval): {fingerprint}" in found.warnings[0]

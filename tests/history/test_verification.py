@@ -48,9 +48,9 @@ FILES = [
     "runs/*/manifest.json",
     "private/inputs/*",
     "private/runs/*/rows.csv",
+    "runs/*/study.json",
     "plans/*.yaml",
-    "latest.html",
-    "index.html",
+    "plans/*.json",
 ]
 
 

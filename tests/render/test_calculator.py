@@ -11,7 +11,7 @@ from lxml import html
 
 import survreport
 from support import public_data
-from survreport.results import Results
+from survreport.history.runs import open_run
 
 VARIABLES = {
     "age": {"type": "continuous", "label": "Age", "per": 10, "spline": 4},
@@ -91,7 +91,7 @@ def test_the_printed_equation(run, predicted):
 
 
 def test_the_nomogram(run, predicted):
-    panels = Results.model_validate_json(run.paths["results.json"].read_bytes()).figures["nomogram"].panels
+    panels = open_run(run.folder).results.figures["nomogram"].panels
     for (_, subject), risk in zip(SUBJECTS.iterrows(), predicted, strict=True):
         points = 0
         for panel in panels:

@@ -140,3 +140,18 @@ def test_a_cluster_gives_the_local_results_even_if_a_worker_is_killed(cluster, t
     assert command(*trial.arguments("--scheduler", address, "--format", "html")).returncode == 0
     assert (trial.runs[0] / "results.csv").read_bytes() == trial.run().paths["results.csv"].read_bytes()
     check_a_batch_with_a_killed_worker(tmp_path, ("--scheduler", address), lambda _: workers[0].kill())
+
+
+def test_a_second_batch_keeps_the_first_on_the_page(tmp_path):
+    studies, out = many(tmp_path, 2), tmp_path / "out"
+    matrix = {"ties": {name: {"settings": {"ties": name}} for name in ("efron", "breslow")}}
+    first = Trial(studies[0].parent).write_study(matrix=matrix).study.rename(studies[0].with_name("first.yaml"))
+    survreport.batch(first, out=out, formats="none", jobs=1)
+    Trial(studies[1].parent).write_data(trial_data(until=4))
+    assert [row.name for row in survreport.batch(studies[1], out=out, formats="none", jobs=1)] == ["trial"]
+    index = html.parse(out / "index.html").getroot()
+    assert index.xpath("//th/a/text()") == ["trial", "first/breslow", "first/efron"]
+    assert "holds 2 others" in index.text_content() and "No interval or p-value allows" in index.text_content()
+    assert all((out / link).is_file() for link in index.xpath("//a/@href"))
+    # By week 4 no treated patient had relapsed, which fails a check.
+    assert "†" in index.get_element_by_id("table-batch").text_content()

@@ -51,7 +51,7 @@ def score(run, tmp_path):
 
 def test_the_model_is_saved_as_versioned_json(run):
     text = run.paths["model.json"].read_text()
-    assert json.loads(text)["format"] == 1
+    assert json.loads(text)["format"] == 2
     assert SavedModel.model_validate_json(text).terms == ("age", "size")
 
 

@@ -12,7 +12,7 @@ from PIL import Image
 import survreport
 from survreport import InputError
 from survreport.render import pdf
-from trails import STUDY, call, command, make_key, needs, trial_data, wait_until
+from trails import STUDY, call, command, make_key, needs, trial_data
 
 # R: coxph(Surv(time, cens) ~ relevel(treat, "control"), MASS::gehan)
 HAZARD_RATIO = 0.2076035
@@ -24,7 +24,7 @@ def test_without_a_terminal_a_run_prints_its_folder_and_nothing_else(trial):
     assert (done.returncode, done.stdout, done.stderr) == (0, f"{run.relative_to(trial.folder)}\n", "")
 
     manifest = json.loads((run / "manifest.json").read_text())
-    assert (manifest["format"], manifest["reason"], manifest["seed"]) == (1, "Week 12", 1)
+    assert (manifest["format"], manifest["reason"], manifest["seed"]) == (2, "Week 12", 1)
     assert manifest["outputs"].keys() >= {"replicate.R", "results.csv", "results.json", "study.yaml"}
     for name, recorded in (
         ("trial.yaml", manifest["provenance"]["study"]),
@@ -55,21 +55,6 @@ def test_a_script_needs_no_main_guard_even_among_threads(trial):
     done = subprocess.run([sys.executable, script], cwd=trial.folder, capture_output=True, text=True, check=True)
     assert float(done.stdout) == pytest.approx(HAZARD_RATIO)
     assert done.stderr == ""
-
-
-def test_workers_end_with_a_killed_parent():
-    psutil = pytest.importorskip("psutil")
-    script = (
-        "import os, time\n"
-        "from survreport.runner.executors import open_executor\n"
-        "with open_executor(2) as executor:\n"
-        "    print(executor.submit(os.getpid).result(), flush=True)\n"
-        "    time.sleep(60)\n"
-    )
-    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
-        worker = psutil.Process(int(parent.stdout.readline()))
-        parent.kill()
-    wait_until(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE, seconds=10)
 
 
 def test_help_imports_nothing_heavy():
@@ -173,7 +158,7 @@ def test_an_arm_without_rows_is_not_estimable_and_changes_no_other_number(trial)
     arms = {"treat": STUDY["variables"]["treat"] | {"levels": ["control", "unused", "6-MP"]}}
     run = trial.write_study(variables=arms).run(formats="html")
     key = ["cox", "final", "treat", "unused", ""]
-    stored = json.loads(run.paths["results.json"].read_text("utf-8"))["numbers"]
+    stored = json.loads(run.paths["results.json"].read_text("utf-8"))["analyses"]["primary"]["numbers"]
     assert [record["values"]["hr"] for record in stored if record["key"] == key] == ["no_rows"]
     assert run.results.query("level != 'unused'").reset_index(drop=True).equals(plain.results)
     assert run.estimates.equals(plain.estimates)

@@ -11,7 +11,7 @@ import typer
 
 from survreport.cli import analyses, inputs, predict, trail
 from survreport.cli.terminal import say, show
-from survreport.errors import InputError
+from survreport.errors import InputError, WorkerLost
 from survreport.runner import ONE_BLAS_THREAD
 
 COMMANDS = (
@@ -67,9 +67,12 @@ def main(arguments: list[str] | None = None) -> None:
     except InputError as error:
         say(str(error))
         sys.exit(2)
+    except WorkerLost as error:
+        say(str(error))
+        sys.exit(1)
     except OSError as error:
         if isinstance(error, UNUSABLE_PATH) or error.errno in UNUSABLE_PATH_CODES:
-            say(f"{error.filename}: {error.strerror}. Choose another path, or mend this one.")
+            say(f"{error.filename2 or error.filename}: {error.strerror}. Choose another path, or mend this one.")
             sys.exit(2)
         if error.errno not in OUT_OF_SPACE:
             raise

@@ -8,14 +8,14 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from survreport.cli.terminal import Terminal, say, show
+from survreport.report_formats import DEFAULT_FORMATS, REPORT_FORMATS
 
 StudyFile = Annotated[Path, Argument(metavar="STUDY", help="The study file.")]
 StudyFiles = Annotated[list[Path], Argument(metavar="STUDY...", help="The study files.")]
 Out = Annotated[Path | None, Option(metavar="DIR", help="The output folder.  [default: outputs/<the study's name>]")]
 Reason = Annotated[str, Option(metavar="TEXT", help="Why, for the audit trail.")]
-Formats = Annotated[
-    str | None, Option("--format", metavar="LIST", help="Any of html,pdf,docx; or none.  [default: html,pdf]")
-]
+FORMATS_HELP = f"Any of {','.join(REPORT_FORMATS)}; or none.  [default: {','.join(DEFAULT_FORMATS)}]"
+Formats = Annotated[str | None, Option("--format", metavar="LIST", help=FORMATS_HELP)]
 IfChanged = Annotated[bool, Option("--if-changed", help="Run only if the study, data or software has changed.")]
 Jobs = Annotated[int | None, Option(min=1, metavar="N", help="Processes to use.  [default: one for each core]")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Send the work to this Dask scheduler.")]

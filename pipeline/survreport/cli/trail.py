@@ -32,7 +32,7 @@ def verify(
     found = trail.verify(folder, head=head, allowed_signers=allowed_signers)
     for signature in found.signatures:
         show(f"Good signature on {signature}")
-    for line in (*found.left_out, *found.faults):
+    for line in (*found.left_out, *found.warnings, *found.faults):
         show(line)
     if not found:
         say(f"{folder} does NOT verify.")

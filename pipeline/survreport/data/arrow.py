@@ -10,6 +10,14 @@ from numpy.typing import NDArray
 from survreport.arrays import Flags, Ints
 
 
+def reader(content: bytes) -> pa.BufferReader:
+    """Over a copy that Arrow owns. Its threads let go of their input some time after a read has returned, and one
+    that needs the interpreter for that while Python exits aborts the process."""
+    copy = pa.allocate_buffer(len(content))
+    pa.FixedSizeBufferWriter(copy).write(content)
+    return pa.BufferReader(copy)
+
+
 def to_numpy(array: pa.Array, dtype: type, null: float = 0) -> NDArray[Any]:
     """A new NumPy array, with `null` for each null."""
     array = array.cast(pa.from_numpy_dtype(dtype), safe=False)

@@ -1,29 +1,27 @@
 """What changed between two runs: the data, the plan, the software, the estimates and the conclusions."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 
 from survreport.data.loading import Dataset, load
 from survreport.errors import InputError
 from survreport.history.cohorts import cohort_hashes
+from survreport.history.formats import PRIMARY
 from survreport.history.plan import study_edits
 from survreport.history.provenance import software_edits
 from survreport.history.runs import StoredRun
-from survreport.history.subjects import compare_subjects
+from survreport.history.verdicts import flips
 from survreport.results import Results
-from survreport.results.run import Changes, Estimate, Flip, Move, Provenance, Summary
+from survreport.results.run import Changes, Estimate, Flip, Move, Provenance, SubjectChanges, Summary
 from survreport.study import Study
-from survreport.study.terms import Term, parts_of
-
-# The outcome of each rule for each term, by the rule and the term.
-Outcomes = dict[tuple[str, Term], str]
-# These come up again and again for one term. The final model shows where they led.
-STEPS_OF_A_SEARCH = ("drop", "add", "cycle")
+from survreport.study.resolved import resolved
 
 
 def compare(
     earlier: StoredRun,
-    results: Results,
+    study: Study,
+    analyses: Mapping[str, Results],
     provenance: Provenance,
     summary: Summary,
     dataset: Callable[[], Dataset | None],
@@ -31,7 +29,7 @@ def compare(
     """From a stored run to a later one, whose `dataset` is asked for only if the inputs differ."""
     before = earlier.manifest
     same_inputs = before.provenance.input_hashes == provenance.input_hashes
-    cuts = None if same_inputs else _both_cuts(earlier, results.study, provenance, dataset())
+    cuts = None if same_inputs else _both_cuts(earlier, study, provenance, dataset())
     # Without the snapshots, the hashes of the files are all that there is to go by.
     old, new = map(_by_content, cuts) if cuts else map(_by_file, (before.provenance, provenance))
     moves = _moves(before.summary, summary)
@@ -41,13 +39,13 @@ def compare(
         before=before.summary,
         after=summary,
         same_inputs=same_inputs,
-        subjects=compare_subjects(*cuts) if cuts else None,
+        subjects=_subject_changes(*cuts) if cuts else None,
         new_data=old[0] != new[0],
         new_validation=old[1] != new[1],
-        plan=study_edits(earlier.results.study, results.study),
+        plan=study_edits(earlier.resolved, resolved(study)),
         software=software_edits(before.provenance, provenance),
         moves=moves,
-        flips=(*_interval_flips(moves), *_flips(earlier.results, results)),
+        flips=(*_interval_flips(moves), *_flips(earlier.analyses, analyses)),
     )
 
 
@@ -65,9 +63,15 @@ def _both_cuts(
 ) -> tuple[Dataset, Dataset] | None:
     # The later study reads both cuts where it can, so that a change of plan is not taken for a change in the data.
     same_roles = earlier.manifest.provenance.inputs.keys() == provenance.inputs.keys()
-    studies = (study, earlier.results.study) if same_roles else (earlier.results.study,)
+    studies = (study, earlier.study) if same_roles else (earlier.study,)
     before = stored_dataset(earlier, *studies)
     return (before, after) if before and after else None
+
+
+def _subject_changes(before: Dataset, after: Dataset) -> SubjectChanges:
+    from survreport.history.subjects import compare_subjects  # needs pandas
+
+    return compare_subjects(before, after)
 
 
 def _by_content(dataset: Dataset) -> list[object]:
@@ -84,27 +88,10 @@ def _moves(before: Summary, after: Summary) -> tuple[Move, ...]:
     return tuple(Move(old.get(name), new.get(name)) for name in new | old)
 
 
-def _flips(before: Results, after: Results) -> Iterator[Flip]:
-    """A rule that came up in one run alone is news only if it is a failed check, or puts a term in the final model."""
-    old, new = _outcomes(before), _outcomes(after)
-    news = _notable(before) | _notable(after)
-    for rule, term in new | old:
-        was, now = old.get((rule, term)), new.get((rule, term))
-        if was != now and ((was and now) or (rule, term) in news):
-            variables = (after if now else before).description.variables
-            label = " × ".join(variables[name].label if name in variables else name for name in parts_of(term))
-            yield Flip(rule, label, was, now)
-
-
-def _outcomes(results: Results) -> Outcomes:
-    decided = {(each.rule, each.term): each.outcome for each in results.decisions if each.rule not in STEPS_OF_A_SEARCH}
-    return _notable(results) | decided
-
-
-def _notable(results: Results) -> Outcomes:
-    final = results.models.get("final")
-    kept = {("final_model", term): "in" for term in (final.terms if final else ())}
-    return kept | {(finding.check, finding.evidence.term): "failed" for finding in results.findings if finding.failed}
+def _flips(before: Mapping[str, Results], after: Mapping[str, Results]) -> Iterator[Flip]:
+    for name in filter(before.__contains__, after):
+        for flip in flips(before[name], after[name]):
+            yield flip if name == PRIMARY else replace(flip, label=", ".join(filter(None, (name, flip.label))))
 
 
 def _interval_flips(moves: tuple[Move, ...]) -> Iterator[Flip]:

@@ -19,16 +19,22 @@ from filelock import FileLock, Timeout
 
 from survreport.errors import InputError
 from survreport.history import hashes
-from survreport.history.formats import Entry, Head, Kind, Manifest, parse_stored
+from survreport.history.formats import Entry, Head, Kind, Manifest
+from survreport.history.litter import is_litter
 from survreport.history.log import HEAD, LOG, Chain, read_chain, seal
+from survreport.history.upgrade import read_stored
+from survreport.report_formats import REPORT_FORMATS
 
 PRIVATE = "private"
 STAGING = ".staging"
 LOCK = ".lock"
 ATTRIBUTES = ".gitattributes"
 MANIFEST = "manifest.json"
-LATEST = {f"latest.{suffix}": f"report.{suffix}" for suffix in ("html", "pdf", "docx")}
-RESERVED = (*LATEST, "index.html", "runs", "plans", "signatures", PRIVATE)
+INDEX = "index.html"
+LATEST = {format.latest: format.file for format in REPORT_FORMATS.values()}
+# They only repeat what the runs and the log hold, so nothing is lost with one that is missing or out of date.
+PAGES = (*LATEST, INDEX)
+RESERVED = (*PAGES, "runs", "plans", "signatures", PRIVATE)
 _NO_ADDITIONS = "which does not verify with other files in it. Give another place to --out."
 
 
@@ -70,6 +76,11 @@ class Trail:
     def entries(self, kind: Kind) -> list[Entry]:
         return [entry for entry in self.chain.entries if entry.kind == kind]
 
+    @property
+    def current_run(self) -> Entry | None:
+        """The run on the newest study and data."""
+        return next((entry for entry in reversed(self.entries("run")) if not entry.overtaken), None)
+
     @cached_property
     def manifests(self) -> dict[str, Manifest]:
         """Of each run whose manifest is as the log recorded it, oldest first."""
@@ -79,7 +90,7 @@ class Trail:
     def manifest(self, entry: Entry) -> Manifest | None:
         name = f"runs/{entry.run}/{MANIFEST}"
         content = self.intact(name, entry.files.get(name, ""))
-        return None if content is None else parse_stored(Manifest, content, self.root / name)
+        return None if content is None else read_stored(Manifest, content, self.root / name)
 
     def intact(self, name: str, sha256: str) -> bytes | None:
         """A file's content, unless it is missing or was changed."""
@@ -125,22 +136,29 @@ class Writer(Trail):
         longer.replace(self.staging / LOG)
         return entry
 
-    def settle(self) -> None:
+    def settle(self, say: Callable[[str], None]) -> None:
         """Finish a committed entry, and delete what is left of any other."""
         if self.unfinished:
             last_line = (self.staging / LOG).read_bytes().rstrip().rpartition(b"\n")[2]
-            entry = parse_stored(Entry, last_line, self.staging / LOG)
+            entry = read_stored(Entry, last_line, self.staging / LOG)
             _move_into(self.private_staging, self.root / PRIVATE)
-            _move_into(self.staging, self.root)
-            for name in superseded(entry.files):
-                (self.root / name).unlink(missing_ok=True)
+            _move_into(self.staging, self.root, but=(LOG, *PAGES))
+            for name in PAGES:
+                try:
+                    if self.staged(name).exists():
+                        self.staged(name).replace(self.root / name)
+                    elif name in superseded(entry.files):
+                        (self.root / name).unlink(missing_ok=True)
+                except PermissionError:
+                    say(f"{self.root / name} is out of date, as another program holds it. The next run renews it.")
             (self.staging / LOG).replace(self.root / LOG)
         for folder in (self.staging, self.private_staging):
             shutil.rmtree(folder, ignore_errors=True)
 
     def _guard_private(self) -> None:
         private = self.root / PRIVATE
-        private.mkdir(exist_ok=True)
+        # On Windows only this mode sets an access list. Elsewhere chmod also closes a folder that was copied open.
+        private.mkdir(mode=0o700, exist_ok=True)
         private.chmod(0o700)
         if self.read(f"{PRIVATE}/.gitignore") != b"*\n":
             (private / ".gitignore").write_bytes(b"*\n")
@@ -179,7 +197,9 @@ def _holds_trail(folder: Path) -> bool:
 @contextmanager
 def reading(root: Path, say: Callable[[str], None]) -> Iterator[Trail]:
     """An existing trail, which no run changes meanwhile. A read-only copy is read without the lock."""
-    if not any((root / name).exists() for name in (LOG, HEAD, LOCK, "runs")):
+    # All that `rm -r DIR/*` leaves is the lock and the attributes.
+    emptied = (root / LOCK).exists() and (root / ATTRIBUTES).exists()
+    if not (Trail(root).exists or (root / "runs").exists() or emptied):
         raise InputError(f"{root}: no {LOG} here. Give a folder that `survreport run` wrote to (its --out).")
     if os.access(root, os.W_OK):
         with _lock(root, say):
@@ -195,7 +215,10 @@ def writing(root: Path, say: Callable[[str], None]) -> Iterator[Writer]:
     root.mkdir(parents=True, exist_ok=True)
     with _lock(root, say):
         writer = Writer(root)
-        writer.settle()
+        try:
+            writer.settle(say)
+        except PermissionError as error:
+            raise InputError(f"{_held(error)} Close it, and try again.") from None
         if writer.chain.faults:
             remedy = "Restore the folder from a backup, or choose another with --out."
             raise InputError(f"{root}: the audit trail is damaged. {remedy}", *writer.chain.faults)
@@ -204,7 +227,14 @@ def writing(root: Path, say: Callable[[str], None]) -> Iterator[Writer]:
         try:
             yield writer
         finally:
-            writer.settle()
+            try:
+                writer.settle(say)
+            except PermissionError as error:
+                say(f"{_held(error)} The entry is stored, and the next command will put it in place.")
+
+
+def _held(error: PermissionError) -> str:
+    return f"{error.filename2 or error.filename}: cannot be replaced. Another program may have it open."
 
 
 @contextmanager
@@ -222,14 +252,14 @@ def _lock(root: Path, say: Callable[[str], None]) -> Iterator[None]:
 
 
 def _occupied(path: Path) -> bool:
-    return path.is_file() or any(not inner.name.startswith(".") for inner in path.glob("*"))
+    return path.is_file() or any(not is_litter(inner.name) for inner in path.glob("[!.]*"))
 
 
-def _move_into(source: Path, target: Path) -> None:
+def _move_into(source: Path, target: Path, but: tuple[str, ...] = ()) -> None:
     for path in sorted(source.glob("*"), key=Path.is_file):
         if path.is_dir() and (target / path.name).is_dir():
             _move_into(path, target / path.name)
-        elif path.name != LOG:
+        elif path.name not in but:
             path.replace(target / path.name)
 
 

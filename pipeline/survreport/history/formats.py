@@ -1,34 +1,44 @@
 """What the trail stores. Each format has a version, and every later release must open each version."""
 
 from datetime import datetime
-from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Final, Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict
 
-from survreport.errors import InputError
+from survreport.results import Results
 from survreport.results.run import Provenance, Summary
+from survreport.study.resolved import Resolved
 
+# The one that this release writes.
+FORMAT: Final = 2
+PRIMARY = "primary"
 Kind = Literal["run", "skipped", "failed", "lock", "signature"]
 Meaning = Literal["author", "review", "approval"]
 Failure = Literal["refused", "error", "interrupted"]
-Format = TypeVar("Format", bound=BaseModel)
-
-
-def parse_stored(kind: type[Format], content: bytes, path: Path) -> Format:
-    try:
-        return kind.model_validate_json(content)
-    except ValidationError:
-        raise InputError(
-            f"{path}: changed, or written by a later release; it cannot be read. "
-            "Restore it from a backup, or upgrade survreport."
-        ) from None
 
 
 class Stored(BaseModel):
     model_config = ConfigDict(frozen=True)
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = FORMAT
+
+
+class StoredStudy(Stored):
+    """A run's study.json, and a plan's plans/N.json."""
+
+    study: Resolved
+
+    def as_json(self) -> bytes:
+        return self.model_dump_json(indent=1).encode() + b"\n"
+
+
+class StoredResults(Stored):
+    """results.json: each analysis by its name, the primary one first. Their studies have a study file's keys."""
+
+    analyses: dict[str, Results]
+
+    def as_json(self) -> bytes:
+        return self.model_dump_json(by_alias=True).encode()
 
 
 class Entry(Stored):
@@ -46,11 +56,19 @@ class Entry(Stored):
     batch: str = ""
     study: str = ""
     inputs: dict[str, str] = {}
+    # When those were read. A run is `overtaken` if another read other ones later, and yet finished first.
+    read: datetime | None = None
+    overtaken: bool = False
     failure: Failure | None = None
     meaning: Meaning | None = None
     # The hash of each file put in place, by its path in the output folder. A manifest stands for its run's files.
     files: dict[str, str] = {}
     hash: str = ""
+
+    @property
+    def holds_rows(self) -> bool:
+        """Whether this is a run whose own folder, not just private/, holds values of single subjects."""
+        return self.kind == "run" and self.format == 1
 
 
 class Head(Stored):

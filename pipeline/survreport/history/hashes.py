@@ -4,6 +4,8 @@ import hashlib
 import json
 from pathlib import Path
 
+from survreport.history.litter import is_litter
+
 
 def of_bytes(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
@@ -17,7 +19,8 @@ def of_file(path: Path) -> str:
 def of_folder(folder: Path) -> dict[str, str]:
     """The hash of each file, by its path within the folder."""
     files = sorted(path for path in folder.rglob("*") if path.is_file() and path.parent.name != "__pycache__")
-    return {path.relative_to(folder).as_posix(): of_file(path) for path in files}
+    names = {path.relative_to(folder).as_posix(): path for path in files}
+    return {name: of_file(path) for name, path in names.items() if not is_litter(name)}
 
 
 def of_json(value: object) -> str:

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from survreport.errors import InputError
-from survreport.history.folder import Trail
-from survreport.history.formats import Entry
+from survreport.history.folder import Trail, Writer
+from survreport.history.formats import Entry, StoredStudy
+from survreport.history.upgrade import read_stored
 from survreport.results.run import Amendment, Edit, LockedPlan
 from survreport.study import Study
-from survreport.study.loading import parse_study
+from survreport.study.document import read_document
+from survreport.study.resolved import Resolved, resolved
 
 # Where the data lie and how the report looks are no part of the analysis.
 OUTSIDE_THE_PLAN = ("title", "data.path", "report")
@@ -34,7 +36,7 @@ def locked_plan(trail: Trail, study: Study) -> LockedPlan | None:
         lock.reason,
         earlier_runs=_runs_before(trail, lock),
         earlier_locks=len(locks) - 1,
-        deviations=_plan_edits(_plan(trail, lock), study),
+        deviations=plan_edits(read_plan(trail, lock), resolved(study)),
         amendments=tuple(_amendments(trail, locks)),
     )
 
@@ -42,7 +44,7 @@ def locked_plan(trail: Trail, study: Study) -> LockedPlan | None:
 def _amendments(trail: Trail, locks: list[Entry]) -> Iterator[Amendment]:
     for replaced, lock in pairwise(locks):
         runs = _runs_before(trail, lock)
-        if runs and (edits := _plan_edits(_plan(trail, replaced), _plan(trail, lock))):
+        if runs and (edits := plan_edits(read_plan(trail, replaced), read_plan(trail, lock))):
             yield Amendment(lock.time, lock.user, lock.reason, runs, edits)
 
 
@@ -50,22 +52,35 @@ def _runs_before(trail: Trail, lock: Entry) -> int:
     return sum(run.number < lock.number for run in trail.entries("run"))
 
 
-def _plan_edits(before: Study, after: Study) -> tuple[Edit, ...]:
+def plan_edits(before: Resolved, after: Resolved) -> tuple[Edit, ...]:
     edits = study_edits(before, after)
     return tuple(edit for edit in edits if edit.key not in OUTSIDE_THE_PLAN and not edit.key.startswith("report."))
 
 
-def _plan(trail: Trail, lock: Entry) -> Study:
-    name = plan_name(lock)
-    content = trail.intact(name, lock.files[name])
+def read_plan(trail: Trail, lock: Entry) -> Resolved:
+    """With the defaults of the day on which it was locked."""
+    name = plan_name(lock) if lock.format == 1 else _resolved_name(lock)
+    path, content = trail.root / name, trail.intact(name, lock.files[name])
     if content is None:
-        raise InputError(f"{trail.root / name}: the locked plan is missing or was changed. Restore it from a backup.")
-    return parse_study(content, str(trail.root / name))
+        raise InputError(f"{path}: the locked plan is missing or was changed. Restore it from a backup.")
+    if lock.format == 1:
+        return read_stored(StoredStudy, {"format": 1, "study": read_document(content, str(path)).content}, path).study
+    return read_stored(StoredStudy, content, path).study
 
 
-def study_edits(before: Study, after: Study) -> tuple[Edit, ...]:
-    """Each key whose value differs. A default counts as if it were written out."""
-    return tuple(_edits("", *(study.model_dump(mode="json", by_alias=True) for study in (before, after))))
+def stage_plan(writer: Writer, lock: Entry, content: bytes, study: Study) -> dict[str, str]:
+    """As it was typed, and resolved. Returns each file's hash, by its name."""
+    whole = StoredStudy(study=resolved(study)).as_json()
+    return writer.write(plan_name(lock), content) | writer.write(_resolved_name(lock), whole)
+
+
+def _resolved_name(lock: Entry) -> str:
+    return f"plans/{lock.number}.json"
+
+
+def study_edits(before: Resolved, after: Resolved) -> tuple[Edit, ...]:
+    """Each key whose value differs, be it written out or a default."""
+    return tuple(_edits("", before, after))
 
 
 def _edits(key: str, before: object, after: object) -> Iterator[Edit]:

@@ -8,8 +8,14 @@ from survreport.data.inputs import Input
 from survreport.errors import InputError
 from survreport.history import hashes, snapshots
 from survreport.history.folder import MANIFEST, STAGING, Trail
-from survreport.history.formats import Manifest, parse_stored
+from survreport.history.formats import PRIMARY, Manifest, StoredResults, StoredStudy
+from survreport.history.upgrade import Stored, read_stored
 from survreport.results import Results
+from survreport.results.saved_model import SavedModel
+from survreport.study import Study
+from survreport.study.resolved import Resolved, as_study
+
+STUDY = "study.json"
 
 
 @dataclass(frozen=True)
@@ -23,8 +29,28 @@ class StoredRun:
         return Trail(root.parent if root.name == STAGING else root)
 
     @cached_property
+    def analyses(self) -> dict[str, Results]:
+        return self._document(StoredResults, "results.json").analyses
+
+    @property
     def results(self) -> Results:
-        return parse_stored(Results, self.read("results.json"), self.folder / "results.json")
+        return self.analyses[PRIMARY]
+
+    @cached_property
+    def saved_model(self) -> SavedModel | None:
+        return self._document(SavedModel, "model.json") if "model.json" in self.manifest.outputs else None
+
+    @cached_property
+    def resolved(self) -> Resolved:
+        """The study, with the defaults that it had."""
+        return self._document(StoredStudy, "results.json" if self.manifest.format == 1 else STUDY).study
+
+    @cached_property
+    def study(self) -> Study:
+        return as_study(self.resolved)
+
+    def _document(self, kind: type[Stored], name: str) -> Stored:
+        return read_stored(kind, self.read(name), self.folder / name)
 
     def read(self, name: str) -> bytes:
         """One of the run's files, as the run wrote it."""
@@ -42,7 +68,7 @@ class StoredRun:
 
 def last_run(trail: Trail) -> StoredRun | None:
     """None if there is no run yet, or if the last one's manifest is not sound."""
-    entry = next(reversed(trail.entries("run")), None)
+    entry = trail.current_run
     manifest = trail.manifest(entry) if entry else None
     return StoredRun(trail.path(f"runs/{manifest.run}"), manifest) if manifest else None
 
@@ -50,7 +76,7 @@ def last_run(trail: Trail) -> StoredRun | None:
 def open_run(path: Path) -> StoredRun:
     """The run in this folder. An output folder stands for its last run."""
     if (path / MANIFEST).is_file():
-        return StoredRun(path, parse_stored(Manifest, (path / MANIFEST).read_bytes(), path / MANIFEST))
+        return StoredRun(path, read_stored(Manifest, (path / MANIFEST).read_bytes(), path / MANIFEST))
     if run := last_run(Trail(path)):
         return run
     raise InputError(f"{path}: no run here. Give a folder under runs/, or an output folder for its last run.")

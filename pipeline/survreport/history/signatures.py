@@ -1,7 +1,10 @@
 """Signatures by SSH keys, made and checked by OpenSSH's `ssh-keygen`."""
 
+import base64
+import hashlib
 import shutil
 import subprocess
+from datetime import datetime
 from pathlib import Path
 
 from survreport.errors import InputError
@@ -20,7 +23,7 @@ def names(entry: Entry) -> tuple[str, str]:
 
 
 def statement(signing: Entry, manifest: str) -> bytes:
-    fields = signing.model_dump(include={"run", "meaning", "time", "user", "reason"})
+    fields = signing.model_dump(include={"format", "run", "meaning", "time", "user", "reason"})
     return Statement(manifest=manifest, log=signing.previous, **fields).model_dump_json(indent=2).encode() + b"\n"
 
 
@@ -40,9 +43,21 @@ def signing_key(content: bytes, signature: Path) -> str | None:
     return None if done.returncode else done.stdout.decode().partition(" with ")[2].strip()
 
 
-def signer(content: bytes, signature: Path, allowed_signers: Path) -> str | None:
-    """Whom the list names as the holder of the signing key, if it allows that key to sign runs."""
-    files = "-f", allowed_signers, "-s", signature
+def fingerprint(signature: bytes) -> str:
+    """Of the key that a signature carries, as ssh-keygen prints it; empty for a damaged one. Nothing is checked."""
+    try:
+        # "SSHSIG", a version and the key's length take 6, 4 and 4 bytes (PROTOCOL.sshsig of OpenSSH).
+        packed = base64.b64decode(signature.split(b"-----")[2])
+    except (ValueError, IndexError):
+        return ""
+    key = packed[14 : 14 + int.from_bytes(packed[10:14])]
+    return f"SHA256:{base64.b64encode(hashlib.sha256(key).digest()).decode().rstrip('=')}"
+
+
+def signer(content: bytes, signature: Path, allowed_signers: Path, time: datetime) -> str | None:
+    """Whom the list names as the holder of the signing key, if it allowed that key to sign runs at that time."""
+    # In local time, which alone OpenSSH reads before version 9.1.
+    files = "-f", allowed_signers, "-s", signature, f"-Overify-time={time.astimezone():%Y%m%d%H%M%S}"
     for principal in _keygen("find-principals", *files).stdout.decode().splitlines():
         if not _keygen("verify", "-n", NAMESPACE, "-I", principal, *files, given=content).returncode:
             return principal

@@ -1,5 +1,6 @@
 """Each input's bytes, kept under private/ once for each content."""
 
+import os
 from collections.abc import Mapping
 
 from survreport.data.inputs import Input
@@ -21,6 +22,8 @@ def store(writer: Writer, provenance: Provenance, inputs: Mapping[str, Input]) -
 
 def restore(trail: Trail, provenance: Provenance) -> dict[str, Input] | None:
     """A run's inputs as they were analysed, or None if a snapshot is missing or was changed."""
+    if not os.access(trail.root / PRIVATE, os.R_OK):
+        return None
     inputs = {}
     for role, stored in provenance.inputs.items():
         content = trail.intact(name_of(stored), stored.sha256)

@@ -8,6 +8,7 @@ from functools import reduce
 import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
+from pandas.util import hash_array
 
 from survreport.arrays import Flags, Floats, Ints
 from survreport.data import arrow
@@ -86,14 +87,16 @@ def _sums(groups: Ints, values: NDArray[np.integer]) -> NDArray[np.integer]:
 
 
 def _whole(cohort: Cohort, fields: dict[str, str]) -> Hashes:
-    return reduce(lambda so_far, name: _mixed(so_far + _field(cohort, name)), fields, np.zeros(len(cohort), np.uint64))
+    return reduce(
+        lambda so_far, name: hash_array(so_far + _field(cohort, name)), fields, np.zeros(len(cohort), np.uint64)
+    )
 
 
 def _field(cohort: Cohort, name: str) -> Hashes:
     if name == FOLLOW_UP:
         timing = (cohort.entry, cohort.cause, cohort.state_after)
         parts = (_numbers(values) for values in timing if values is not None)
-        return reduce(lambda so_far, part: _mixed(so_far) + part, parts, _numbers(cohort.time))
+        return reduce(lambda so_far, part: hash_array(so_far) + part, parts, _numbers(cohort.time))
     values, variable = cohort.values[name], cohort.variables[name]
     if not variable.is_factor:
         return _numbers(values)
@@ -105,11 +108,4 @@ def _field(cohort: Cohort, name: str) -> Hashes:
 
 def _numbers(values: Floats | Ints) -> Hashes:
     """Every NaN is one value, and so are both zeros."""
-    return _mixed(np.where(np.isnan(values), np.nan, values + 0.0).view(np.uint64))
-
-
-def _mixed(bits: Hashes) -> Hashes:
-    """The finaliser of SplitMix64, after which each bit depends on all."""
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return bits ^ (bits >> np.uint64(31))
+    return hash_array(np.where(np.isnan(values), np.nan, values + 0.0))

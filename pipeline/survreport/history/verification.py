@@ -6,18 +6,27 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from survreport.history import hashes, signatures
-from survreport.history.folder import ATTRIBUTES, LOCK, MANIFEST, PRIVATE, STAGING, Trail, superseded
+from survreport.history import hashes, latest, signatures
+from survreport.history.events import signatures_by_run
+from survreport.history.folder import ATTRIBUTES, LATEST, LOCK, MANIFEST, PAGES, PRIVATE, STAGING, Trail, superseded
 from survreport.history.formats import Entry, Manifest
+from survreport.history.litter import is_litter
 from survreport.history.log import HEAD, LOG
+from survreport.history.private import HELD, held_runs
+from survreport.history.signers import Signers
+from survreport.results.run import keys_in_several_roles
 
-# Left by the lock, by version control and by file browsers.
-NOT_OF_THE_TRAIL = {LOCK, STAGING, ATTRIBUTES, ".git", ".gitignore", ".DS_Store", "Thumbs.db"}
+# Left by the lock and by version control.
+NOT_OF_THE_TRAIL = {LOCK, STAGING, ATTRIBUTES, ".git", ".gitignore"}
+MOST_NAMED = 5
 
 
 @dataclass
 class Verification:
-    """True if nothing is wrong. `left_out` says what could not be checked; `head` is the last entry's hash."""
+    """True if nothing is wrong. `head` is the last entry's hash.
+
+    `left_out` says what could not be checked, and `warnings` what is unaltered and yet must be known.
+    """
 
     entries: int
     head: str
@@ -25,22 +34,24 @@ class Verification:
     files: int = 0
     left_out: list[str] = field(default_factory=list)
     signatures: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
     def __bool__(self) -> bool:
         return not self.faults
 
 
-def verify(trail: Trail, head: str | None = None, allowed_signers: Path | None = None) -> Verification:
+def verify(trail: Trail, head: str | None = None, allowed_signers: Signers | None = None) -> Verification:
     """`head` is an earlier verification's, kept elsewhere."""
     entries = trail.chain.entries
     found = Verification(len(entries), entries[-1].hash if entries else "", list(trail.chain.faults))
     if head is not None and head.strip().lower() not in {entry.hash for entry in entries}:
         found.faults.append(f"{LOG}: no entry has the hash {head}. The log was cut short or rewritten.")
-    if not trail.exists and any(trail.root.glob("runs/*")):
+    if not trail.exists:
         found.faults.append(f"{LOG} and {HEAD} are missing.")
         return found
     _check_files(trail, found)
     _check_signatures(trail, allowed_signers, found)
+    found.warnings += (*_rows_outside_private(trail), *_shared_keys(trail))
     return found
 
 
@@ -58,13 +69,10 @@ def _check_files(trail: Trail, found: Verification) -> None:
             expected.pop(name, None)
         expected |= _files_of(trail, entry)
     present = _present(trail)
-    if not os.access(trail.root / PRIVATE, os.R_OK) and (private := [n for n in expected if n.startswith(PRIVATE)]):
-        found.left_out.append(
-            f"{PRIVATE}/ is absent or not yours to read, so its data snapshots and residuals ({len(private):,} files) "
-            "were not checked."
-        )
-        for name in private:
-            del expected[name]
+    _leave_out_private(trail, expected, present, found)
+    _leave_out_pages(trail, expected, present, found)
+    if litter := sorted(name for name in present.keys() - expected.keys() if is_litter(name)):
+        found.left_out.append(f"Other programs' files were passed over: {_some(litter)}.")
     if trail.unfinished:
         found.left_out.append(f"A command was stopped as it stored its entry; the next will move it out of {STAGING}/.")
     # Without its manifest nothing can be said of a run's other files.
@@ -76,6 +84,58 @@ def _check_files(trail: Trail, found: Verification) -> None:
     present = {name: path for name, path in present.items() if name in expected or not name.startswith(unknown)}
     found.files = len(expected)
     found.faults += _compare(expected, present)
+
+
+def _leave_out_private(trail: Trail, expected: dict[str, str], present: dict[str, str], found: Verification) -> None:
+    """Those of the runs that were made in another copy of the folder."""
+    held = held_runs(trail)
+    elsewhere = [run for run in trail.manifests if run not in held]
+    due = {name for run in held & trail.manifests.keys() for name in trail.manifests[run].private}
+    absent = {name for run in elsewhere for name in trail.manifests[run].private} - due - present.keys()
+    for name in absent:
+        del expected[name]
+    if absent and not held:
+        found.left_out.append(
+            f"{PRIVATE}/ is absent or not yours to read, so its data snapshots and residuals ({len(absent):,} files) "
+            "were not checked."
+        )
+    elif absent:
+        found.left_out.append(
+            f"This copy never held the files under {PRIVATE}/ of these runs, so those ({len(absent):,}) were not "
+            f"checked: {_some(elsewhere)}."
+        )
+
+
+def _leave_out_pages(trail: Trail, expected: dict[str, str], present: dict[str, str], found: Verification) -> None:
+    """Those that were moved away, or were open when they should have been replaced. An edited one is a fault."""
+    for name in PAGES:
+        own = hashes.of_file(Path(present[name])) if name in present else None
+        if own != expected.get(name) and (own is None or own in latest.versions(trail, name)):
+            state = "missing" if own is None else "out of date"
+            found.warnings.append(f"{name} is {state}. It only repeats what the trail holds; the next run renews it.")
+            expected.pop(name, None)
+            present.pop(name, None)
+
+
+def _rows_outside_private(trail: Trail) -> Iterator[str]:
+    if runs := [entry.run for entry in trail.chain.entries if entry.holds_rows]:
+        yield (
+            "Do NOT share these runs, nor this folder with them in it. Release 0.1.0 wrote values of single subjects "
+            f"outside {PRIVATE}/, in results.json, the figures and the reports: {', '.join(runs)}."
+        )
+        reported = [entry for entry in trail.entries("run") if LATEST.keys() & entry.files.keys()]
+        if reported and reported[-1].holds_rows:
+            yield "Do NOT share latest.*, which is the report of such a run."
+
+
+def _shared_keys(trail: Trail) -> Iterator[str]:
+    for run, signed in signatures_by_run(trail, trail.chain.entries).items():
+        for key, meanings in keys_in_several_roles(signed).items():
+            yield f"{run}: one key signed in several roles ({', '.join(meanings)}): {key}."
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:MOST_NAMED]) + (f" and {len(names) - MOST_NAMED:,} more" if names[MOST_NAMED:] else "")
 
 
 def _files_of(trail: Trail, entry: Entry) -> dict[str, str]:
@@ -94,7 +154,7 @@ def _present(trail: Trail) -> dict[str, str]:
             # An entry replaces only pages, which lie at the top, so nothing staged can stand in for a run's file.
             if name not in present or "/" not in name:
                 present[name] = path
-    return {name: path for name, path in present.items() if name not in (LOG, HEAD)}
+    return {name: path for name, path in present.items() if name not in (LOG, HEAD, HELD)}
 
 
 def _walk(folder: Path | str, prefix: str) -> Iterator[tuple[str, str]]:
@@ -120,11 +180,11 @@ def _compare(expected: dict[str, str], present: dict[str, str]) -> list[str]:
         differing = [name for part in threads.map(changed, (both[i::shares] for i in range(shares))) for name in part]
     faults = [f"{name} was changed." for name in differing]
     faults += [f"{name} is missing." for name in expected if name not in present]
-    faults += [f"{name} was added." for name in present if name not in expected]
+    faults += [f"{name} was added." for name in present if name not in expected and not is_litter(name)]
     return sorted(faults)
 
 
-def _check_signatures(trail: Trail, allowed_signers: Path | None, found: Verification) -> None:
+def _check_signatures(trail: Trail, allowed_signers: Signers | None, found: Verification) -> None:
     signings = trail.entries("signature")
     if signings and not signatures.available():
         missing = "ssh-keygen is not on the PATH, so the signatures were not checked."
@@ -139,10 +199,13 @@ def _check_signatures(trail: Trail, allowed_signers: Path | None, found: Verific
         if key is None:
             found.faults.append(f"{name}: the signature does not fit run {entry.run} and the log before it.")
             continue
-        signer = signatures.signer(statement, trail.path(name), allowed_signers) if allowed_signers else entry.user
-        if signer is None:
-            found.faults.append(f"{name}: made with {key}, which {allowed_signers} does not allow.")
-            continue
+        signer: str | None = entry.user
+        if allowed_signers:
+            signer = signatures.signer(statement, trail.path(name), allowed_signers.copy, entry.time)
+            if signer is None:
+                day = f"{entry.time:%Y-%m-%d}"
+                found.faults.append(f"{name}: made with {key}, which {allowed_signers.file} does not allow on {day}.")
+                continue
         found.signatures.append(f"{entry.run}: {entry.meaning}, by {signer}, {entry.time:%Y-%m-%d %H:%M} UTC, {key}")
     if signings and not allowed_signers:
         found.left_out.append("Who holds each signing key was not checked. Give --allowed-signers to check it.")

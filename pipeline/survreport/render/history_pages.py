@@ -1,6 +1,5 @@
 """The pages about runs rather than of them: an output folder's index, a batch's, and their text for a terminal."""
 
-import math
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,55 +9,114 @@ from typing import TYPE_CHECKING
 from jinja2 import Environment
 
 from survreport.render.environment import environment
+from survreport.render.estimate_plot import plot
+from survreport.report_formats import REPORT_FORMATS
 from survreport.results.run import BatchRow, Changes, Estimate, Event
 
 if TYPE_CHECKING:
     from lxml.html import HtmlElement
 
 BATCH_MARK = b'<meta name="generator" content="survreport batch">'
-MOST_PLOTS = 4
-MOST_LABELLED_RUNS = 8
-# The area within the axes, in the units of the drawing's viewBox.
-LEFT, RIGHT, TOP, BOTTOM = 56, 790, 10, 170
-RATIO_TICKS = (0.01, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 10, 20, 50, 100)
+MOST_ESTIMATES = 4
+FILE_LABELS = {format.file: format.label for format in REPORT_FORMATS.values()} | {"results.csv": "CSV"}
 
 
 @dataclass(frozen=True)
-class Point:
+class LogLine:
+    """`estimate` is this run's counterpart of the latest run's first one. `links` has addresses by their labels."""
+
     event: Event
-    estimate: Estimate
-    x: float
-    y: float
-    lower: float
-    upper: float
-    labelled: bool
+    estimate: Estimate | None
+    links: dict[str, str]
 
 
 @dataclass(frozen=True)
-class Plot:
-    """One estimate over the runs. `ticks` gives each tick's height by its value."""
+class Log:
+    main: Estimate | None
+    lines: list[LogLine]
+    any_doubtful: bool
 
-    points: list[Point]
-    ticks: dict[float, float]
+
+@dataclass(frozen=True)
+class BatchLine:
+    """`more` counts the estimates beyond those that are shown."""
+
+    row: BatchRow
+    estimates: tuple[Estimate, ...]
+    more: int
+    links: dict[str, str]
 
 
 def index_page(events: Sequence[Event]) -> str:
-    runs = [event for event in events if event.summary]
-    latest = runs[-1].summary.estimates if runs and runs[-1].summary else ()
-    plots = [plot for estimate in latest[:MOST_PLOTS] if (plot := _plot(runs, estimate))]
-    return _render("index.html", events=events, runs=runs, plots=plots, left=LEFT, right=RIGHT, bottom=BOTTOM)
+    runs = _current_runs(events)
+    latest = runs[-1] if runs else None
+    estimates = latest.summary.estimates[:MOST_ESTIMATES] if latest and latest.summary else ()
+    attempts = [event for event in events if event.kind in ("run", "skipped", "failed")]
+    return _render(
+        "index.html",
+        runs=sum(event.kind == "run" for event in events),
+        latest=latest,
+        links=_links(f"runs/{latest.run}", latest.reports) if latest else {},
+        failure=attempts[-1] if attempts and attempts[-1].kind == "failed" else None,
+        holding_rows=sum(event.holds_rows for event in events),
+        plots=list(filter(None, (plot(runs, estimate) for estimate in estimates))),
+        signed=[event for event in reversed(events) if event.signatures],
+        log=_log(events, linked=True),
+    )
 
 
-def batch_page(rows: Sequence[BatchRow]) -> str:
-    return _render("batch.html", rows=rows)
+def batch_page(rows: Sequence[BatchRow], earlier: Sequence[BatchRow]) -> str:
+    """`earlier` are the folder's other analyses."""
+    finished, finished_earlier = (sum(not row.failed for row in some) for some in (rows, earlier))
+    return _render(
+        "batch.html",
+        lines=list(map(_batch_line, rows)),
+        earlier=list(map(_batch_line, earlier)),
+        analyses=len(rows) + len(earlier),
+        finished=finished,
+        several=finished + finished_earlier > 1,
+        any_unchanged=any(row.status == "unchanged" for row in rows),
+        any_doubtful=any(row.summary and row.summary.read_with_care for row in (*rows, *earlier)),
+        failed=[row.name for row in rows if row.failed],
+    )
 
 
 def history_text(events: Sequence[Event]) -> str:
-    return _as_text(_render("log.html", events=events))
+    return _as_text(_render("log.html", log=_log(events, linked=False)))
 
 
 def changes_text(changes: Changes) -> str:
     return _as_text(_render("diff.html", changes=changes))
+
+
+def _current_runs(events: Sequence[Event]) -> list[Event]:
+    return [event for event in events if event.summary and event.detail != "overtaken"]
+
+
+def _log(events: Sequence[Event], linked: bool) -> Log:
+    """Newest first and with links on the index page, oldest first on a terminal."""
+    summaries = [event.summary for event in reversed(_current_runs(events)) if event.summary]
+    main = next((summary.estimates[0] for summary in summaries if summary.estimates), None)
+    lines = [
+        LogLine(
+            event,
+            event.summary.like(main) if event.summary and main else None,
+            _links(f"runs/{event.run}", event.reports) if event.summary and linked else {},
+        )
+        for event in (reversed(events) if linked else events)
+    ]
+    return Log(main, lines, any(event.summary and event.summary.read_with_care for event in events))
+
+
+def _batch_line(row: BatchRow) -> BatchLine:
+    if row.summary is None:
+        return BatchLine(row, (), 0, {})
+    shown, rest = row.summary.estimates[:MOST_ESTIMATES], row.summary.estimates[MOST_ESTIMATES:]
+    return BatchLine(row, shown, len(rest), _links(f"{row.name}/runs/{row.run}", row.reports))
+
+
+def _links(folder: str, reports: tuple[str, ...]) -> dict[str, str]:
+    return {FILE_LABELS[file]: f"{folder}/{file}" for file in (*reports, "results.csv")}
 
 
 def _render(name: str, **data: object) -> str:
@@ -68,41 +126,6 @@ def _render(name: str, **data: object) -> str:
 @cache
 def _environment() -> Environment:
     return environment()
-
-
-def _plot(runs: list[Event], of: Estimate) -> Plot | None:
-    found = [
-        (place, event, estimate, estimate.value)
-        for place, event in enumerate(runs)
-        if event.summary and (estimate := event.summary.like(of)) and isinstance(estimate.value, float)
-    ]
-    if not found:
-        return None
-    drawn = [end for _, _, e, _ in found for end in (e.value, e.lower, e.upper) if isinstance(end, float)]
-    choices = RATIO_TICKS if of.is_ratio else tuple(tenths / 10 for tenths in range(11))
-    null = 1 if of.is_ratio else 0.5
-    low = max((tick for tick in choices if tick < min(null, *drawn)), default=choices[0])
-    high = min((tick for tick in choices if tick > max(null, *drawn)), default=choices[-1])
-    scale = math.log if of.is_ratio else float
-
-    def height(value: object, otherwise: float = 0) -> float:
-        within = min(max(value if isinstance(value, float | int) else otherwise, low), high)
-        return round(BOTTOM - (BOTTOM - TOP) * (scale(within) - scale(low)) / (scale(high) - scale(low)), 1)
-
-    step, every = (RIGHT - LEFT) / len(runs), math.ceil(len(runs) / MOST_LABELLED_RUNS)
-    points = [
-        Point(
-            event,
-            estimate,
-            round(LEFT + (place + 0.5) * step, 1),
-            height(value),
-            height(estimate.lower, value),
-            height(estimate.upper, value),
-            labelled=place % every == every // 2,
-        )
-        for place, event, estimate, value in found
-    ]
-    return Plot(points, {tick: height(tick) for tick in choices if low <= tick <= high})
 
 
 def _as_text(markup: str) -> str:

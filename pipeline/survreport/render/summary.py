@@ -6,7 +6,7 @@ from survreport.render.labels import Labels
 from survreport.render.numbers import Formatter
 from survreport.render.words import words
 from survreport.results import Key, NotEstimable, Results
-from survreport.results.run import Estimate, Summary
+from survreport.results.run import Estimate, Summary, contrast_code
 from survreport.study.terms import Term, spelt
 
 MOST_HONEST_FIRST = ("external", "corrected", "apparent")
@@ -14,14 +14,16 @@ MOST_HONEST_FIRST = ("external", "corrected", "apparent")
 
 def summarise(results: Results) -> Summary:
     sample = results.by_key[Key("sample")]
-    return Summary(int(sample["subjects"]), int(sample["events"]), (*_concordance(results), *_ratios(results)))
+    estimates = (*_concordance(results), *_ratios(results))
+    failed = {finding.check for finding in results.findings if finding.failed}
+    return Summary(int(sample["subjects"]), int(sample["events"]), estimates, len(failed))
 
 
 def _concordance(results: Results) -> Iterator[Estimate]:
     for model in MOST_HONEST_FIRST:
         if "concordance" in (record := results.by_key.get(key := Key("performance", model), {})):
             lower, upper = (record.get(f"concordance_{side}", NotEstimable.UNDEFINED) for side in ("lower", "upper"))
-            yield Estimate(key, "concordance", model, record["concordance"], lower, upper)
+            yield Estimate(key, "concordance", model, record["concordance"], lower, upper, model)
             return
 
 
@@ -31,7 +33,11 @@ def _ratios(results: Results) -> Iterator[Estimate]:
     for key, record in results.by_key.items():
         if statistic in record and key[:2] == _source(results, key.term):
             label = f"{labels.term(key.term)}, {_contrast(labels, key)}"
-            yield Estimate(key, results.design.measure, label, record[statistic], record["lower"], record["upper"])
+            variable = labels.variables[key.variable]
+            reference = labels._reference(key.variable) if variable.is_factor else None
+            contrast = contrast_code(reference, variable.per, variable.log)
+            interval = record[statistic], record["lower"], record["upper"]
+            yield Estimate(key, results.design.measure, label, *interval, contrast)
 
 
 def _source(results: Results, term: Term) -> tuple[str, str] | None:

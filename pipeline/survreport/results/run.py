@@ -1,11 +1,14 @@
 """The circumstances of a run, as plain data: who made it from what, and how it differs from the run before."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
 from survreport.results.keys import Key
 from survreport.results.records import Value
+
+BatchStatus = Literal["done", "unchanged", "earlier", "refused", "error"]
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,11 @@ class SubjectChanges:
 
 @dataclass(frozen=True)
 class Estimate:
-    """A main estimate with its interval. `label` names the comparison, and `measure` the kind of ratio or index."""
+    """A main estimate with its interval. `label` names the comparison, and `measure` the kind of ratio or index.
+
+    `contrast` says in codes what it compares, so a new reference level or step makes another estimate of the same
+    key, while a new label does not.
+    """
 
     key: Key
     measure: str
@@ -72,15 +79,36 @@ class Estimate:
     value: Value
     lower: Value
     upper: Value
+    contrast: str = ""
 
     @property
     def is_ratio(self) -> bool:
         return self.measure != "concordance"
 
     @property
-    def identity(self) -> tuple[Key, str, str]:
-        """The label belongs to it, for a new reference level or unit makes another estimate of the same key."""
-        return self.key, self.measure, self.label
+    def kind(self) -> str:
+        return "ratio" if self.is_ratio else "index"
+
+    @property
+    def null(self) -> float:
+        return 1.0 if self.is_ratio else 0.5
+
+    @property
+    def is_known(self) -> bool:
+        return isinstance(self.value, float)
+
+    @property
+    def has_limits(self) -> bool:
+        return isinstance(self.lower, float) and isinstance(self.upper, float)
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        return self.key.term, self.key.level, self.measure, self.contrast
+
+
+def contrast_code(reference: str | None, per: float, log: bool) -> str:
+    """A factor's ratios are against its `reference` level; another variable's are for a step."""
+    return f"per {per:g}{' of the log' * log}" if reference is None else f"against {reference}"
 
 
 @dataclass(frozen=True)
@@ -90,6 +118,11 @@ class Summary:
     subjects: int
     events: int
     estimates: tuple[Estimate, ...]
+    failed_checks: int = 0
+
+    @property
+    def read_with_care(self) -> bool:
+        return self.failed_checks > 0
 
     def like(self, other: Estimate) -> Estimate | None:
         """This run's estimate of the same thing as another run's."""
@@ -102,6 +135,10 @@ class Move:
 
     before: Estimate | None
     after: Estimate | None
+
+    @property
+    def latest(self) -> Estimate | None:
+        return self.after or self.before
 
 
 @dataclass(frozen=True)
@@ -131,6 +168,13 @@ class Changes:
     software: tuple[Edit, ...]
     moves: tuple[Move, ...]
     flips: tuple[Flip, ...]
+
+    @property
+    def changed(self) -> list[str]:
+        """Which of the `data`, the `validation` data, the `study` and the `software` differ."""
+        data = self.new_data or self.subjects or (self.subjects is not None and self.subjects.regrouped)
+        differs = {"data": data, "validation": self.new_validation, "study": self.plan, "software": self.software}
+        return [what for what, found in differs.items() if found]
 
 
 @dataclass(frozen=True)
@@ -183,8 +227,28 @@ class RunInfo:
 
 
 @dataclass(frozen=True)
+class Signature:
+    """`key` is the fingerprint of the SSH key."""
+
+    meaning: str
+    user: str
+    time: datetime
+    key: str
+
+
+def keys_in_several_roles(signatures: Sequence[Signature]) -> dict[str, list[str]]:
+    """Of one run's signatures: each key that signed with more than one meaning, and those meanings."""
+    keys = dict.fromkeys(signature.key for signature in signatures if signature.key)
+    roles = {key: list(dict.fromkeys(each.meaning for each in signatures if each.key == key)) for key in keys}
+    return {key: meanings for key, meanings in roles.items() if len(meanings) > 1}
+
+
+@dataclass(frozen=True)
 class Event:
-    """One entry of the audit log, as the history shows it. `detail` is a signature's meaning or a kind of failure."""
+    """One entry of the audit log, as the history shows it.
+
+    `detail` is a signature's meaning, a kind of failure, or `overtaken`. A run that `holds_rows` must not be shared.
+    """
 
     number: int
     kind: str
@@ -196,6 +260,12 @@ class Event:
     title: str = ""
     summary: Summary | None = None
     reports: tuple[str, ...] = ()
+    signatures: tuple[Signature, ...] = ()
+    holds_rows: bool = False
+
+    @property
+    def shared_keys(self) -> dict[str, list[str]]:
+        return keys_in_several_roles(self.signatures)
 
 
 @dataclass(frozen=True)
@@ -203,7 +273,7 @@ class BatchRow:
     """How one study of a batch ended. `name` is its output folder within the batch's, and `run` its run's name."""
 
     name: str
-    status: Literal["done", "unchanged", "refused", "error"]
+    status: BatchStatus
     # For the terminal alone: it may quote the data.
     message: str = ""
     run: str = ""

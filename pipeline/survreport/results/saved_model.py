@@ -61,7 +61,7 @@ class Baseline(Part):
 class SavedModel(Part):
     """The score is `intercept` plus each coefficient times its column; it is zero for the mean of the columns."""
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     outcome: str
     family: str
     link: Link

@@ -1,10 +1,9 @@
-"""All that a run found, and its saved form, results.json."""
+"""All that one analysis found."""
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict
 
 from survreport.results.description import Description
 from survreport.results.design import Design, LeftOut
@@ -18,7 +17,6 @@ from survreport.study import Study
 class Results(BaseModel):
     model_config = ConfigDict(frozen=True)
 
-    format: Literal[1] = 1
     study: Study
     description: Description
     design: Design
@@ -30,15 +28,6 @@ class Results(BaseModel):
     saved_model: SavedModel | None = None
     left_out: tuple[LeftOut, ...] = ()
 
-    @model_validator(mode="before")
-    @classmethod
-    def _from_format_1(cls, stored: Any) -> Any:
-        if "design" in stored:
-            return stored
-        features = ["competing"] * (len(stored["description"]["causes"]) > 1)
-        design = {"model": stored["study"].get("model", "cox"), "features": features}
-        return stored | {"design": design, "model_terms": list(stored["models"].values())}
-
     @cached_property
     def models(self) -> dict[ModelName, ModelTerms]:
         return {model.name: model for model in self.model_terms}
@@ -48,10 +37,6 @@ class Results(BaseModel):
         """Without the records of declared levels that have no rows. A report mentions such a level just once."""
         empty = {(name, code) for name, info in self.description.variables.items() for code in info.empty_levels}
         return {each.key: each.values for each in self.numbers if (each.key.term, each.key.level) not in empty}
-
-    def as_json(self) -> bytes:
-        """The content of results.json, whose study has the keys that a study file has."""
-        return self.model_dump_json(by_alias=True).encode()
 
     def rows(self) -> Iterator[tuple[Key, str, Value]]:
         """Each number with its key and the name of its statistic, in the order of the analysis."""

@@ -1,23 +1,25 @@
 """Many studies at once, each a task for the executor and each with a trail of its own."""
 
-import os
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, as_completed
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from survreport.errors import InputError
+from survreport.errors import InputError, WorkerLost
 from survreport.history.events import reports
 from survreport.history.folder import Trail, check_is_outside_trails
+from survreport.history.log import LOG
 from survreport.history.runs import open_run
 from survreport.render.history_pages import BATCH_MARK, batch_page
-from survreport.results.run import BatchRow
+from survreport.results.run import BatchRow, BatchStatus
 from survreport.runner.executors import open_executor
 from survreport.runner.places import OUTPUTS, named
 from survreport.runner.progress import Progress, Silence
 from survreport.runner.request import Request, choose_formats
 from survreport.runner.run import execute, failure_logged
+from survreport.runner.whole_files import replacing
 from survreport.study.files import AnyPath, as_path
 from survreport.study.loading import read_study
 from survreport.study.matrix import expand
@@ -68,10 +70,25 @@ def batch(
         progress.advance(done, len(requests))
     ended = [row for row in rows.values() if row]
     out.mkdir(parents=True, exist_ok=True)
-    part = out / f".index-{os.getpid()}.html"
-    part.write_text(batch_page(ended), encoding="utf-8")
-    part.replace(index)
+    with replacing(index) as draft:
+        draft.write_text(batch_page(ended, list(_earlier_rows(out, rows))), encoding="utf-8")
     return ended
+
+
+def _earlier_rows(out: Path, own: Collection[str]) -> Iterator[BatchRow]:
+    """The other analyses that have run in this folder, a matrix's one level down, as their own trails tell."""
+    for log in sorted((*out.glob(f"[!.]*/{LOG}"), *out.glob(f"[!.]*/*/{LOG}"))):
+        name, trail = log.parent.relative_to(out).as_posix(), Trail(log.parent)
+        if name in own:
+            continue
+        try:
+            attempts = [entry for entry in trail.chain.entries if entry.kind in ("run", "skipped", "failed")]
+            if attempts and attempts[-1].failure:
+                yield BatchRow(name, "refused" if attempts[-1].failure == "refused" else "error")
+            elif attempts:
+                yield _with_run(name, "earlier", log.parent)
+        except (InputError, OSError):
+            yield BatchRow(name, "error")
 
 
 def _outcomes(requests: dict[str, Request], jobs: int | None, scheduler: str | None) -> Iterator[BatchRow]:
@@ -79,7 +96,7 @@ def _outcomes(requests: dict[str, Request], jobs: int | None, scheduler: str | N
     if that breaks too, one each, where a study can harm only itself."""
     waiting = dict(requests)
     for _ in range(SHARED_POOLS):
-        with open_executor(jobs, scheduler) as executor:
+        with suppress(WorkerLost), open_executor(jobs, scheduler) as executor:
             names = {executor.submit(_run_one, name, request): name for name, request in waiting.items()}
             for future in as_completed(names):
                 if not isinstance(future.exception(), BrokenExecutor):
@@ -96,6 +113,8 @@ def _row(name: str, future: Future[BatchRow]) -> BatchRow:
     error = future.exception()
     if error is None:
         return future.result()
+    if isinstance(error, BrokenExecutor):
+        return BatchRow(name, "error", "Its worker process was killed, most likely for want of memory.")
     if isinstance(error, InputError):
         return BatchRow(name, "refused", str(error))
     return BatchRow(name, "error", f"{type(error).__name__}: {error}")
@@ -103,6 +122,9 @@ def _row(name: str, future: Future[BatchRow]) -> BatchRow:
 
 def _run_one(name: str, request: Request) -> BatchRow:
     finished = execute(request, partial(open_executor, 1, None), Silence())
-    manifest = open_run(finished.folder).manifest
-    found = manifest.run, manifest.title, manifest.summary, reports(manifest)
-    return BatchRow(name, "unchanged" if finished.skipped else "done", "", *found)
+    return _with_run(name, "unchanged" if finished.skipped else "done", finished.folder)
+
+
+def _with_run(name: str, status: BatchStatus, folder: Path) -> BatchRow:
+    manifest = open_run(folder).manifest
+    return BatchRow(name, status, "", manifest.run, manifest.title, manifest.summary, reports(manifest))

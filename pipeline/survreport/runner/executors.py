@@ -3,20 +3,15 @@
 BLAS keeps to one thread everywhere, so that sums are taken in one order and results never depend on the executor.
 """
 
-import multiprocessing
 import os
-import signal
-import sys
-import threading
-import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import partial
-from typing import Any, ParamSpec, TypeVar
+from typing import ParamSpec, TypeVar
 
-from survreport.errors import InputError
+from survreport.errors import InputError, WorkerLost
 from survreport.runner import ONE_BLAS_THREAD
+from survreport.runner.workers import open_workers
 
 Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
@@ -43,20 +38,27 @@ def open_executor(jobs: int | None = None, scheduler: str | None = None, rows: i
     """`jobs` local workers for a cohort of so many `rows`, by default one for each core; or a Dask scheduler's."""
     if jobs is not None and jobs < 1:
         raise InputError(f"--jobs is {jobs}. Give 1 or more.")
+    with one_blas_thread(), _choose(jobs, scheduler, rows) as executor:
+        try:
+            yield executor
+        except BrokenExecutor:
+            raise WorkerLost from None
+
+
+def _choose(jobs: int | None, scheduler: str | None, rows: int) -> AbstractContextManager[Executor]:
+    if scheduler:
+        return _cluster(scheduler)
     jobs = jobs or usable_cores()
-    with one_blas_thread():
-        if scheduler:
-            with _cluster(scheduler) as executor:
-                yield executor
-        elif jobs == 1:
-            yield Inline()
-        else:
-            with _local_workers(jobs, rows) as executor:
-                yield executor
+    if jobs == 1:
+        return Inline()
+    return _threads(jobs) if rows >= THREADS_FROM else open_workers(jobs)
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    """Within a container's limit."""
+    import loky
+
+    return loky.cpu_count()
 
 
 def one_blas_thread() -> AbstractContextManager[object]:
@@ -70,45 +72,18 @@ def one_blas_thread() -> AbstractContextManager[object]:
 
 
 @contextmanager
-def _local_workers(jobs: int, rows: int) -> Iterator[Executor]:
-    """Tasks still waiting at the end are abandoned, so that an error or Ctrl-C is not held up by them."""
-    pool: Any
-    if rows >= THREADS_FROM:
-        pool = ThreadPoolExecutor(jobs)
-        abandon = partial(pool.shutdown, cancel_futures=True)
-    elif sys.platform == "linux" and threading.active_count() == 1:
-        # A fork has nothing to import, but is safe only here: not on macOS, nor among a notebook's threads.
-        pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), _follow_parent, (os.getpid(),))
-        abandon = partial(pool.shutdown, cancel_futures=True)
-    else:
-        import loky
-
-        pool = loky.ProcessPoolExecutor(jobs, initializer=_follow_parent, initargs=(os.getpid(),), env=ONE_BLAS_THREAD)
-        abandon = partial(pool.shutdown, kill_workers=True)
+def _threads(jobs: int) -> Iterator[Executor]:
+    pool = ThreadPoolExecutor(jobs)
     try:
         yield pool
     finally:
-        abandon()
-
-
-def _follow_parent(parent: int) -> None:
-    """Make this worker end when its parent does, even by SIGKILL."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.1)
-        os._exit(1)
-
-    # Ctrl-C and a service manager's stop reach the workers too. They end at once, and leave the rest to the parent.
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, signal.SIG_DFL)
-    threading.Thread(target=watch, daemon=True).start()
+        pool.shutdown(cancel_futures=True)
 
 
 @contextmanager
 def _cluster(address: str) -> Iterator[Executor]:
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
         from distributed.comm.addressing import resolve_address
     except ImportError:
         raise InputError("--scheduler needs Dask. Install survreport with its `cluster` extra.") from None
@@ -118,7 +93,10 @@ def _cluster(address: str) -> Iterator[Executor]:
         raise InputError(f"No Dask scheduler answers at {address}: {error}. Start one, or mend the address.") from None
     with client, client.get_executor(pure=False) as executor:
         client.run(_limit_blas)
-        yield executor
+        try:
+            yield executor
+        except KilledWorker:
+            raise WorkerLost from None
 
 
 def _limit_blas() -> None:

@@ -14,10 +14,11 @@ from survreport.history.formats import Check, Selftest
 from survreport.history.provenance import package_hash, versions
 from survreport.history.verification import verify
 from survreport.render.pdf import unavailable
+from survreport.report_formats import REPORT_FORMATS
 from survreport.runner.executors import open_executor
 from survreport.runner.progress import Progress, Silence
 from survreport.runner.reproduction import reproduce, values_by_key
-from survreport.runner.request import FORMATS, Request
+from survreport.runner.request import Request
 from survreport.runner.run import execute
 from survreport.study.files import AnyPath, as_path
 
@@ -32,7 +33,7 @@ def selftest(out: AnyPath | None = None, *, progress: Progress | None = None) ->
     studies = Path(str(files("survreport.configs") / "selftest"))
     with (studies / "answers.csv").open(encoding="utf-8", newline="") as file:
         answers = list(csv.DictReader(file))
-    formats = tuple(name for name in FORMATS if name != "pdf" or not unavailable())
+    formats = tuple(name for name in REPORT_FORMATS if name != "pdf" or not unavailable())
     checks: list[Check] = []
     with tempfile.TemporaryDirectory() as scratch:
         for name in dict.fromkeys(answer["study"] for answer in answers):

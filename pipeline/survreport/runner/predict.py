@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -22,6 +21,7 @@ from survreport.history.runs import open_run
 from survreport.render.tables import FORMULA, as_text
 from survreport.results.keys import at_text
 from survreport.results.saved_model import SavedModel
+from survreport.runner.whole_files import replacing
 from survreport.runner.withheld_levels import as_in_the_data
 from survreport.stages.prediction.scoring import Caveat, predictions
 from survreport.study.files import AnyPath, as_path
@@ -61,7 +61,7 @@ def predict(run: AnyPath, data: "AnyPath | DataFrame", out: AnyPath | None = Non
 
 def score(run: Path, data: "Path | DataFrame", out: Path | None) -> Scored:
     stored = open_run(run)
-    study, saved = stored.results.study, stored.results.saved_model
+    study, saved = stored.study, stored.saved_model
     if saved is None:
         cause = "could fit no model: see its report" if study.type == "prediction" else f"has `type: {study.type}`"
         raise InputError(f"{run}: only a prediction study saves a model, and this run {cause}.")
@@ -139,7 +139,5 @@ def _write(table: pa.Table, out: Path) -> None:
     first = table.column(0)
     if pa.types.is_string(first.type) and pc.any(pc.match_substring_regex(first, f"^({FORMULA.pattern})")).as_py():
         table = table.set_column(0, table.field(0), pa.array([text and as_text(text) for text in first.to_pylist()]))
-    with TemporaryDirectory(dir=out.resolve().parent) as folder:
-        draft = Path(folder, out.name)
+    with replacing(out) as draft:
         csv.write_csv(table.rename_columns(list(map(as_text, table.column_names))), draft)
-        draft.replace(out)

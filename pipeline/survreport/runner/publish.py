@@ -1,17 +1,17 @@
 """Writing a run: its results, the report made from them, its private files, its manifest and its entry."""
 
-import shutil
 from concurrent.futures import Executor, Future
 
 from survreport.data.loading import Dataset
-from survreport.history import hashes, snapshots
+from survreport.history import hashes, latest, snapshots
 from survreport.history.changes import compare
 from survreport.history.events import count_looks
-from survreport.history.folder import LATEST, MANIFEST, PRIVATE, Writer
-from survreport.history.formats import Analysed, Manifest
+from survreport.history.folder import MANIFEST, PRIVATE, Writer
+from survreport.history.formats import PRIMARY, Analysed, Manifest, StoredResults, StoredStudy
 from survreport.history.plan import last_lock, locked_plan
+from survreport.history.private import hold
 from survreport.history.provenance import fingerprint
-from survreport.history.runs import last_run
+from survreport.history.runs import STUDY, last_run
 from survreport.render.own_files import OwnFiles
 from survreport.render.replicate import r_names, replicate_script
 from survreport.render.subjects_page import subjects_page
@@ -25,6 +25,7 @@ from survreport.runner.progress import Steps
 from survreport.runner.request import Given, Request
 from survreport.runner.withheld_levels import write_withheld_levels
 from survreport.stages.context import Analysis
+from survreport.study.resolved import resolved
 
 
 class Publication:
@@ -32,7 +33,7 @@ class Publication:
 
     def __init__(self, writer: Writer, request: Request, given: Given, own: OwnFiles, steps: Steps) -> None:
         self.writer, self.request, self.given, self.own, self.steps = writer, request, given, own, steps
-        draft = writer.draft("run", **given.for_the_log(request))
+        draft = writer.draft("run", overtaken=given.is_overtaken(writer), **given.for_the_log(request))
         self.id = f"{draft.time:%Y%m%dT%H%M%S}.{draft.time.microsecond // 1000:03}Z-{fingerprint(given.provenance)}"
         self.draft = draft.model_copy(update={"run": self.id})
         self.folder = writer.stage(f"runs/{self.id}/{MANIFEST}").parent
@@ -67,19 +68,20 @@ class Publication:
             private=private,
         )
         files = self.writer.write(f"runs/{self.id}/{MANIFEST}", manifest.model_dump_json(indent=1).encode() + b"\n")
-        for latest, report in LATEST.items():
-            if report in manifest.outputs:
-                shutil.copyfile(self.folder / report, self.writer.stage(latest))
-                files[latest] = manifest.outputs[report]
+        if self.draft.overtaken:
+            self.steps.progress.say("A run on a newer study or newer data finished first, and stays the latest.")
+        else:
+            files |= latest.stage_copies(self.writer, manifest) or latest.stage_renewal(self.writer)
         commit_with_index(self.writer, self.draft, files, manifest)
         return self.id
 
     def _save_results(self, found: Results) -> Results:
         """Returns the results as read back, for every other output is made from what was saved."""
-        saved = found.as_json()
-        results = Results.model_validate_json(saved)
+        saved = StoredResults(analyses={PRIMARY: found}).as_json()
+        results = StoredResults.model_validate_json(saved).analyses[PRIMARY]
         (self.folder / "results.json").write_bytes(saved)
         (self.folder / "study.yaml").write_bytes(self.given.content)
+        (self.folder / STUDY).write_bytes(StoredStudy(study=resolved(self.given.study)).as_json())
         (self.folder / "replicate.R").write_bytes(replicate_script(results, f"../../{self.private}/rows.csv").encode())
         if results.saved_model:
             (self.folder / "model.json").write_bytes(results.saved_model.model_dump_json(indent=2).encode())
@@ -88,6 +90,7 @@ class Publication:
 
     def _save_private(self, results: Results, per_row: list[PerRow], dataset: Dataset) -> dict[str, str]:
         rows = self.writer.stage(f"{self.private}/rows.csv")
+        hold(self.writer, self.id)
         write_rows_for_r(dataset.cohort, r_names(results), rows)
         write_withheld_levels(dataset.cohort, rows.parent)
         for values in per_row:
@@ -96,8 +99,10 @@ class Publication:
         return files | snapshots.store(self.writer, self.given.provenance, self.given.inputs)
 
     def _circumstances(self, results: Results, summary: Summary, dataset: Dataset, cohort: Analysed) -> RunInfo:
-        provenance, earlier = self.given.provenance, last_run(self.writer)
-        comparable = earlier is not None and earlier.holds("results.json")
+        study, provenance, earlier = self.given.study, self.given.provenance, last_run(self.writer)
+        changes = None
+        if earlier and all(map(earlier.holds, earlier.manifest.outputs.keys() & {"results.json", STUDY})):
+            changes = compare(earlier, study, {PRIMARY: results}, provenance, summary, lambda: dataset)
         return RunInfo(
             self.id,
             self.draft.time,
@@ -105,8 +110,8 @@ class Publication:
             self.draft.reason,
             provenance,
             looks=count_looks(self.writer.manifests.values(), provenance.input_hashes, cohort),
-            changes=compare(earlier, results, provenance, summary, lambda: dataset) if earlier and comparable else None,
-            plan=locked_plan(self.writer, results.study),
+            changes=changes,
+            plan=locked_plan(self.writer, study),
         )
 
     def _start_subjects_page(self, results: Results, analysis: Analysis, dataset: Dataset) -> Future[bytes] | None:

@@ -8,16 +8,17 @@ from pathlib import Path
 
 from survreport.data.loading import load
 from survreport.errors import InputError
+from survreport.history.formats import PRIMARY, StoredResults
 from survreport.history.provenance import describe, software_edits
 from survreport.history.runs import open_run
 from survreport.render.tables import write_results_csv
-from survreport.results import Results
 from survreport.results.run import Edit
 from survreport.runner.executors import open_executor
 from survreport.runner.progress import Progress, Steps
 from survreport.runner.stages import analyse
 from survreport.study.files import AnyPath, as_path
 from survreport.study.loading import parse_study
+from survreport.study.resolved import resolved
 
 KEY_COLUMNS = 6
 
@@ -42,11 +43,14 @@ def reproduce(run: AnyPath, *, jobs: int | None = None, progress: Progress | Non
     if inputs is None:
         raise InputError(f"{run}: its snapshots under private/ are missing or were changed. Use the original folder.")
     study = parse_study(content, "study.yaml")
+    if resolved(study) != stored.resolved:
+        study = stored.study  # a default has changed since
     dataset = load(study, inputs)
     with open_executor(jobs, rows=len(dataset.cohort)) as executor:
         found = analyse(study, dataset, executor, Steps(progress or Progress())).results()
     with tempfile.TemporaryDirectory() as scratch:
-        write_results_csv(Results.model_validate_json(found.as_json()), Path(scratch, "results.csv"))
+        saved = StoredResults.model_validate_json(StoredResults(analyses={PRIMARY: found}).as_json())
+        write_results_csv(saved.analyses[PRIMARY], Path(scratch, "results.csv"))
         now = Path(scratch, "results.csv").read_bytes()
     path = stored.folder / "results.csv"
     then = path.read_bytes() if path.is_file() else b""

@@ -2,12 +2,16 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from survreport.data.inputs import Input, gather
 from survreport.errors import InputError
+from survreport.history.folder import Trail
+from survreport.history.litter import is_litter
 from survreport.history.provenance import describe
+from survreport.report_formats import DEFAULT_FORMATS, REPORT_FORMATS
 from survreport.results.run import Provenance
 from survreport.runner.progress import Progress
 from survreport.study import Study
@@ -17,7 +21,6 @@ from survreport.study.loading import parse_study, read_study
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-FORMATS = ("html", "pdf", "docx")
 MOST_REPORT_FILE_BYTES = 10_000_000
 
 
@@ -43,29 +46,37 @@ class Given:
     inputs: dict[str, Input]
     report_files: dict[str, bytes]
     provenance: Provenance
+    read: datetime
 
     def for_the_log(self, request: Request) -> dict[str, object]:
         hashes = {"study": self.provenance.study, "inputs": self.provenance.input_hashes}
-        return {"reason": request.reason, "batch": request.batch, **hashes}
+        return {"reason": request.reason, "batch": request.batch, "read": self.read, **hashes}
+
+    def is_overtaken(self, trail: Trail) -> bool:
+        """Whether another run has since read another study or other data, and has finished already."""
+        own, now = (self.provenance.study, self.provenance.input_hashes), datetime.now(UTC)
+        since = (entry for entry in trail.chain.entries if entry.read and self.read < entry.read <= now)
+        return any((entry.study, entry.inputs) != own for entry in since)
 
 
 def read(request: Request) -> Given:
+    now = datetime.now(UTC)
     content = read_study(request.study) if request.content is None else request.content
     study = parse_study(content, request.study.name)
     inputs = gather(study, request.study.parent, request.data)
     report_files = read_report_files(study, request.study.parent)
-    return Given(content, study, inputs, report_files, describe(content, inputs, report_files))
+    return Given(content, study, inputs, report_files, describe(content, inputs, report_files), now)
 
 
 def choose_formats(asked: str | Iterable[str] | None, progress: Progress) -> tuple[str, ...]:
     """By default HTML, and PDF too where this system can make it."""
-    names = ("html", "pdf") if asked is None else asked.split(",") if isinstance(asked, str) else asked
+    names = DEFAULT_FORMATS if asked is None else asked.split(",") if isinstance(asked, str) else asked
     wanted = {name.strip().lower() for name in names}
     if wanted == {"none"}:
         return ()
-    if not wanted <= set(FORMATS):
-        found = ",".join(sorted(wanted))
-        raise InputError(f"--format is '{found}'. Give any of {', '.join(FORMATS)}, with commas between; or none.")
+    if not wanted <= set(REPORT_FORMATS):
+        found, known = ",".join(sorted(wanted)), ", ".join(REPORT_FORMATS)
+        raise InputError(f"--format is '{found}'. Give any of {known}, with commas between; or none.")
     if "pdf" in wanted:
         from survreport.render.pdf import unavailable
 
@@ -74,7 +85,7 @@ def choose_formats(asked: str | Iterable[str] | None, progress: Progress) -> tup
                 raise InputError(remedy)
             progress.say(f"The report will be in HTML alone. {remedy}")
             wanted.remove("pdf")
-    return tuple(name for name in FORMATS if name in wanted)
+    return tuple(name for name in REPORT_FORMATS if name in wanted)
 
 
 def read_report_files(study: Study, folder: Path) -> dict[str, bytes]:
@@ -85,5 +96,5 @@ def read_report_files(study: Study, folder: Path) -> dict[str, bytes]:
         if not templates.is_dir():
             raise InputError(f"{templates}: no such folder. Mend `report.templates` in the study.")
         own = sorted([*templates.glob("*.css"), *templates.glob("*.html"), *templates.glob("sections/*.html")])
-        paths |= {path.relative_to(templates).as_posix(): path for path in own}
+        paths |= {path.relative_to(templates).as_posix(): path for path in own if not is_litter(path.name)}
     return {name: read_bytes(path, MOST_REPORT_FILE_BYTES) for name, path in paths.items()}

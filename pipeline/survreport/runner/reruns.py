@@ -5,7 +5,8 @@ from survreport.history.folder import Trail
 from survreport.history.formats import Analysed
 from survreport.history.plan import last_lock
 from survreport.history.provenance import software_edits
-from survreport.history.runs import last_run
+from survreport.history.runs import STUDY, last_run
+from survreport.report_formats import REPORT_FORMATS
 from survreport.results.run import Provenance
 
 FIRST_RUN = "there is no earlier run"
@@ -20,7 +21,8 @@ def reasons_to_run(
         return ["the last run's manifest was changed" if trail.entries("run") else FIRST_RUN]
     before, lock = last.manifest, last_lock(trail)
     new_data = before.provenance.input_hashes != provenance.input_hashes and before.cohort != cohort
-    intact = all(map(last.holds, ("results.json", "results.csv", *reports(before))))
+    intact = all(map(last.holds, before.outputs.keys() & {"results.json", "results.csv", STUDY, *reports(before)}))
+    wanted = (REPORT_FORMATS[name].file for name in formats)
     reasons = {
         "the study changed": before.provenance.study != provenance.study,
         "the data changed": new_data,
@@ -30,5 +32,5 @@ def reasons_to_run(
     return [
         *(reason for reason, holds in reasons.items() if holds),
         *(f"{edit.key} changed" for edit in software_edits(before.provenance, provenance)),
-        *(f"the last run has no {name}" for suffix in formats if (name := f"report.{suffix}") not in before.outputs),
+        *(f"the last run has no {name}" for name in wanted if name not in before.outputs),
     ]

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from survreport.errors import InputError
-from survreport.history.folder import Trail, Writer, check_can_start, writing
+from survreport.history import latest
+from survreport.history.folder import INDEX, Trail, Writer, check_can_start, writing
 from survreport.history.formats import Analysed, Failure
 from survreport.runner.index import commit_with_index
 from survreport.runner.places import check_no_plan_is_missed
@@ -97,15 +98,17 @@ def _needless(
     for entry in writer.chain.entries:
         if request.batch and entry.batch == request.batch:
             return Finished(request.out / "runs" / entry.run, entry.kind == "skipped")
-    if not request.if_changed or reasons_to_run(writer, given.provenance, request.formats, cohort):
+    current = writer.current_run
+    if not (request.if_changed and current) or reasons_to_run(writer, given.provenance, request.formats, cohort):
         return None
-    run = writer.entries("run")[-1].run
+    run, renewed = current.run, latest.stage_renewal(writer)
     draft = writer.draft("skipped", run=run, **given.for_the_log(request))
     attempts = [entry.kind for entry in writer.chain.entries if entry.kind in ("run", "skipped", "failed")]
-    # The index is slow to make, and is out of date only if it warns of a failure.
-    if attempts[-1] == "failed":
-        commit_with_index(writer, draft, {})
+    index = next(entry.files[INDEX] for entry in reversed(writer.chain.entries) if INDEX in entry.files)
+    # The index is slow to make, so it is kept unless it warns of a failure or is not the one last written.
+    if attempts[-1] == "failed" or writer.intact(INDEX, index) is None:
+        commit_with_index(writer, draft, renewed)
     else:
-        writer.commit(draft, {})
+        writer.commit(draft, renewed)
     progress.say(f"The analysed rows are as in run {run}." if cohort else f"Nothing has changed since run {run}.")
     return Finished(request.out / "runs" / run, skipped=True)

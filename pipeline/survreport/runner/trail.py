@@ -1,24 +1,27 @@
 """The commands that work on an audit trail: history, verify, diff, lock and sign."""
 
 from collections.abc import Iterable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import get_args
 
 from survreport.errors import InputError
-from survreport.history import hashes, signatures, verification
+from survreport.history import hashes, signatures, signers, verification
 from survreport.history.events import events
 from survreport.history.folder import MANIFEST, Trail, reading, writing
-from survreport.history.formats import Meaning
-from survreport.history.plan import last_lock, plan_name
+from survreport.history.formats import Entry, Meaning
+from survreport.history.plan import last_lock, plan_edits, plan_name, read_plan, stage_plan
 from survreport.history.runs import open_run
 from survreport.history.verification import Verification, run_faults
 from survreport.results.run import Changes, Event
 from survreport.runner.index import commit_with_index
 from survreport.runner.places import OUTPUTS, named, own_folder
 from survreport.runner.progress import Progress
+from survreport.study import Study
 from survreport.study.files import AnyPath, as_path
 from survreport.study.loading import parse_study, read_study
 from survreport.study.matrix import expand
+from survreport.study.resolved import resolved
 
 say = Progress().say
 
@@ -28,16 +31,14 @@ def audit_log(folder: AnyPath) -> list[Event]:
     with reading(_output_folder(folder), say) as trail:
         if trail.chain.faults:
             say(f"The log is damaged, so this list may be wrong. See `survreport verify {trail.root}`.")
-        return events(trail.chain.entries, trail.manifests)
+        return events(trail, trail.chain.entries, trail.manifests)
 
 
 def verify(folder: AnyPath, *, head: str | None = None, allowed_signers: AnyPath | None = None) -> Verification:
     """Check an output folder against its log. The answer is true if nothing was altered."""
-    signers = None if allowed_signers is None else as_path(allowed_signers)
-    if signers and not signers.is_file():
-        raise InputError(f"{signers}: there is no such file. Give a list of allowed signers, as ssh-keygen reads it.")
-    with reading(_output_folder(folder), say) as trail:
-        return verification.verify(trail, head, signers)
+    listed = nullcontext() if allowed_signers is None else signers.opened(as_path(allowed_signers))
+    with listed as allowed, reading(_output_folder(folder), say) as trail:
+        return verification.verify(trail, head, allowed)
 
 
 def diff(before: AnyPath, after: AnyPath) -> Changes:
@@ -45,9 +46,9 @@ def diff(before: AnyPath, after: AnyPath) -> Changes:
     from survreport.history.changes import compare, stored_dataset  # needs NumPy
 
     earlier, later = open_run(as_path(before)), open_run(as_path(after))
-    results, manifest = later.results, later.manifest
+    study, manifest = later.study, later.manifest
     return compare(
-        earlier, results, manifest.provenance, manifest.summary, lambda: stored_dataset(later, results.study)
+        earlier, study, later.analyses, manifest.provenance, manifest.summary, lambda: stored_dataset(later, study)
     )
 
 
@@ -59,14 +60,14 @@ def lock(study: AnyPath | Iterable[AnyPath], *, out: AnyPath | None = None, reas
     studies, plans = named(study), {}
     for name, path in studies.items():
         for variant, plan in expand(read_study(path), path.name).items():
-            parse_study(plan, path.name)
             in_batch = variant or len(studies) > 1
-            plans[as_path(out or OUTPUTS) / name / variant if in_batch else own_folder(path, out)] = plan
-    for root, plan in plans.items():
+            root = as_path(out or OUTPUTS) / name / variant if in_batch else own_folder(path, out)
+            plans[root] = plan, parse_study(plan, path.name)
+    for root, (plan, parsed) in plans.items():
         earlier = last_lock(Trail(root))
-        if earlier and earlier.study != hashes.of_bytes(plan) and not reason.strip():
+        if earlier and not reason.strip() and not _is_locked(Trail(root), earlier, plan, parsed):
             raise InputError(f"{root}: a plan was locked on {earlier.time:%Y-%m-%d}. To amend it, give a --reason.")
-    return [root / _lock_plan(root, plan, reason) for root, plan in plans.items()]
+    return [root / _lock_plan(root, plan, parsed, reason) for root, (plan, parsed) in plans.items()]
 
 
 def sign(run: AnyPath, *, key: AnyPath, meaning: str, reason: str = "") -> Path:
@@ -97,10 +98,15 @@ def _output_folder(folder: AnyPath) -> Path:
     return path.resolve().parent.parent if (path / MANIFEST).is_file() and not Trail(path).exists else path
 
 
-def _lock_plan(root: Path, plan: bytes, reason: str) -> str:
+def _is_locked(trail: Trail, lock: Entry, plan: bytes, study: Study) -> bool:
+    """The same file is another plan once a default has changed."""
+    return lock.study == hashes.of_bytes(plan) and not plan_edits(read_plan(trail, lock), resolved(study))
+
+
+def _lock_plan(root: Path, plan: bytes, study: Study, reason: str) -> str:
     with writing(root, say) as writer:
         entry = last_lock(writer)
-        if entry is None or entry.study != hashes.of_bytes(plan):
+        if entry is None or not _is_locked(writer, entry, plan, study):
             entry = writer.draft("lock", study=hashes.of_bytes(plan), reason=reason)
-            commit_with_index(writer, entry, writer.write(plan_name(entry), plan))
+            commit_with_index(writer, entry, stage_plan(writer, entry, plan, study))
         return plan_name(entry)

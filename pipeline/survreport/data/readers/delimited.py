@@ -132,7 +132,7 @@ def _has_space_before_quote(layout: _Layout) -> bool:
 def _parse(layout: _Layout, positions: Iterable[int]) -> dict[int, pa.Array]:
     names = [str(position) for position in positions]
     table = pyarrow.csv.read_csv(
-        pa.BufferReader(layout.body),
+        arrow.reader(layout.body),
         pyarrow.csv.ReadOptions(column_names=[str(n) for n in range(len(layout.header))], block_size=_BLOCK_BYTES),
         pyarrow.csv.ParseOptions(
             delimiter=layout.separator, newlines_in_values=b'"' in layout.body, ignore_empty_lines=False

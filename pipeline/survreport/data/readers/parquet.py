@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from survreport.data import arrow
 from survreport.data.inputs import Input
 from survreport.data.readers.header import check_rows, locate
 from survreport.data.readers.typed import plain_cells
@@ -22,7 +23,7 @@ def read_parquet(source: Input, wanted: Collection[str] | None) -> Table:
 
 
 def _read(source: Input, wanted: Collection[str] | None) -> Table:
-    file = pq.ParquetFile(pa.BufferReader(source.content))
+    file = pq.ParquetFile(arrow.reader(source.content))
     header, metadata, origin = file.schema_arrow.names, file.metadata, Origin(source.name)
     check_rows(source.name, metadata.num_rows)
     if sum(metadata.row_group(n).total_byte_size for n in range(metadata.num_row_groups)) > limits.FILE_BYTES:

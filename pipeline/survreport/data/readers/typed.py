@@ -14,7 +14,8 @@ def plain_cells(cells: pa.Array) -> pa.Array:
         # Through text, so that a single-precision 0.1 is the 0.1 that was typed.
         return cells.cast(pa.string()).cast(pa.float64())
     if pa.types.is_timestamp(kind) and kind.tz:
-        cells = pc.local_timestamp(cells)
+        # pandas brings a database of time zones, which Arrow lacks on Windows.
+        cells = pa.array(cells.to_pandas().dt.tz_localize(None))
     if pa.types.is_duration(kind):
         # With its unit it is no number, so it is refused instead of being taken for days.
         return pc.replace_substring_regex(cells.cast(pa.string()), "$", f" {kind.unit}")

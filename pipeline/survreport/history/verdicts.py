@@ -1,0 +1,59 @@
+"""The checks and decisions whose outcome differs between two runs."""
+
+from collections.abc import Iterator
+
+from survreport.results import Decision, Key, Results
+from survreport.results.keys import Transition, Where, at_text, model_text
+from survreport.results.run import Flip
+from survreport.study.terms import parts_of, spelt
+
+# The outcome of each rule, by the rule and the whole key of its evidence.
+Outcomes = dict[tuple[str, Key], str]
+# These come up again and again for one term. The final model shows where they led.
+STEPS_OF_A_SEARCH = ("drop", "add", "cycle")
+
+
+def flips(before: Results, after: Results) -> Iterator[Flip]:
+    """A rule that came up in one run alone is news only if it is a failed check, or puts a term in the final model."""
+    old, new = _outcomes(before), _outcomes(after)
+    news = _notable(before) | _notable(after)
+    for rule, key in new | old:
+        was, now = old.get((rule, key)), new.get((rule, key))
+        if was != now and ((was and now) or (rule, key) in news):
+            yield Flip(rule, _about(rule, key, after if now else before), was, now)
+
+
+def _outcomes(results: Results) -> Outcomes:
+    decisions = (each for each in results.decisions if each.rule not in STEPS_OF_A_SEARCH)
+    return _notable(results) | {(each.rule, _subject(each)): each.outcome for each in decisions}
+
+
+def _subject(decision: Decision) -> Key:
+    """A choice among models has the chosen one for its evidence."""
+    key = decision.evidence
+    return key._replace(model="") if key.model == decision.outcome else key
+
+
+def _notable(results: Results) -> Outcomes:
+    final = results.models.get("final")
+    kept = {("final_model", Key("", term=term)): "in" for term in (final.terms if final else ())}
+    return kept | {(finding.check, finding.evidence): "failed" for finding in results.findings if finding.failed}
+
+
+def _about(rule: str, key: Key, results: Results) -> str:
+    """Each part of the key that tells this verdict from others of its rule, by the user's labels."""
+    variables, multistate = results.description.variables, results.study.multistate
+
+    def level(name: str, code: str) -> str:
+        return variables[name].levels.get(code, code) if name in variables else code
+
+    def label(name: str) -> str:
+        return variables[name].label if name in variables else name
+
+    if isinstance(key.model, Transition) and multistate:
+        model = " → ".join(multistate.transitions[key.model.transition - 1])
+    else:
+        model = "" if key.model in ("final", rule) else model_text(key.model, results.description)
+    at = f"{label(key.at.variable)}: {level(*key.at)}" if isinstance(key.at, Where) else at_text(key.at)
+    term = " × ".join(map(label, parts_of(key.term)))
+    return ", ".join(filter(None, (term, level(spelt(key.term), spelt(key.level)), model, at)))
