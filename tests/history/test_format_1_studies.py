@@ -91,7 +91,8 @@ def test_a_plan_keeps_its_defaults_so_a_changed_one_is_a_deviation(kept, format)
         "from survreport.study.models import Settings, Study\n"
         "Study.model_fields['settings'].default = Settings(ties='breslow')\n"
         "Study.model_rebuild(force=True)\n"
-        "assert survreport.reproduce('out', jobs=1)\n"
+        "differing = survreport.reproduce('out', jobs=1).numbers\n"
+        "assert not [edit for edit in differing if edit.key.startswith('cox,final')]\n"
         "survreport.run('trial.yaml', out='out', formats='html', jobs=1)\n"
     )
     subprocess.run([sys.executable, "-c", later_release], cwd=kept.folder, check=True)
@@ -105,3 +106,15 @@ def test_every_stored_number_opens_under_its_key(kept):
     opened = [{"key": list(each.key.as_text(results.description)), "values": each.values} for each in results.numbers]
     assert opened == stored
     assert any(each.key.model == Cause(2) for each in results.numbers) == results.design.competing
+
+
+@pytest.mark.parametrize("name", ["exposure"])
+def test_reproduce_names_changed_methods_and_accuses_nobody(kept, capsys):
+    status, output, said = call(capsys, "reproduce", kept.out, "--jobs", "1")
+    assert status == 1 and "Changed since this run: what rests on fewer than five subjects" in output
+    assert "intact, and methods have changed" in said
+
+    results = kept.runs[1] / "results.csv"
+    results.write_bytes(results.read_bytes().replace(b"sample,,,,,subjects,126,", b"sample,,,,,subjects,127,"))
+    status, output, said = call(capsys, "reproduce", kept.out, "--jobs", "1")
+    assert status == 1 and "not as the run wrote it" in said and "Changed since" not in output

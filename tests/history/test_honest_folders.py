@@ -167,3 +167,11 @@ def test_private_is_closed_as_it_is_made(trial, monkeypatch):
     monkeypatch.setattr(Path, "chmod", lambda *_: None)
     trial.run()
     assert (trial.out / "private").stat().st_mode & 0o077 == 0
+
+
+def test_attributes_of_ones_own_are_kept_and_completed(trial):
+    trial.out.mkdir()
+    (trial.out / ".gitattributes").write_text("* text=auto")
+    trial.run()
+    trial.run()
+    assert (trial.out / ".gitattributes").read_text() == "* text=auto\n* -text\n"

@@ -1,12 +1,15 @@
 """The commands of the audit trail."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
 from survreport.cli.analyses import Jobs, Out, Reason, StudyFiles
 from survreport.cli.terminal import Terminal, say, show
+
+if TYPE_CHECKING:
+    from survreport.results.run import Edit
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="An output folder.")]
 RunFolder = Annotated[Path, Argument(metavar="RUN", help="A run's folder, or an output folder for its last run.")]
@@ -57,13 +60,26 @@ def reproduce(run: RunFolder, jobs: Jobs = None) -> None:
 
     with Terminal() as progress:
         found = reproduction.reproduce(run, jobs=jobs, progress=progress)
-    for edit in (*found.software, *found.numbers[:MOST_NUMBERS_SHOWN]):
-        show(f"{edit.key}: was {edit.before or 'absent'}, now {edit.after or 'absent'}")
-    if not found:
-        software = "The software differs as listed." if found.software else "The software is the same."
-        say(f"NOT reproduced: results.csv differs, in {len(found.numbers):,} of its numbers. {software}")
-        raise Exit(1)
-    show("Reproduced: results.csv is identical, byte for byte.")
+    for edit in (*found.software, *found.unexplained[:MOST_NUMBERS_SHOWN]):
+        show(_was_and_now(edit))
+    for method, edits in found.methods.items():
+        show(f"Changed since this run: {method}. Numbers that differ: {len(edits):,}, such as {_was_and_now(edits[0])}")
+    if found:
+        same = "each stored number is the same, to six figures"
+        show(f"Reproduced: {'results.csv is identical, byte for byte' if found.identical else same}.")
+        return
+    if found.altered:
+        why = "The stored file is not as the run wrote it: see `survreport verify`."
+    elif found.methods and not found.unexplained:
+        why = "The stored results are intact, and methods have changed as listed. The run's own release reproduces it."
+    else:
+        why = f"The stored results are intact. The software {'differs as listed' if found.software else 'is the same'}."
+    say(f"NOT reproduced: results.csv differs, in {len(found.numbers):,} of its numbers. {why}")
+    raise Exit(1)
+
+
+def _was_and_now(edit: "Edit") -> str:
+    return f"{edit.key}: was {edit.before or 'absent'}, now {edit.after or 'absent'}"
 
 
 def lock(studies: StudyFiles, out: Out = None, reason: Reason = "") -> None:

@@ -124,9 +124,10 @@ class Writer(Trail):
         """Add the entry, and with it whatever has been staged."""
         entry, line = seal(draft.model_copy(update={"files": files}))
         self.write(HEAD, Head(entries=entry.number, hash=entry.hash).model_dump_json().encode() + b"\n")
-        if not (self.root / ATTRIBUTES).exists():
+        attributes = (self.read(ATTRIBUTES) or b"").splitlines()
+        if b"* -text" not in attributes:
             # Git may otherwise convert line ends, which changes every hash.
-            self.write(ATTRIBUTES, b"* -text\n")
+            self.write(ATTRIBUTES, b"\n".join([*attributes, b"* -text\n"]))
         longer = self.stage(f"{LOG}.part")
         longer.write_bytes((self.read(LOG) or b"") + line)
         for path in (*self.staging.rglob("*"), *self.private_staging.rglob("*")):

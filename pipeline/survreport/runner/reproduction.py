@@ -6,33 +6,51 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from survreport.data.inputs import Input
 from survreport.data.loading import load
 from survreport.errors import InputError
-from survreport.history.formats import PRIMARY, StoredResults
+from survreport.history.formats import FORMAT, PRIMARY, StoredResults
+from survreport.history.methods import ChangedMethod, changed_since
 from survreport.history.provenance import describe, software_edits
 from survreport.history.runs import open_run
 from survreport.render.tables import write_results_csv
+from survreport.results import Results
 from survreport.results.run import Edit
 from survreport.runner.executors import open_executor
 from survreport.runner.progress import Progress, Steps
 from survreport.runner.stages import analyse
+from survreport.study import Study
 from survreport.study.files import AnyPath, as_path
 from survreport.study.loading import parse_study
 from survreport.study.resolved import resolved
 
 KEY_COLUMNS = 6
+# Between releases sums are taken in another order, and fits stop at another last step.
+TOLERANCE, NEGLIGIBLE = 1e-6, 1e-9
 
 
 @dataclass(frozen=True)
 class Reproduction:
-    """True if results.csv came out byte for byte. `numbers` are those that differ, the furthest apart first."""
+    """True if results.csv came out byte for byte or, for a run of an earlier format, if each of its numbers came back.
+
+    `numbers` are those that differ, the furthest apart first. `methods` has those among them that a change of
+    method explains, under that method. `altered` says that the stored results.csv is not as the run wrote it.
+    """
 
     identical: bool
     software: tuple[Edit, ...]
     numbers: tuple[Edit, ...]
+    methods: dict[str, list[Edit]]
+    altered: bool
+    earlier_format: bool
+
+    @property
+    def unexplained(self) -> list[Edit]:
+        explained = {edit for edits in self.methods.values() for edit in edits}
+        return [edit for edit in self.numbers if edit not in explained]
 
     def __bool__(self) -> bool:
-        return self.identical
+        return self.identical or (self.earlier_format and not self.numbers and not self.altered)
 
 
 def reproduce(run: AnyPath, *, jobs: int | None = None, progress: Progress | None = None) -> Reproduction:
@@ -45,20 +63,49 @@ def reproduce(run: AnyPath, *, jobs: int | None = None, progress: Progress | Non
     study = parse_study(content, "study.yaml")
     if resolved(study) != stored.resolved:
         study = stored.study  # a default has changed since
-    dataset = load(study, inputs)
-    with open_executor(jobs, rows=len(dataset.cohort)) as executor:
-        found = analyse(study, dataset, executor, Steps(progress or Progress())).results()
+    results = _compute(study, inputs, jobs, progress or Progress())
     with tempfile.TemporaryDirectory() as scratch:
-        saved = StoredResults.model_validate_json(StoredResults(analyses={PRIMARY: found}).as_json())
-        write_results_csv(saved.analyses[PRIMARY], Path(scratch, "results.csv"))
+        write_results_csv(results, Path(scratch, "results.csv"))
         now = Path(scratch, "results.csv").read_bytes()
     path = stored.folder / "results.csv"
     then = path.read_bytes() if path.is_file() else b""
-    old, new = values_by_key(then), values_by_key(now)
-    numbers = [Edit(key, old.get(key), new.get(key)) for key in old | new if old.get(key) != new.get(key)]
+    earlier_format, altered = stored.manifest.format < FORMAT, not stored.holds("results.csv")
+    numbers = _differences(values_by_key(then), values_by_key(now), earlier_format)
+    methods = changed_since(stored.manifest.format, stored.results, results) if earlier_format and not altered else []
     before = stored.manifest.provenance
     software = [e for e in software_edits(before, describe(content, inputs, {})) if e.key not in before.report_files]
-    return Reproduction(then == now, tuple(software), tuple(sorted(numbers, key=_distance, reverse=True)))
+    return Reproduction(then == now, tuple(software), numbers, _by_method(numbers, methods), altered, earlier_format)
+
+
+def _compute(study: Study, inputs: dict[str, Input], jobs: int | None, progress: Progress) -> Results:
+    """As they would be read back from results.json."""
+    dataset = load(study, inputs)
+    with open_executor(jobs, rows=len(dataset.cohort)) as executor:
+        found = StoredResults(analyses={PRIMARY: analyse(study, dataset, executor, Steps(progress)).results()})
+    return StoredResults.model_validate_json(found.as_json()).analyses[PRIMARY]
+
+
+def _differences(old: dict[str, str], new: dict[str, str], earlier_format: bool) -> tuple[Edit, ...]:
+    edits = [Edit(key, old.get(key), new.get(key)) for key in old | new if old.get(key) != new.get(key)]
+    if earlier_format:
+        edits = [edit for edit in edits if edit.before is not None and not _is_rounding(edit)]
+    return tuple(sorted(edits, key=_distance, reverse=True))
+
+
+def _is_rounding(edit: Edit) -> bool:
+    try:
+        return math.isclose(float(edit.before or ""), float(edit.after or ""), rel_tol=TOLERANCE, abs_tol=NEGLIGIBLE)
+    except ValueError:
+        return False
+
+
+def _by_method(numbers: tuple[Edit, ...], methods: list[ChangedMethod]) -> dict[str, list[Edit]]:
+    explained: dict[str, list[Edit]] = {}
+    for edit in numbers:
+        analysis = edit.key.partition(",")[0]
+        if method := next((each for each in methods if each.explains(analysis, not edit.after)), None):
+            explained.setdefault(method.name, []).append(edit)
+    return explained
 
 
 def values_by_key(content: bytes) -> dict[str, str]:
