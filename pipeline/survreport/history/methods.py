@@ -4,11 +4,21 @@ from dataclasses import dataclass
 
 from survreport.results import Results
 
-EVERY_ROW = ("",)
-_MODELS = ("cox", "aft", "effect", "selection", "modifier", "interaction", "trend", "parametric", "imput", "second_fit")
-_CHECKS = ("ph_test", "transition_ph_test", "functional_form", "residuals", "influence", "overall_fit", "log_log")
-_REMEDIES = ("time_interaction", "time_split", "time_steps", "competing_test", "subgroup", "frailty")
-_RISKS = ("standardised", "prediction", "equation", "nomogram", "performance", "calibration", "net_benefit", "risk_")
+_DESCRIPTIVE = ("baseline", "summary", "censoring", "life_table", "at_risk", "log_log", "predictor", "risk_group")
+_CURVES = ("km", "cif", "competing_cif", "mean_count", "rmst", "rmtl", "occupation", "group_test")
+_MODELS = (
+    *("cox", "aft", "effect", "confounding", "selection", "stability", "modifier", "interaction", "trend", "shape"),
+    *("parametric", "cause_specific", "fine_gray", "transition_", "imput", "second_fit", "knot", "across_quartiles"),
+)
+_CHECKS = (
+    *("ph_test", "transition_ph_test", "functional_form", "residuals", "influence", "overall_fit", "log_log"),
+    *("time_interaction", "time_split", "time_steps", "competing_test", "subgroup", "frailty"),
+)
+_RISKS = (
+    *("standardised", "prediction", "equation", "nomogram", "performance", "calibration", "net_benefit"),
+    *("risk_group", "validation", "shrinkage", "riley"),
+)
+_FITTED = (*_MODELS, *_CHECKS, *_RISKS, "propensity", "balance", "overlap")
 
 
 @dataclass(frozen=True)
@@ -28,26 +38,23 @@ class ChangedMethod:
         return analysis.startswith(self.rows) and (is_withdrawn or not self.withdraws)
 
 
-# A difference is put down to the first that explains it, so those that can move every row come last.
+# A difference is put down to the first that explains it.
 CHANGED_METHODS = (
-    ChangedMethod(
-        "confounders are restored until the model agrees with the full one",
-        (*_MODELS, *_CHECKS, *_REMEDIES, *_RISKS, "confounding", "cause_specific", "fine_gray", "shape", "knot"),
-        ("restored",),
-    ),
-    ChangedMethod("checks share a level of their own", (*_CHECKS, *_REMEDIES)),
-    ChangedMethod("absolute risks combine the cause-specific models", (*_RISKS, "validation"), ("competing",)),
+    ChangedMethod("what rests on fewer than five subjects is not saved", (*_DESCRIPTIVE, *_CURVES), withdraws=True),
+    ChangedMethod("a variable's range is rounded outwards", ("quartile_group", "predictor")),
+    ChangedMethod("spline knots are those of rms", _FITTED, ("other_knots",)),
+    ChangedMethod("a fit reaches its maximum past a stray value", _FITTED, ("not_converged",)),
+    ChangedMethod("confounders are restored until the model agrees with the full one", _FITTED, ("restored",)),
+    ChangedMethod("clusters and frailty reach every interval and test", (*_FITTED, *_CURVES), ("clusters", "frailty")),
+    ChangedMethod("checks share a level of their own", _CHECKS),
+    ChangedMethod("absolute risks combine the cause-specific models", _RISKS, ("competing",)),
     ChangedMethod("the Fine-Gray model has a censoring curve for each group", ("fine_gray",)),
-    ChangedMethod("Gray's test allows for strata and clusters", ("group_test",), ("competing",)),
-    ChangedMethod("standardised risks allow for the sampling of covariates, clusters and entry", ("standardised",)),
+    ChangedMethod("Gray's test allows for strata", ("group_test",), ("competing",)),
+    ChangedMethod("standardised risks allow for the sampling of covariates and for delayed entry", ("standardised",)),
     ChangedMethod("propensity scores include the strata", ("propensity", "balance", "overlap"), ("strata",)),
     ChangedMethod("a difference is not estimable where a curve has reached zero", ("km_diff", "cif_diff", "rm")),
     ChangedMethod("imputation agrees with the model that is fitted", ("imput",)),
-    ChangedMethod("the range of a predictor is rounded outwards", ("predictor", "nomogram")),
-    ChangedMethod("spline knots are those of rms", EVERY_ROW, ("spline",)),
-    ChangedMethod("clusters and frailty reach every interval and test", EVERY_ROW, ("clusters", "frailty")),
-    ChangedMethod("a fit reaches its maximum past a stray value", EVERY_ROW, ("not_converged",)),
-    ChangedMethod("what rests on fewer than five subjects is no longer saved", EVERY_ROW, withdraws=True),
+    ChangedMethod("a nomogram spans the rounded ranges", ("nomogram",)),
 )
 
 
@@ -56,10 +63,11 @@ def changed_since(format: int, then: Results, now: Results) -> list[ChangedMetho
     traits = {
         *then.design.features,
         *(finding.check for finding in then.findings),
-        *("spline" for variable in then.description.variables.values() if variable.spline),
         *(record.key.analysis for record in then.numbers),
         *("restored" for record in now.numbers if record.values.get("restored")),
     }
+    if any(key.analysis == "knot" and now.by_key.get(key) != values for key, values in then.by_key.items()):
+        traits.add("other_knots")
     return [
         method
         for method in CHANGED_METHODS

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from survreport.results import Decision, Key, Results
+from survreport.results import Key, Results
 from survreport.results.keys import Transition, Where, at_text, model_text
 from survreport.results.run import Flip
 from survreport.study.terms import parts_of, spelt
@@ -11,6 +11,7 @@ from survreport.study.terms import parts_of, spelt
 Outcomes = dict[tuple[str, Key], str]
 # These come up again and again for one term. The final model shows where they led.
 STEPS_OF_A_SEARCH = ("drop", "add", "cycle")
+JUDGED_BY_THE_WORST_LEVEL = ("log_log", "influence")
 
 
 def flips(before: Results, after: Results) -> Iterator[Flip]:
@@ -25,19 +26,23 @@ def flips(before: Results, after: Results) -> Iterator[Flip]:
 
 def _outcomes(results: Results) -> Outcomes:
     decisions = (each for each in results.decisions if each.rule not in STEPS_OF_A_SEARCH)
-    return _notable(results) | {(each.rule, _subject(each)): each.outcome for each in decisions}
+    return _notable(results) | {
+        (each.rule, _subject(each.rule, each.evidence, each.outcome)): each.outcome for each in decisions
+    }
 
 
-def _subject(decision: Decision) -> Key:
-    """A choice among models has the chosen one for its evidence."""
-    key = decision.evidence
-    return key._replace(model="") if key.model == decision.outcome else key
+def _subject(rule: str, evidence: Key, outcome: str) -> Key:
+    """What was judged. The evidence can say more: which level was worst, or which model was chosen."""
+    if rule in JUDGED_BY_THE_WORST_LEVEL:
+        return evidence._replace(level="")
+    return evidence._replace(model="") if evidence.model == outcome else evidence
 
 
 def _notable(results: Results) -> Outcomes:
     final = results.models.get("final")
     kept = {("final_model", Key("", term=term)): "in" for term in (final.terms if final else ())}
-    return kept | {(finding.check, finding.evidence): "failed" for finding in results.findings if finding.failed}
+    failed = (each for each in results.findings if each.failed)
+    return kept | {(each.check, _subject(each.check, each.evidence, "failed")): "failed" for each in failed}
 
 
 def _about(rule: str, key: Key, results: Results) -> str:
