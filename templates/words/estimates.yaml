@@ -81,6 +81,7 @@ rules:
   one_at_a_time: Change, added alone
   modifier: Interaction with the exposure
   add_back: Change, added back
+  together: Change, all together
   proportional_hazards: Proportional hazards
   functional_form: Functional form
   outliers: Outliers
@@ -106,6 +107,7 @@ outcomes:
   not_modifier: no clear interaction
   passed: passed
   skipped: skipped
+  restored: restored
   untestable: could not be tested
 
 second_fit_skipped:

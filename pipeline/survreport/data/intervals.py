@@ -22,6 +22,22 @@ def checked(reading: Reading, rows: Cohort, study: Study, origin: Origin) -> Coh
     return rows
 
 
+def with_subjects_of_groups(rows: Cohort) -> Cohort:
+    """Without `data.id`, a `cluster` or `frailty` column may still be the subject, whose rows follow each other.
+
+    It is where no group's rows overlap, and some row starts at the very time of the event before it.
+    """
+    groups = rows.frailty if rows.cluster is None else rows.cluster
+    if groups is None or rows.entry is None:
+        return rows
+    ordered = replace(rows, subject=groups, values={}).take(np.lexsort((rows.time, groups)))
+    assert ordered.entry is not None
+    follows, earlier_end = _follows(ordered), np.roll(ordered.time, 1)
+    resumes = follows & (ordered.entry == earlier_end) & np.roll(ordered.event, 1)
+    overlaps = follows & (ordered.entry < earlier_end)
+    return replace(rows, subject=groups) if resumes.any() and not overlaps.any() else rows
+
+
 def _check_intervals(reading: Reading, rows: Cohort, study: Study, origin: Origin) -> None:
     assert rows.entry is not None
     follows = _follows(rows)

@@ -199,6 +199,8 @@ def _with_outcome(reading: Reading, rows: Cohort, table: Table, study: Study, cu
 
 
 def _over_time(reading: Reading, rows: Cohort, changes: Sequence[Changes], study: Study, origin: Origin) -> Cohort:
+    if not study.id_column:
+        rows = intervals.with_subjects_of_groups(rows)
     rows = intervals.checked(reading, rows, study, origin)
     if changes and len(rows):
         rows = intervals.checked(reading, split_rows(reading, rows, changes, study), study, origin)

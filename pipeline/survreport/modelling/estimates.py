@@ -29,10 +29,15 @@ def ratio_values(estimate: Estimated, study: Study, ratio: str = "hr") -> Statis
     return values | verdict(estimate.p, study.settings.alpha)
 
 
-def test_values(test: Test, threshold: float, flag: str = "significant") -> Statistics:
+def test_statistics(test: Test) -> Statistics:
     if isinstance(test, NotEstimable):
-        return {**dict.fromkeys(("chisq", "df", "p"), test), "threshold": threshold, flag: False}
-    return {"chisq": test.chisq, "df": test.df, **verdict(test.p, threshold, flag)}
+        return dict.fromkeys(("chisq", "df", "p"), test)
+    return {"chisq": test.chisq, "df": test.df, "p": test.p}
+
+
+def test_values(test: Test, threshold: float, flag: str = "significant") -> Statistics:
+    passes = not isinstance(test, NotEstimable) and test.p < threshold
+    return test_statistics(test) | {"threshold": threshold, flag: passes}
 
 
 def verdict(p: float, threshold: float, flag: str = "significant") -> Statistics:

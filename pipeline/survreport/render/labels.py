@@ -65,7 +65,7 @@ class Labels:
         if isinstance(term, Product) or isinstance(code, Product):
             return self.level(term, code)
         if term in self.variables and code in (levels := self.variables[term].levels):
-            return self.phrase("contrasts", "levels", level=levels[code], reference=levels[self._reference(term)])
+            return self.phrase("contrasts", "levels", level=levels[code], reference=levels[self.reference(term)])
         if code in ("q25", "q75"):
             return self.phrase("contrasts", "levels", level=self.level(term, code), reference=self.level(term, "q50"))
         return self.level(term, code) or self.step(term)
@@ -89,7 +89,7 @@ class Labels:
         shown, unit = self.formatter.time(float(at)), self.description.shown_unit
         return f"{shown} {words()['units'][unit] if shown == '1' else unit}"
 
-    def _reference(self, term: str) -> str:
+    def reference(self, term: str) -> str:
         """The first level, unless missing values left it out of the models."""
         fitted = (*self.lookup.find("cox", "reference", term=term), *self.lookup.find("aft", "reference", term=term))
         return next(

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from survreport.results.answer import Answer
 from survreport.results.declared import CAVEATS, CHECKS, RULES, UndeclaredError, declared, statistics_of
 from survreport.results.design import LeftOut
 from survreport.results.figures import Figure, SubjectFigure
@@ -11,7 +12,7 @@ from survreport.results.keys import Key, ModelName
 from survreport.results.records import Decision, Finding, ModelTerms, Numbers, PerRow, Value
 from survreport.results.saved_model import SavedModel
 
-Output = Numbers | Decision | Finding | ModelTerms | Figure | SubjectFigure | PerRow | SavedModel | LeftOut
+Output = Numbers | Decision | Finding | ModelTerms | Figure | SubjectFigure | PerRow | SavedModel | LeftOut | Answer
 Name = TypeVar("Name")
 Item = TypeVar("Item")
 
@@ -31,6 +32,7 @@ class Ledger:
     subject_figures: list[SubjectFigure] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
     saved_model: SavedModel | None = None
+    answer: Answer | None = None
 
     def record(self, outputs: Iterable[Output]) -> None:
         for output in outputs:
@@ -53,6 +55,10 @@ class Ledger:
                     self.saved_model = output
                 case SubjectFigure():
                     self.subject_figures.append(output)
+                case Answer():
+                    if self.answer:
+                        raise WrittenTwiceError("the answer")
+                    self.answer = output
                 case PerRow():
                     self.per_row.append(output)
                 case LeftOut():

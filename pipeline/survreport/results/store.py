@@ -5,6 +5,7 @@ from functools import cached_property
 
 from pydantic import BaseModel, ConfigDict
 
+from survreport.results.answer import Answer
 from survreport.results.description import Description
 from survreport.results.design import Design, LeftOut
 from survreport.results.figures import Figure
@@ -27,6 +28,7 @@ class Results(BaseModel):
     figures: dict[str, Figure]
     saved_model: SavedModel | None = None
     left_out: tuple[LeftOut, ...] = ()
+    answer: Answer = Answer("not_fitted")
 
     @cached_property
     def models(self) -> dict[ModelName, ModelTerms]:

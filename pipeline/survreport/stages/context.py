@@ -15,10 +15,12 @@ from survreport.modelling.subjects import origin_of
 from survreport.results import (
     Description,
     Design,
+    ModelName,
     Numbers,
     Output,
     Results,
 )
+from survreport.results.answer import Answer
 from survreport.results.ledger import Ledger
 from survreport.study import Study
 from survreport.study.families import COX
@@ -67,7 +69,10 @@ class Analysis(Ledger):
     @cached_property
     def final(self) -> Model:
         """The final model, once a strategy has recorded its terms."""
-        chosen = self.models["final"]
+        return self.model_named("final")
+
+    def model_named(self, name: ModelName) -> Model:
+        chosen = self.models[name]
         return self.modeller(chosen.known).model(chosen.terms)
 
     @cached_property
@@ -114,6 +119,7 @@ class Analysis(Ledger):
             figures=self.figures,
             saved_model=self.saved_model,
             left_out=tuple(self.left_out),
+            answer=self.answer or Answer("not_fitted"),
         )
 
 

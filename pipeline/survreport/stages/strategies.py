@@ -1,8 +1,11 @@
 """Each study type's stages, in the order of docs/methods.md."""
 
+from survreport.stages.answer import answer
 from survreport.stages.checks import CHECKS
+from survreport.stages.checks.data import untested_terms
 from survreport.stages.checks.second_fit import finish_second_fit, start_second_fit
 from survreport.stages.choice import association, exposure, trial
+from survreport.stages.choice.modifiers import each_modifier
 from survreport.stages.final_model import complete_cases, predicted_curves, shapes
 from survreport.stages.further import FURTHER_MODELS
 from survreport.stages.further.multistate import multistate
@@ -25,6 +28,9 @@ EXAMINE_FINAL_MODEL: tuple[Stage, ...] = (
     multistate,
 )
 
+# The answer comes last, for it counts every check.
+CONCLUDE: tuple[Stage, ...] = (untested_terms, finish_second_fit, answer)
+
 STRATEGIES: dict[StudyType, tuple[Stage, ...]] = {
     "rct": (
         *PRELIMINARY,
@@ -32,22 +38,23 @@ STRATEGIES: dict[StudyType, tuple[Stage, ...]] = {
         start_second_fit,
         trial.adjusted_model,
         trial.subgroups,
+        complete_cases.randomised_missing,
         *EXAMINE_FINAL_MODEL,
-        finish_second_fit,
+        *CONCLUDE,
     ),
     "exposure-effect": (
         *PRELIMINARY,
         exposure.choose_confounders,
         start_second_fit,
         *EXAMINE_FINAL_MODEL,
-        exposure.modifier_levels,
+        each_modifier,
         exposure.across_quartiles,
         exposure.e_values,
         exposure.mediation,
         predicted_curves.standardised_curves,
         propensity_scores,
         exposure.confounder_stability,
-        finish_second_fit,
+        *CONCLUDE,
     ),
     "association": (
         *PRELIMINARY,
@@ -57,7 +64,7 @@ STRATEGIES: dict[StudyType, tuple[Stage, ...]] = {
         *EXAMINE_FINAL_MODEL,
         association.importance,
         association.selection_stability,
-        finish_second_fit,
+        *CONCLUDE,
     ),
     "prediction": (
         *PRELIMINARY,
@@ -68,6 +75,6 @@ STRATEGIES: dict[StudyType, tuple[Stage, ...]] = {
         association.importance,
         association.selection_stability,
         *PREDICTION,
-        finish_second_fit,
+        *CONCLUDE,
     ),
 }

@@ -112,7 +112,7 @@ class Selection(Section):
     """How variables are chosen."""
 
     method: Annotated[SelectionMethod | None, AnyCase] = None
-    """Default: `collett` for association and `full` for prediction."""
+    """Default: `collett` for association and `full` for prediction. An exposure takes only `full`, to keep all."""
     alpha: Proportion = 0.10
     """The p-value below which a variable stays."""
     bootstrap: Resamples | None = None
@@ -169,7 +169,9 @@ class Settings(Section):
     ties: Annotated[Literal["efron", "breslow"], AnyCase] = "efron"
     """How Cox models treat tied event times."""
     alpha: Proportion = 0.05
-    """The level of tests and checks."""
+    """The level of tests."""
+    check_alpha: Proportion = 0.05
+    """The level that the checks of the final model share among them."""
     confidence: Annotated[float, Field(ge=0.5, lt=1)] = 0.95
     """The coverage of intervals."""
     km_interval: Literal["log-log", "log", "plain"] = "log-log"
@@ -193,6 +195,8 @@ class Study(Section):
     """The report's title."""
     type: Annotated[StudyType, AnyCase]
     """The kind of question, which decides the strategy."""
+    population: Text | None = None
+    """The name of those analysed, such as `Intention to treat`. Page one gives it."""
     data: Source = Source()
     """Where the data is. It may be left out where a DataFrame or `--data` is given."""
     outcome: Outcome

@@ -21,7 +21,7 @@ TYPES_OF_KEY: dict[str, tuple[StudyType, ...]] = {
     "candidates": _SELECTING,
     "forced": ("exposure-effect", *_SELECTING),
     "selection": ("exposure-effect", *_SELECTING),
-    "selection.method": _SELECTING,
+    "selection.method": ("exposure-effect", *_SELECTING),
     "selection.alpha": _SELECTING,
     "validation": ("prediction",),
     "settings.change_in_estimate": ("exposure-effect",),
@@ -57,10 +57,12 @@ def _keys(study: Study) -> Iterator[Fault]:
             yield (key,), f"this is required where `type` is {study.type}. Name one of the variables."
     if study.type in _SELECTING and not study.others:
         yield ("candidates",), f"this is required where `type` is {study.type}. List some of the variables."
-    if study.type in _SELECTING and study.selection_method == "full":
+    if study.exposure and study.selection.method not in (None, "full"):
+        yield ("selection", "method"), "an exposure's confounders have steps of their own. Remove this, or use `full`."
+    if study.selection_method == "full":
         for key in ("alpha", "bootstrap"):
             if _is_given(study, f"selection.{key}") and getattr(study.selection, key):
-                yield ("selection", key), "the method `full` selects nothing. Remove this, or set `method: backward`."
+                yield ("selection", key), "the method `full` selects nothing. Remove this, or change the method."
 
 
 def _roles(study: Study) -> dict[str, tuple[str, ...]]:

@@ -1,13 +1,13 @@
 """Every analysis, statistic and check that a run can record. To write or to ask for any other is a bug, and raises."""
 
-from survreport.results.declared import checks, models, prediction, preliminary
+from survreport.results.declared import answer, checks, models, prediction, preliminary
 from survreport.results.declared.checks import CAVEATS, CHECKS, RULES
 from survreport.results.declared.kinds import Kind, Statistic, Statistics
 from survreport.results.declared.models import typical
 
 __all__ = ["ANALYSES", "CAVEATS", "CHECKS", "RULES", "Kind", "Statistic", "UndeclaredError", "declared", "typical"]
 
-ANALYSES = {**preliminary.ANALYSES, **models.ANALYSES, **checks.ANALYSES, **prediction.ANALYSES}
+ANALYSES = {**preliminary.ANALYSES, **models.ANALYSES, **checks.ANALYSES, **prediction.ANALYSES, **answer.ANALYSES}
 STATISTIC_NAMES = frozenset(name for statistics in ANALYSES.values() for name in statistics)
 
 

@@ -17,18 +17,22 @@ from survreport.results.declared.kinds import (
 
 _FAILED = {"failed": FLAG}
 _LOST = each(COUNT, "lost subjects") | threshold(PROPORTION, "share") | _FAILED
+_DEPARTURE = TEST | each(STATISTIC, "size least_size")
 
 ANALYSES: dict[str, Statistics] = {
     "excluded_as_unknown": _LOST,
     "complete_cases": _LOST,
+    "randomised_missing": _LOST,
+    "events_at_zero": {"events": COUNT} | threshold(PROPORTION, "share"),
+    "extreme_value": {"subjects": COUNT},
     "sample_size": threshold(FIT, "events_per_parameter") | {"parameters": COUNT} | _FAILED,
     "sparse_level": threshold(COUNT, "events"),
-    "strata": each(COUNT, "strata sparse threshold") | _FAILED,
+    "strata": each(COUNT, "strata sparse threshold") | {"share": PROPORTION} | _FAILED,
     "clusters": threshold(COUNT, "clusters") | _FAILED,
-    "ph_test": TEST,
+    "ph_test": _DEPARTURE,
     "time_interaction": TEST,
     "time_steps": {"steps": COUNT, "coarsened": FLAG},
-    "functional_form": TEST | {"best": FLAG},
+    "functional_form": _DEPARTURE | {"best": FLAG},
     "residuals": {
         **threshold(of_one_subject(STATISTIC), "deviance_max"),
         **each(of_one_subject(NUMBER), "martingale_min dfbeta_max score_max"),
@@ -44,8 +48,8 @@ ANALYSES: dict[str, Statistics] = {
         "n": COUNT,
         "loglik_difference": NUMBER,
     },
-    "competing_test": TEST,
-    "transition_ph_test": TEST,
+    "competing_test": _DEPARTURE,
+    "transition_ph_test": _DEPARTURE,
     "overlap": {
         **threshold(PROPORTION, "outside_share"),
         **each(of_one_subject(NUMBER), "common_from common_to"),
@@ -60,6 +64,10 @@ CHECKS = (
     "no_events",
     "not_converged",
     "not_estimable",
+    "untested_term",
+    "extreme_value",
+    "randomised_missing",
+    "events_at_zero",
     "few_events",
     "sparse_level",
     "sparse_strata",
@@ -75,7 +83,6 @@ CHECKS = (
     "overall_fit",
     "second_fit",
     "competing_event",
-    "frailty",
     "transition_hazards",
     "overlap",
     "balance",
@@ -92,6 +99,7 @@ CHECKS = (
 # These never fail. Their own sections mention them.
 CAVEATS = (
     "constant_variable",
+    "frailty",
     "correlated_candidates",
     "level_without_events",
     "no_absolute_risk",
@@ -106,6 +114,7 @@ RULES = (
     "one_at_a_time",
     "modifier",
     "add_back",
+    "together",
     "screen",
     "drop",
     "add",

@@ -36,6 +36,7 @@ _FIT = {
     "df": COUNT,
     "scale": NUMBER,
 }
+_TOGETHER = {"spread": NUMBER} | each(STATISTIC, "gap gap_after most_gap")
 _POOLED = {"missing_information": PROPORTION}
 _PARAMETRIC = {
     "log_time_ratio": COEFFICIENT,
@@ -78,9 +79,10 @@ ANALYSES: dict[str, Statistics] = {
     "effect": RATIOS | _POOLED | each(RATIO, "e_value e_value_limit"),
     "across_quartiles": RATIOS | each(MEASURE, "q25 q75"),
     "modifier": COUNTS | {"value": MEASURE},
-    "confounding": threshold(CHANGE, "change") | each(FLAG, "confounder holm") | {"spread": NUMBER},
+    "confounding": threshold(CHANGE, "change") | each(FLAG, "confounder holm") | _TOGETHER,
+    "modification": TEST,
     "mediation": {"change": CHANGE},
-    "selection": TEST | each(FLAG, "selected forced modifier") | {"importance": PROPORTION},
+    "selection": TEST | each(FLAG, "selected forced modifier restored") | {"importance": PROPORTION},
     "selection_round": {"step": COUNT},
     "stability": each(COUNT, "resamples failed") | each(PROPORTION, "share same_share modifier_share"),
     "trend": RATIOS,

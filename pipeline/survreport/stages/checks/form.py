@@ -6,17 +6,18 @@ import numpy as np
 
 from survreport.arrays import Floats
 from survreport.modelling.coding import on_model_scale
-from survreport.modelling.estimates import Statistics, test_values, verdict
-from survreport.modelling.modeller import Model
-from survreport.results import Figure, Key, NotEstimable, Output, Panel, SubjectFigure, numbers
+from survreport.modelling.dependence import few_clusters, with_clusters
+from survreport.modelling.estimates import test_values
+from survreport.modelling.modeller import Model, Modeller, Test
+from survreport.results import Figure, Key, Output, Panel, SubjectFigure, numbers
+from survreport.stages.checks.levels import Departure, judged_together
 from survreport.stages.context import Analysis
 from survreport.stages.recording.disclosure import subject_shares
 from survreport.stages.recording.plotting import Scatter, series, smooth
-from survreport.stages.recording.verdicts import judged
 from survreport.stages.stage import UNWEIGHTED, stage
 from survreport.stats.fitting.forms import power_columns, spline_columns, spline_knots
-from survreport.stats.inference import ChiSquare, holm, normal_quantile
-from survreport.study.terms import main_effects, terms_with, without
+from survreport.stats.inference import normal_quantile
+from survreport.study.terms import Terms, main_effects, terms_with, without
 
 TEST_KNOTS = 4
 MOST_DRAWN = 8
@@ -34,24 +35,26 @@ def functional_form(analysis: Analysis) -> Iterator[Output]:
         for name in main_effects(model.terms)
         if not model.cohort.variables[name].is_factor and model.fit.free[model.columns_of(name)].any()
     ]
-    evidence = dict.fromkeys(continuous, 1.0)
-    for name in continuous:
-        if modeller.codings.coding(name).curved:
-            continue
-        tests = {}
+    straight = [name for name in continuous if not modeller.codings.coding(name).curved]
+    robust, departures = with_clusters(modeller), {}
+    for name in straight:
+        found = {}
         for form, columns in _other_forms(model, name).items():
-            extra = modeller.define(form, columns)
-            tests[form] = modeller.test((*model.terms, extra), extra)
-            modeller.forget(extra)
-            yield numbers(Key("functional_form", form, name), test_values(tests[form], alpha))
-        p = {form: test.p for form, test in tests.items() if isinstance(test, ChiSquare)}
-        values: Statistics = test_values(NotEstimable.UNDEFINED, alpha, "failed")
-        if p:
-            evidence[name] = min(holm(list(p.values())))
-            values = verdict(evidence[name], alpha, "failed")
-            yield numbers(Key("functional_form", min(p, key=p.__getitem__), name), {"best": True})
-        yield from judged("functional_form", Key("functional_form", "final", name), values)
+            test = _test_adding(modeller, model.terms, columns)
+            yield numbers(Key("functional_form", form, name), test_values(test, alpha))
+            deciding = test if robust is modeller else _test_adding(robust, model.terms, columns)
+            found[form] = Departure.of(deciding, model, few_clusters=few_clusters(model.cohort))
+        key, tested = Key("functional_form", "final", name), [form for form in found if np.isfinite(found[form].p)]
+        departures[key] = Departure()
+        if tested:
+            best = min(tested, key=lambda form: found[form].p)
+            yield numbers(Key("functional_form", best, name), {"best": True})
+            departures[key] = Departure(min(len(tested) * found[best].p, 1), found[best].size)
+        yield numbers(key, {"p": departures[key].p})
+    yield from judged_together("functional_form", analysis, departures)
 
+    evidence = dict.fromkeys(continuous, 1.0)
+    evidence |= {key.variable: found.p for key, found in departures.items() if np.isfinite(found.p)}
     drawn = sorted(continuous, key=evidence.__getitem__)[:MOST_DRAWN]
     z = normal_quantile(study.settings.confidence)
     panels = [panel for name in continuous if name in drawn for panel in _martingale_panels(model, name, z)]
@@ -59,6 +62,13 @@ def functional_form(analysis: Analysis) -> Iterator[Output]:
         shared, private = zip(*panels, strict=True)
         yield Figure("martingale", shared)
         yield SubjectFigure("martingale", private)
+
+
+def _test_adding(modeller: Modeller, terms: Terms, columns: Floats) -> Test:
+    extra = modeller.define("form", columns)
+    test = modeller.test((*terms, extra), extra)
+    modeller.forget(extra)
+    return test
 
 
 def _other_forms(model: Model, name: str) -> dict[str, Floats]:

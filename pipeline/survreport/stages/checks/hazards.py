@@ -5,13 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from survreport.arrays import Floats, Ints
-from survreport.modelling.estimates import coefficients, test_values
+from survreport.modelling.dependence import clusters_of
+from survreport.modelling.estimates import coefficients, test_statistics, test_values
 from survreport.modelling.modeller import Model, Test, likelihood_ratio
 from survreport.results import Figure, Key, NotEstimable, Output, Panel, SubjectFigure, numbers
+from survreport.stages.checks.levels import Departure, judged_together
 from survreport.stages.context import Analysis
 from survreport.stages.recording.disclosure import subject_shares
 from survreport.stages.recording.plotting import Scatter, series, smooth
-from survreport.stages.recording.verdicts import judged
 from survreport.stages.stage import UNWEIGHTED, stage
 from survreport.stats.cox.time_varying import TimeScore, VaryingFits
 from survreport.stats.curves.kaplan_meier import kaplan_meier
@@ -34,31 +35,36 @@ def proportional_hazards(analysis: Analysis) -> Iterator[Output]:
     if not len(finite := _finite_columns(model)):
         return
     columns = {term: np.intersect1d(model.columns_of(term), finite) for term in model.terms} | {"": finite}
-    clustered, alpha = model.cohort.cluster is not None, study.settings.alpha
+    clusters, alpha = clusters_of(model.cohort), study.settings.alpha
 
     transformed = _transformed_times(model, study.settings.ph_transform)
     score = TimeScore(model.fit.point, transformed)
     score_tests = {term: _testable(score.test(which)) for term, which in columns.items()}
-    fitted = columns if clustered else {term: columns[term] for term in main_effects(model.terms)}
+    fitted = (
+        columns if model.cohort.cluster is not None else {term: columns[term] for term in main_effects(model.terms)}
+    )
     cuts, times = _steps_of_time(model)
     fits = VaryingFits(model.fit, cuts, (times - times.mean()) / (np.ptp(times) or 1))
     fitted_tests = {term: _time_interaction(model, fits, which) for term, which in fitted.items()}
     coarsened = len(times) < len(np.unique(model.modeller.sets.slot_time)) - 1
     yield numbers(Key("time_steps", "final"), {"steps": len(times), "coarsened": coarsened})
 
-    # The score test takes rows to be independent, so with clusters the robust test of term × time decides.
-    for name, tests, decides in (
-        ("ph_test", score_tests, not clustered),
-        ("time_interaction", fitted_tests, clustered),
-    ):
+    for term, test in fitted_tests.items():
+        yield numbers(Key("time_interaction", "final", term), test_values(test, alpha))
+    # The score test takes rows to be independent, so with clusters its robust form decides.
+    deciding = {"final": score_tests}
+    if clusters is not None:
+        deciding["robust"] = {term: _testable(score.test(which, clusters)) for term, which in columns.items()}
+    for name, tests in deciding.items():
         for term, test in tests.items():
-            key = Key(name, "final", term)
-            if not decides:
-                yield numbers(key, test_values(test, alpha))
-            elif term or len(model.terms) > 1:
-                yield from judged("proportional_hazards", key, test_values(test, alpha, "failed"))
-            else:
-                yield numbers(key, test_values(test, alpha, "failed"))
+            is_significant = isinstance(test, ChiSquare) and test.p < alpha
+            yield numbers(Key("ph_test", name, term), test_statistics(test) | {"significant": is_significant})
+    name, tests = deciding.popitem()
+    if len(model.terms) == 1:
+        # The whole model is its one term.
+        tests = {term: test for term, test in tests.items() if term}
+    departures = {Key("ph_test", name, term): Departure.of(test, model, term) for term, test in tests.items()}
+    yield from judged_together("proportional_hazards", analysis, departures)
     yield from _schoenfeld_figures(analysis, model, finite, transformed, score_tests)
 
 

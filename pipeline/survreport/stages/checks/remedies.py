@@ -17,7 +17,11 @@ from survreport.study.terms import in_order, main_effects, variables_of, without
 def remedies(analysis: Analysis) -> Iterator[Output]:
     """Fit early and late hazard ratios, and stratify by failing factors."""
     study = analysis.study
-    failed = [term for found in analysis.findings if found.check == "proportional_hazards" for term in found.terms]
+    # A remedy costs a reader little, so it is fitted wherever a term's own test is significant.
+    judged_terms = (each for each in analysis.decisions if each.rule == "proportional_hazards" and each.term)
+    failed = [
+        each.term for each in judged_terms if each.outcome == "failed" or analysis.values(each.evidence)["significant"]
+    ]
     if not failed:
         return
     final = analysis.final_cox

@@ -10,6 +10,7 @@ from survreport.arrays import Flags, Floats, Ints
 from survreport.modelling.estimates import Statistics, coefficients
 from survreport.modelling.modeller import Model
 from survreport.results import Figure, Key, Output, Panel, PerRow, SubjectFigure, numbers
+from survreport.stages.checks.levels import level_of
 from survreport.stages.context import Analysis
 from survreport.stages.recording.disclosure import inner_range, pool_ends, round_range, subject_shares
 from survreport.stages.recording.models import coefficient_records, counts
@@ -19,11 +20,13 @@ from survreport.stages.stage import UNWEIGHTED, stage
 from survreport.stats.curves.kaplan_meier import nelson_aalen
 from survreport.stats.fitting.columns import Bins
 from survreport.stats.fitting.residuals import deviance, distance_from_exponential, modified_cox_snell
-from survreport.stats.inference import Estimate, normal_quantile
+from survreport.stats.inference import Estimate
 from survreport.study.terms import spelt
 
 # A subject is influential if leaving it out moves a coefficient by more than this many standard errors.
 MOST_INFLUENCE = 1.0
+# In a large study, outliers matter from this share of the subjects, and misfit from this share of the events.
+LEAST_OUTLYING_SHARE, LEAST_MISFIT = 0.001, 0.02
 MOST_PANELS, CURVE_POINTS = 6, 150
 
 
@@ -83,17 +86,22 @@ def _on_all_rows(values: Floats, used: Flags) -> NDArray[np.float32]:
     return spread
 
 
+def _counts_are_modelled(analysis: Analysis) -> bool:
+    """A model of recurrent events gives their mean alone, and says nothing of how one subject's count varies."""
+    return not analysis.design.recurrent
+
+
 def _outliers(analysis: Analysis, subjects: _Subjects, deviances: Floats) -> Iterator[Output]:
-    # Bonferroni's bound: among many subjects, some residuals are large by chance.
-    bound = normal_quantile(1 - analysis.study.settings.alpha / len(deviances))
+    # In a correct model exp(−d² / 2) bounds the chance of a residual below −d, and e⁻¹ of that the chance of one above
+    # d. Bonferroni's rule then allows for the number of subjects. The normal tail would be too thin.
+    bound = np.sqrt(2 * np.log((1 + np.exp(-1)) * len(deviances) / level_of("outliers", analysis)))
     beyond = np.count_nonzero(np.abs(deviances) > bound)
-    values: Statistics = {
-        "deviance_max": np.abs(deviances).max(),
-        "threshold": bound,
-        "outliers": beyond,
-        "failed": beyond > 0,
-    }
-    yield from judged("outliers", Key("residuals", "final"), values)
+    values: Statistics = {"deviance_max": np.abs(deviances).max(), "threshold": bound, "outliers": beyond}
+    if _counts_are_modelled(analysis):
+        failed = beyond >= max(LEAST_OUTLYING_SHARE * len(deviances), 1)
+        yield from judged("outliers", Key("residuals", "final"), values | {"failed": failed})
+    else:
+        yield numbers(Key("residuals", "final"), values)
     by_risk = Scatter(subjects.risk_score, deviances, subjects.shares).panels(Panel("risk_score", "deviance", ()))
     by_row = Scatter(subjects.row_number, deviances, subjects.shares).points(Panel("row_number", "deviance", ()))
     yield Figure("deviance", by_risk[:1])
@@ -137,9 +145,11 @@ def _influence(analysis: Analysis, model: Model, subjects: _Subjects, dfbeta: Fl
 
 
 def _overall_fit(analysis: Analysis, observed: Floats, expected: Floats, shares: Floats) -> Iterator[Output]:
-    distance, bound = distance_from_exponential(observed, expected), kolmogi(analysis.study.settings.alpha)
-    values = {"distance": distance, "threshold": bound, "failed": distance > bound}
-    yield from judged("overall_fit", Key("overall_fit", "final"), values)
+    if _counts_are_modelled(analysis):
+        distance = distance_from_exponential(observed, expected)
+        bound = max(kolmogi(level_of("overall_fit", analysis)), LEAST_MISFIT * np.sqrt(observed.sum()))
+        values = {"distance": distance, "threshold": bound, "failed": distance > bound}
+        yield from judged("overall_fit", Key("overall_fit", "final"), values)
     panels = []
     for name, residual, event in (
         ("cox_snell", expected, observed > 0),

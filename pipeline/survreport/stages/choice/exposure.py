@@ -7,21 +7,20 @@ from functools import partial
 import numpy as np
 
 from survreport.modelling.coding import on_model_scale
-from survreport.modelling.confounding import Confounding, Trial, largest_change
+from survreport.modelling.confounding import MOST_GAP, Confounding, Trial, largest_change
 from survreport.modelling.estimates import (
     Statistics,
     comparisons,
     effects,
     estimate_of,
-    modifier_values,
     ratio_values,
     test_values,
 )
-from survreport.modelling.modeller import Model, Modeller
+from survreport.modelling.modeller import Modeller
 from survreport.modelling.selection import all_terms, fixed_terms
-from survreport.results import Decision, Key, ModelTerms, NotEstimable, Output, Step, Where, numbers
+from survreport.results import Decision, Key, ModelTerms, NotEstimable, Output, Step, numbers
 from survreport.stages.context import Analysis
-from survreport.stages.recording.models import counts, effect_records, model_records
+from survreport.stages.recording.models import effect_records, model_records
 from survreport.stages.resampling import bootstrap, selection_resamples, stability
 from survreport.stages.stage import UNWEIGHTED, stage
 from survreport.stats.inference import Estimate
@@ -36,7 +35,7 @@ MOST_STEPS = 20
 
 @stage(honours=UNWEIGHTED, essential=True)
 def choose_confounders(analysis: Analysis) -> Iterator[Output]:
-    """Choose confounders and modifiers in seven steps."""
+    """Choose confounders and modifiers in eight steps."""
     study, exposure = analysis.study, analysis.focus
     known = (exposure, *study.others)
     steps = Confounding(analysis.modeller(known), study, exposure)
@@ -48,11 +47,15 @@ def choose_confounders(analysis: Analysis) -> Iterator[Output]:
 
     yield from reported("crude", ())
     yield from _evidence(steps, known)
+    gaps = {"gap": steps.gap, "gap_after": steps.gap_of(steps.kept), "most_gap": MOST_GAP}
+    yield numbers(Key("confounding", "together"), gaps)
     for name in study.others:
-        yield numbers(
-            Key("selection", "final", name), {"selected": name in steps.kept, "modifier": name in steps.modifiers}
-        )
-    yield from reported("final", steps.kept, steps.modifiers)
+        evidence = Key("selection", "final", name)
+        roles = {"selected": steps.kept, "modifier": steps.kept_modifiers, "restored": steps.restored}
+        yield numbers(evidence, {role: name in names for role, names in roles.items()})
+        if name in steps.restored:
+            yield Decision("together", name, "restored", Key("confounding", "together"))
+    yield from reported("final", steps.kept, steps.kept_modifiers)
     yield from reported("overall", steps.kept)
     yield from reported("full", all_terms(study))
 
@@ -88,22 +91,6 @@ def _evidence(steps: Confounding, known: VariableNames) -> Iterator[Output]:
 
 
 @stage(honours=UNWEIGHTED)
-def modifier_levels(analysis: Analysis) -> Iterator[Output]:
-    """Say at which values of each modifier the effect is given."""
-    final = analysis.final
-    for name in partners_of(final.terms, analysis.focus):
-        is_factor = final.cohort.variables[name].is_factor
-        for label, value in modifier_values(final, name).items():
-            values = counts(final.cohort, final.cohort.values[name] == value) if is_factor else {"value": value}
-            yield numbers(Key("modifier", "final", name, at=Where(name, label)), values)
-
-
-def _overall(analysis: Analysis) -> Model:
-    overall = analysis.models["overall"]
-    return analysis.modeller(overall.known).model(overall.terms)
-
-
-@stage(honours=UNWEIGHTED)
 def across_quartiles(analysis: Analysis) -> Iterator[Output]:
     """Where one step of the exposure is too small to show its effect, compare its quartiles as well."""
     exposure = analysis.focus
@@ -113,7 +100,7 @@ def across_quartiles(analysis: Analysis) -> Iterator[Output]:
     low, high = coding.quartiles["q25"], coding.quartiles["q75"]
     steps = np.ptp(on_model_scale(coding.info, np.array([low, high])))
     if steps > MOST_STEPS:
-        model = _overall(analysis)
+        model = analysis.model_named("overall")
         estimate = estimate_of(model, steps * comparisons(model, exposure)[""])
         values = ratio_values(estimate, analysis.study, model.form.ratio)
         yield numbers(Key("across_quartiles", "overall", exposure), {**values, "q25": low, "q75": high})
@@ -122,7 +109,7 @@ def across_quartiles(analysis: Analysis) -> Iterator[Output]:
 @stage(honours=UNWEIGHTED)
 def e_values(analysis: Analysis) -> Iterator[Output]:
     """Ask how strong an unmeasured confounder would have to be to explain the effect away."""
-    model = _overall(analysis)
+    model = analysis.model_named("overall")
     if model.modeller.family.parametric:
         model = model.modeller.variant(family=COX).model(model.terms)
         key = Key("effect", "overall_cox", analysis.focus)
@@ -161,9 +148,9 @@ def mediation(analysis: Analysis) -> Iterator[Output]:
 
 @stage(honours=UNWEIGHTED)
 def confounder_stability(analysis: Analysis) -> Iterator[Output]:
-    """Repeat the seven steps on bootstrap resamples."""
+    """Repeat the eight steps on bootstrap resamples."""
     study, final, count = analysis.study, analysis.final, selection_resamples(analysis)
-    if not (count and study.others and final.usable):
+    if not (count and study.others and final.usable) or study.selection_method == "full":
         return
     chosen = bootstrap(analysis, final.modeller, count, partial(_choose_again, study, analysis.focus))
     yield from stability(study.others, chosen, final.terms)
@@ -176,4 +163,4 @@ def confounder_stability(analysis: Analysis) -> Iterator[Output]:
 def _choose_again(study: Study, exposure: str, resample: Modeller, original: Modeller) -> Terms | None:
     steps = Confounding(resample, study, exposure)
     fitted = any(isinstance(estimate, Estimate) for estimate in steps.provisional_effects.values())
-    return steps.terms(steps.kept, steps.modifiers) if fitted else None
+    return steps.terms(steps.kept, steps.kept_modifiers) if fitted else None

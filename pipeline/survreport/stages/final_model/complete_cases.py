@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from survreport.modelling.estimates import effects
-from survreport.results import Finding, Key, Output, numbers
+from survreport.results import Feature, Finding, Key, Output, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.recording.models import effect_records, model_records
 from survreport.stages.stage import UNWEIGHTED, stage
@@ -19,7 +19,7 @@ def rows_excluded(analysis: Analysis) -> Iterator[Output]:
     if lost := sum(step.rows for step in cohort.exclusions if step.rule.startswith("missing_")):
         share = lost / (lost + len(cohort))
         yield numbers(evidence, {"lost": lost, "share": share, "threshold": MOST_LOST, "failed": share > MOST_LOST})
-        if share > MOST_LOST:
+        if share > MOST_LOST and analysis.study.type != "rct":
             yield Finding("rows_excluded", evidence)
 
 
@@ -41,8 +41,20 @@ def rows_lost(analysis: Analysis) -> Iterator[Output]:
         yield numbers(
             evidence._replace(term=name), {"lost": by_variable[name], "share": by_variable[name] / cohort.subjects}
         )
-    if share > MOST_LOST:
+    if share > MOST_LOST and analysis.study.type != "rct":
         yield Finding("rows_lost", evidence, at_fault)
+
+
+@stage(honours=UNWEIGHTED)
+def randomised_missing(analysis: Analysis) -> Iterator[Output]:
+    """Count those whom the study meant to analyse, and its primary model lacks. In a trial, one is too many."""
+    cohort, evidence = analysis.cohort, Key("randomised_missing")
+    # A subject of several rows stays in the analysis without one that takes no time.
+    no_time = () if Feature.SEVERAL_ROWS in analysis.design.features else ("zero_length",)
+    excluded = sum(step.rows for step in cohort.exclusions if step.rule.startswith("missing_") or step.rule in no_time)
+    if lost := excluded + cohort.subjects - analysis.final.cohort.subjects:
+        yield numbers(evidence, {"lost": lost, "share": lost / (excluded + cohort.subjects)})
+        yield Finding("randomised_missing", evidence)
 
 
 @stage(honours=UNWEIGHTED)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from survreport.modelling.coding import POWERS
+from survreport.modelling.dependence import clustered
 from survreport.modelling.estimates import estimate_of, ratio_values, rows_varying, test_values, typical_value
 from survreport.modelling.modeller import Model
 from survreport.results import Figure, Key, Output, Panel, numbers
@@ -15,6 +16,8 @@ from survreport.stages.recording.plotting import level_line, series
 from survreport.stages.stage import UNWEIGHTED, stage
 from survreport.stats.fitting.forms import polynomial_contrasts
 from survreport.stats.inference import normal_quantile
+from survreport.study import Study
+from survreport.study.terms import terms_with, without
 
 SHAPE_POINTS = 60
 SHAPE_RANGE = (0.02, 0.98)
@@ -22,21 +25,29 @@ SHAPE_RANGE = (0.02, 0.98)
 
 @stage(honours=UNWEIGHTED)
 def trends(analysis: Analysis) -> Iterator[Output]:
-    """Test each ordinal variable, in a model of its own, for linear and higher trends."""
-    study = analysis.study
+    """Test each ordinal variable for linear and higher trends: in a model of its own, and in the final model."""
+    study, final = analysis.study, analysis.final
     for name in filter(None, (study.focus, *(study.others if study.type != "rct" else ()))):
         if analysis.cohort.variables[name].type != "ordinal":
             continue
         known = analysis.cohort.take(analysis.cohort.known((name, *study.strata)))
-        model = analysis.modeller_on(known, study.strata).model((name,))
-        present = np.flatnonzero(np.bincount(model.cohort.values[name].astype(np.intp)))
-        if len(present) < 2:
-            continue
-        yield numbers(Key("trend", term=name), counts(model.cohort))
-        contrasts = polynomial_contrasts(len(present)) @ model.matrix({name: present.astype(float)}).T
-        for degree, contrast in enumerate(contrasts, start=1):
-            key = Key("trend", term=name, level=POWERS[degree - 1] if degree <= 3 else f"degree{degree}")
-            yield numbers(key, ratio_values(estimate_of(model, contrast), study, model.form.ratio))
+        yield from _trend(analysis.modeller_on(known, study.strata).model((name,)), Key("trend", term=name), study)
+        if name in final.terms:
+            # With its interactions, the trend would be that at the other variables' reference levels.
+            terms = without(final.terms, *without(terms_with(final.terms, name), name))
+            yield from _trend(clustered(final.modeller.model(terms)), Key("trend", "final", name), study)
+
+
+def _trend(model: Model, key: Key, study: Study) -> Iterator[Output]:
+    present = np.flatnonzero(np.bincount(model.cohort.values[key.variable].astype(np.intp)))
+    if len(present) < 2:
+        return
+    yield numbers(key, counts(model.cohort))
+    levels = model.matrix(rows_varying(model, key.variable, present.astype(float)))
+    contrasts = polynomial_contrasts(len(present)) @ (levels - levels[:, :1]).T
+    for degree, contrast in enumerate(contrasts, start=1):
+        level = POWERS[degree - 1] if degree <= 3 else f"degree{degree}"
+        yield numbers(key._replace(level=level), ratio_values(estimate_of(model, contrast), study, model.form.ratio))
 
 
 @stage(honours=UNWEIGHTED)

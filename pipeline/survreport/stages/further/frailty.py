@@ -32,7 +32,7 @@ def shared_frailty(analysis: Analysis) -> Iterator[Output]:
     values = {"theta": found.theta, "kendall_tau": found.theta / (found.theta + 2), "loglik": found.loglik}
     yield numbers(key, {**values, "chisq": test.chisq, **verdict(p, study.settings.alpha)})
     if p < study.settings.alpha:
-        yield Finding("frailty", key)
+        yield Finding("frailty", key, failed=False)
     for name in main_effects(model.terms):
         yield from level_counts(model, key, name)
     for place, contrast, estimate in reported(model, key):

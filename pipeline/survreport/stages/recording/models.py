@@ -6,6 +6,7 @@ import numpy as np
 
 from survreport.arrays import Flags
 from survreport.data.cohort import Cohort
+from survreport.modelling.dependence import count_clusters
 from survreport.modelling.estimates import Effects, Statistics, coefficients, ratio_values, reported
 from survreport.modelling.modeller import Model
 from survreport.results import Finding, Key, ModelTerms, NotEstimable, Output, numbers
@@ -18,6 +19,8 @@ from survreport.study.families import PARTIAL_LIKELIHOOD
 from survreport.study.terms import Product, Term, VariableNames, main_effects, variables_of
 
 EVENTS_PER_PARAMETER, EVENTS_PER_GROUP, FEWEST_CLUSTERS = 10, 5, 30
+# A few sparse strata cost little. They are worth a warning once they hold this share of the events.
+MOST_IN_SPARSE_STRATA = 0.5
 
 
 def counts(cohort: Cohort, rows: Flags | None = None) -> Statistics:
@@ -141,14 +144,15 @@ def _cautions(model: Model, key: Key, *, failed: bool) -> Iterator[Output]:
         if few:
             yield Finding("few_events", evidence, main_effects(model.terms), failed)
     if model.modeller.strata and failed:
-        sparse = np.count_nonzero(np.add.reduceat(sets.slot_events, sets.openings) < EVENTS_PER_GROUP)
-        evidence = Key("strata", key.model)
-        values = {"strata": len(sets.openings), "sparse": sparse, "threshold": EVENTS_PER_GROUP, "failed": sparse > 0}
-        yield numbers(evidence, values)
-        if sparse:
+        events = np.add.reduceat(sets.slot_events, sets.openings)
+        sparse = events < EVENTS_PER_GROUP
+        share, evidence = events[sparse].sum() / events.sum(), Key("strata", key.model)
+        values = {"strata": len(events), "sparse": sparse.sum(), "threshold": EVENTS_PER_GROUP, "share": share}
+        yield numbers(evidence, values | {"failed": share > MOST_IN_SPARSE_STRATA})
+        if share > MOST_IN_SPARSE_STRATA:
             yield Finding("sparse_strata", evidence, model.modeller.strata)
-    if model.cohort.cluster is not None and failed:
-        clusters, evidence = np.count_nonzero(np.bincount(model.cohort.cluster)), Key("clusters", key.model)
+    if (clusters := count_clusters(model.cohort)) and failed:
+        evidence = Key("clusters", key.model)
         yield numbers(
             evidence, {"clusters": clusters, "threshold": FEWEST_CLUSTERS, "failed": clusters < FEWEST_CLUSTERS}
         )

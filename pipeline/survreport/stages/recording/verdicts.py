@@ -9,7 +9,7 @@ from survreport.results import Decision, Finding, Key, NotEstimable, Output, num
 def judged(check: str, evidence: Key, values: Statistics) -> Iterator[Output]:
     """`values` hold the evidence, its `threshold` and whether it `failed`."""
     yield numbers(evidence, values)
-    untestable = isinstance(values.get("p"), NotEstimable)
+    untestable = isinstance(values.get("p_adjusted"), NotEstimable)
     yield Decision(
         check, evidence.term, "untestable" if untestable else "failed" if values["failed"] else "passed", evidence
     )

@@ -1,0 +1,48 @@
+"""Subjects who are not independent, as page one allows for them."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import fdtrc
+
+from survreport.arrays import Ints
+from survreport.data.cohort import Cohort
+from survreport.modelling.modeller import Model, Modeller
+from survreport.stats.inference import ChiSquare
+
+# From this many clusters, the correction would widen an interval by under 2.5%.
+MANY_CLUSTERS = 100
+
+
+def clusters_of(cohort: Cohort) -> Ints | None:
+    """Groups that share a frailty are clusters too."""
+    return cohort.frailty if cohort.cluster is None else cohort.cluster
+
+
+def count_clusters(cohort: Cohort) -> int | None:
+    clusters = clusters_of(cohort)
+    return None if clusters is None else int(np.count_nonzero(np.bincount(clusters)))
+
+
+def few_clusters(cohort: Cohort) -> int | None:
+    """Their number, where a robust variance needs the small-sample correction."""
+    count = count_clusters(cohort)
+    return count if count and count < MANY_CLUSTERS else None
+
+
+def with_clusters(modeller: Modeller) -> Modeller:
+    """The same fits, with variances that are robust to the frailty groups."""
+    cohort = modeller.cohort
+    return modeller if cohort.frailty is None else modeller.variant(cohort=replace(cohort, cluster=cohort.frailty))
+
+
+def clustered(model: Model) -> Model:
+    return model if model.cohort.frailty is None else with_clusters(model.modeller).model(model.terms)
+
+
+def corrected_p(wald: ChiSquare, clusters: int | None) -> float:
+    """The p of a robust Wald test from K clusters, by Hotelling's F. On one degree of freedom it is t's on K − 2."""
+    if clusters is None:
+        return wald.p
+    left = clusters - 1 - wald.df
+    return float(fdtrc(wald.df, left, wald.chisq / wald.df * left / clusters)) if left > 0 and wald.df else np.nan

@@ -1,0 +1,64 @@
+"""The answer: what page one says, decided once. Page one, the index, `diff` and `Run.estimates` all read it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from survreport.results.design import Measure
+from survreport.results.keys import Key
+from survreport.results.records import Value
+from survreport.study.terms import Terms, VariableNames
+
+Status = Literal["answered", "no_events", "not_fitted", "one_group"]
+MainFigure = Literal["curves", "standardised", "forest", "calibration"]
+# A trial's log-rank test, in the form that its design requires; or Wald's test of a ratio.
+DeclaredTest = Literal["logrank", "stratified", "robust_score", "stratified_robust_score", "wald", "robust_wald"]
+
+
+@dataclass(frozen=True)
+class Lead:
+    """One of page one's main estimates.
+
+    Its numbers are under `key`, and `source` is the row of the fit that gave them. `claim` is −1 if page one says that
+    events come less often, 1 if more often, and otherwise 0.
+    """
+
+    key: Key
+    source: Key
+    measure: Measure | Literal["concordance"]
+    value: Value
+    lower: Value
+    upper: Value
+    claim: int = 0
+
+    @property
+    def excludes_one(self) -> bool | None:
+        """Whether a ratio's interval does, if it has one."""
+        if not (isinstance(self.lower, float) and isinstance(self.upper, float)):
+            return None
+        return self.lower > 1 or self.upper < 1
+
+
+@dataclass(frozen=True)
+class Answer:
+    status: Status
+    leads: tuple[Lead, ...] = ()
+    test: DeclaredTest | None = None
+    # The terms that page one says are associated with the outcome, the strongest evidence first.
+    associated: Terms = ()
+    # What the leads are adjusted for, beside the strata.
+    adjusted_for: Terms = ()
+    # The terms whose hazards are not proportional, so that their ratios are averages.
+    averages: Terms = ()
+    # The variables within whose levels page one goes on to give an exposure's ratios.
+    modifiers: VariableNames = ()
+    # Where the clusters are few enough for the leads to take a correction, their number.
+    few_clusters: int | None = None
+    # Page one's time, and the model of `absolute_risk` that its `answer_risk` rows come from.
+    time: float | None = None
+    risk_source: str = ""
+    # The rows of the restricted means that are adjusted as the leads are, the reference first.
+    means: tuple[Key, ...] = ()
+    # Where some enter late: the time at which a subject must be free of the event for the risks to apply.
+    conditional_on: float | None = None
+    figure: MainFigure = "curves"
+    failed_checks: tuple[str, ...] = ()

@@ -1,0 +1,55 @@
+"""The last stage: deciding what page one says. The declared analysis leads, and its declared test decides."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from survreport.results import Key, Output, numbers
+from survreport.results.answer import Answer, MainFigure
+from survreport.results.declared import CHECKS
+from survreport.stages.answer.absolute import with_absolute_results
+from survreport.stages.answer.association import association_answer
+from survreport.stages.answer.exposure import exposure_answer
+from survreport.stages.answer.leads import Deciding
+from survreport.stages.answer.prediction import prediction_answer
+from survreport.stages.answer.trial import trial_answer
+from survreport.stages.context import Analysis
+from survreport.stages.stage import UNWEIGHTED, stage
+from survreport.study.models import StudyType
+
+ANSWERS: dict[StudyType, Callable[[Analysis], Deciding]] = {
+    "rct": trial_answer,
+    "exposure-effect": exposure_answer,
+    "association": association_answer,
+    "prediction": prediction_answer,
+}
+
+
+@stage(honours=UNWEIGHTED, essential=True)
+def answer(analysis: Analysis) -> Iterator[Output]:
+    """Decide the lead, its claim, the absolute results beside it, and the checks that qualify it."""
+    if not analysis.cohort.event.any():
+        found = Answer("no_events")
+    elif not analysis.final.usable:
+        found = Answer("not_fitted")
+    else:
+        found = yield from ANSWERS[analysis.study.type](analysis)
+    found = yield from with_absolute_results(found, analysis)
+    failures = [finding for finding in analysis.findings if finding.failed]
+    failed = tuple(check for check in CHECKS if any(finding.check == check for finding in failures))
+    averages = tuple(term for each in failures if each.check == "proportional_hazards" for term in each.terms)
+    yield numbers(Key("answer"), {"failed_checks": len(failed)})
+    yield replace(found, averages=averages, failed_checks=failed, figure=_figure(found, analysis))
+
+
+def _figure(found: Answer, analysis: Analysis) -> MainFigure:
+    """Crude curves never stand beside an adjusted ratio."""
+    if found.status != "answered" or not analysis.final.terms:
+        return "curves"
+    if analysis.study.type == "prediction" and "calibration" in analysis.figures:
+        return "calibration"
+    if not analysis.study.focus:
+        return "forest"
+    is_adjusted = analysis.study.exposure and (found.adjusted_for or analysis.study.strata)
+    if is_adjusted:
+        return "standardised" if "standardised" in analysis.figures else "forest"
+    return "curves"

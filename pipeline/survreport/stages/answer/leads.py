@@ -1,0 +1,85 @@
+"""Page one's ratios: their intervals, and the claim that each one's test allows."""
+
+import math
+from collections.abc import Generator, Mapping
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from survreport.modelling.dependence import corrected_p, few_clusters
+from survreport.modelling.estimates import Estimated, Statistics, comparisons, estimate_of, ratio_values
+from survreport.modelling.modeller import Model
+from survreport.results import Key, Output, numbers
+from survreport.results.answer import Answer, DeclaredTest, Lead
+from survreport.stages.context import Analysis
+from survreport.stats.inference import ChiSquare, Estimate, for_few_clusters, holm
+from survreport.study.terms import Term, Terms
+
+T = TypeVar("T")
+# Yields page one's rows, and returns what they amount to.
+Deciding = Generator[Output, None, Answer]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A test of one comparison. `direction` is −1 where events come less often."""
+
+    p: float = math.nan
+    direction: int = 0
+    z: float | None = None
+
+
+def ratios_of(model: Model, name: str) -> dict[str, Estimated]:
+    """A variable's log ratios by level, with the correction for few clusters."""
+    clusters = few_clusters(model.cohort)
+    found = {level: estimate_of(model, contrast) for level, contrast in comparisons(model, name).items()}
+    return {
+        level: for_few_clusters(each, clusters) if isinstance(each, Estimate) else each for level, each in found.items()
+    }
+
+
+def wald_evidence(model: Model, ratio: Estimated) -> Evidence:
+    if not isinstance(ratio, Estimate):
+        return Evidence()
+    return Evidence(ratio.p, model.form.direction * int(np.sign(ratio.value)))
+
+
+def wald_test(model: Model) -> DeclaredTest:
+    return "robust_wald" if model.modeller.robust else "wald"
+
+
+def term_p(model: Model, terms: Terms, *tested: Term) -> float:
+    """The p of some terms together, in a model of `terms` on this model's rows."""
+    test = model.modeller.test(terms, *tested)
+    return corrected_p(test, few_clusters(model.cohort)) if isinstance(test, ChiSquare) else math.nan
+
+
+def adjusted_by_holm(p: Mapping[T, float]) -> dict[T, float]:
+    """A comparison that cannot be tested still counts among those that were planned."""
+    adjusted = holm([1.0 if math.isnan(each) else each for each in p.values()])
+    return {name: math.nan if math.isnan(p[name]) else each for name, each in zip(p, adjusted, strict=True)}
+
+
+def leads_of(
+    analysis: Analysis,
+    source: Key,
+    ratios: Mapping[str, Estimated],
+    evidence: Mapping[str, Evidence],
+    may_claim: bool = True,
+) -> Generator[Output, None, tuple[Lead, ...]]:
+    """A row for each level of the source's term. Several comparisons share the level, under Holm's correction."""
+    settings = analysis.study.settings
+    adjusted, leads = adjusted_by_holm({level: each.p for level, each in evidence.items()}), []
+    for level, ratio in ratios.items():
+        found, key = evidence[level], Key("answer", term=source.term, level=level)
+        claim = found.direction if may_claim and adjusted[level] < settings.alpha else 0
+        shown = ratio_values(ratio, analysis.study, "estimate")
+        values: Statistics = {name: shown[name] for name in ("estimate", "lower", "upper")}
+        values |= {} if found.z is None else {"z": found.z}
+        values |= {"p": found.p, "p_adjusted": adjusted[level]} if len(ratios) > 1 else {"p": found.p}
+        row = numbers(key, values | {"threshold": settings.alpha, "claim": claim})
+        yield row
+        estimate, lower, upper = (row.values[name] for name in ("estimate", "lower", "upper"))
+        leads.append(Lead(key, source._replace(level=level), analysis.design.measure, estimate, lower, upper, claim))
+    return tuple(leads)
