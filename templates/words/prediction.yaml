@@ -36,3 +36,17 @@ estimate_kinds:
   apparent: Apparent
   corrected: Corrected
   external: External
+
+performance_measures:
+  n: Subjects
+  events: Events
+  concordance: Harrell’s C
+  calibration_slope: Calibration slope
+  mean_auc: Time-averaged AUC
+  integrated_brier: Integrated Brier score
+  horizon: Both averaged up to ({unit})
+  auc: AUC
+  uno: Uno’s C
+  brier: Brier score
+  scaled_brier: Scaled Brier score
+  oe_ratio: Observed / expected risk

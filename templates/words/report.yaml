@@ -69,6 +69,8 @@ roles:
   event: With the event
   competing: With a competing event
   censored: Censored
+  some_events: With at least one event
+  no_event: Without the event
 
 study_types:
   rct: Randomised trial

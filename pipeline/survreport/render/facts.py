@@ -11,7 +11,7 @@ from survreport.render.numbers import Formatter, plain
 from survreport.render.pieces import phrases
 from survreport.render.wording import Wording, wording_environment
 from survreport.render.words import words
-from survreport.results import Decision, Finding, Results
+from survreport.results import Decision, Finding, Panel, Results
 from survreport.results.run import RunInfo
 from survreport.study.terms import Term
 
@@ -53,6 +53,10 @@ class Facts:
 
     def findings(self, check: str) -> list[Finding]:
         return [finding for finding in self.results.findings if finding.check == check]
+
+    def panels(self, figure: str) -> tuple[Panel, ...]:
+        """None, if the run has no such figure."""
+        return self.figures[figure].panels if figure in self.figures else ()
 
     def evidence(self, judged: Decision | Finding) -> Record:
         return self.get(*judged.evidence)

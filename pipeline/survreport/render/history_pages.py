@@ -86,7 +86,11 @@ def history_text(events: Sequence[Event]) -> str:
 
 
 def changes_text(changes: Changes) -> str:
-    return _as_text(_render("diff.html", changes=changes))
+    return _as_text(changes_markup(changes))
+
+
+def changes_markup(changes: Changes) -> str:
+    return _render("diff.html", changes=changes)
 
 
 def _current_runs(events: Sequence[Event]) -> list[Event]:

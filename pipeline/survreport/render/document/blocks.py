@@ -158,7 +158,7 @@ def table(
     """A table that is cited as `table-NAME`. Its cells stand to the right, unless they are `prose`."""
     body = list(rows)
     for each in body:
-        if each.style in ("group", "opens"):
+        if len(each.cells) == 1 and each.style in ("group", "opens"):
             each.cells[0].columns = len(headings)
     size = "wide" if len(headings) > MOST_COLUMNS_AT_FULL_SIZE else "narrow" if len(headings) == 2 and not prose else ""
     head = Row([Cell(text(heading), is_heading=True) for heading in headings])

@@ -7,6 +7,7 @@ from survreport.render.labels import Labels
 from survreport.render.lookup import Number, Record
 from survreport.render.words import words
 from survreport.results import Key
+from survreport.study.terms import Level
 
 DASH = "–"
 # Levels that say nothing without their variable.
@@ -21,6 +22,10 @@ def cell(record: Record, statistic: str) -> Text:
 def known(record: Record, statistic: str) -> Text:
     """The same, where another cell of the row already says why there is no number."""
     return text(record[statistic] if record.has(statistic) else DASH)
+
+
+def count_and_share(record: Record, count: str, share: str) -> Text:
+    return text(record[count], " (", record[share], ")") if record.has(share) else text(DASH)
 
 
 def limits(record: Record, prefix: str = "") -> Text:
@@ -99,6 +104,12 @@ def term_level(labels: Labels, key: Key) -> str:
 def term_contrast(labels: Labels, key: Key) -> str:
     """What a ratio is of, as the name of a row."""
     return f"{labels.term(key.term)}{': ' if key.level else ', '}{labels.contrast(key.term, key.level)}"
+
+
+def by_level(records: Sequence[Record]) -> dict[Level, list[Record]]:
+    """Each level's records, with the levels in their own order."""
+    levels = dict.fromkeys(record.key.level for record in records)
+    return {level: [record for record in records if record.key.level == level] for level in levels}
 
 
 def own_paragraphs(written: str | None) -> list[Paragraph]:

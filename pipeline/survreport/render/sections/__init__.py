@@ -4,18 +4,36 @@ from collections.abc import Callable
 
 from survreport.render.document import Blocks
 from survreport.render.facts import Facts
+from survreport.render.sections.changes import changes
+from survreport.render.sections.checklist import checklist
 from survreport.render.sections.checks import checks
 from survreport.render.sections.decisions import decisions
+from survreport.render.sections.details import details
 from survreport.render.sections.discussion import discussion
 from survreport.render.sections.further import further
+from survreport.render.sections.methods import methods
 from survreport.render.sections.model import model
+from survreport.render.sections.multistate import multistate
+from survreport.render.sections.prediction import prediction
+from survreport.render.sections.preliminary import preliminary
+from survreport.render.sections.provenance import provenance
 from survreport.render.sections.strategy import strategy
+from survreport.render.sections.study import study
 
 BUILDERS: dict[str, Callable[[Facts], Blocks]] = {
+    "changes": changes,
+    "study": study,
+    "preliminary": preliminary,
     "strategy": strategy,
     "model": model,
+    "prediction": prediction,
     "checks": checks,
-    "decisions": decisions,
-    "discussion": discussion,
     "further": further,
+    "multistate": multistate,
+    "discussion": discussion,
+    "methods": methods,
+    "decisions": decisions,
+    "details": details,
+    "checklist": checklist,
+    "provenance": provenance,
 }

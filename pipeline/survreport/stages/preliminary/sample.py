@@ -51,7 +51,7 @@ def missing_data(analysis: Analysis) -> Iterator[Output]:
 
 @stage(honours=UNWEIGHTED)
 def follow_up(analysis: Analysis) -> Iterator[Output]:
-    """Measure each subject's time under observation by reverse Kaplan-Meier, and plot it by how it ended."""
+    """Measure each subject's time under observation by reverse Kaplan-Meier, and plot it by their outcome."""
     cohort, subjects = analysis.cohort, Subjects(analysis.cohort)
     duration, cause = cohort.time[subjects.last_rows], cohort.cause[subjects.last_rows]
     if cohort.entry is not None:
@@ -66,7 +66,11 @@ def follow_up(analysis: Analysis) -> Iterator[Output]:
     yield numbers(Key("summary"), {**quartiles, "longest_follow_up": reverse.last}, why)
 
     panels, edges = [], np.linspace(0, reverse.last or 1, FOLLOW_UP_BINS + 1)
-    for role, rows in {"event": cause == 1, "competing": cause > 1, "censored": cause == 0}.items():
+    outcomes = {"event": cause == 1, "competing": cause > 1, "censored": cause == 0}
+    if analysis.design.recurrent:
+        affected = np.isin(cohort.subject[subjects.last_rows], cohort.subject[cohort.event])
+        outcomes = {"some_events": affected, "no_event": ~affected}
+    for role, rows in outcomes.items():
         if (counts := pooled_histogram(duration, edges, rows.astype(float))).any():
             bars = series("bars", (edges[:-1] + edges[1:]) / 2, counts, role=role)
             panels.append(Panel("time", "subjects", (bars,), role=role))

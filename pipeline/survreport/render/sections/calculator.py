@@ -1,0 +1,56 @@
+"""The calculator of a prediction model, which the HTML report alone holds."""
+
+from dataclasses import dataclass
+
+from survreport.render.document import Blocks, Box, Verbatim
+from survreport.render.environment import packaged_environment
+from survreport.render.facts import Facts
+from survreport.render.numbers import plain
+from survreport.results.saved_model import Predictor, SavedModel
+
+
+@dataclass(frozen=True)
+class Option:
+    """`position` counts all the variable's levels, the ones without an option too."""
+
+    code: str
+    position: int
+    label: str
+
+
+@dataclass(frozen=True)
+class Field:
+    """A number is typed, and has a `range`; a level is chosen among `options`."""
+
+    name: str
+    label: str
+    label_with_unit: str
+    range: tuple[str, ...]
+    can_be_negative: bool
+    options: tuple[Option, ...]
+
+
+def calculator(facts: Facts, saved: SavedModel) -> Blocks:
+    if not saved.predictors:
+        return
+    form = packaged_environment("calculator").get_template("calculator.html")
+    markup = form.render(
+        fields=[_field(facts, name, predictor) for name, predictor in saved.predictors.items()],
+        times=[facts.labels.when(time) for time in saved.times],
+        event=facts.event,
+        model=saved.as_dict(),
+    )
+    yield Box([Verbatim(markup)], style="screen")
+
+
+def _field(facts: Facts, name: str, predictor: Predictor) -> Field:
+    limits = predictor.range or ()
+    options = tuple(
+        Option(code, position, label)
+        for position, (code, label) in enumerate(predictor.variable.levels.items())
+        if code not in predictor.levels_without_events
+    )
+    negative = any(limit < 0 for limit in limits)
+    return Field(
+        name, facts.labels.term(name), facts.labels.with_unit(name), tuple(map(plain, limits)), negative, options
+    )

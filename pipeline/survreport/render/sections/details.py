@@ -1,0 +1,118 @@
+"""Supplementary tables and figures: follow-up, the models' fits and coefficients, and residual plots."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from survreport.render.document import Blocks, Heading, Paragraph, Row, Section, Table, group, joined, row, table
+from survreport.render.facts import Facts
+from survreport.render.lookup import Record
+from survreport.render.pieces.figures import panels, schoenfeld
+from survreport.render.pieces.phrases import by_level, capital, events, interval, known, term_contrast
+from survreport.render.pieces.ratios import Column, comparison, side_by_side
+from survreport.render.pieces.subgroups import MOST_ARMS_IN_TEXT, subgroup_forests
+from survreport.render.sections.descriptive_details import descriptive_details
+from survreport.render.words import words
+from survreport.results import Step
+from survreport.study.families import FAMILIES
+
+
+def details(facts: Facts) -> Blocks:
+    blocks = [*descriptive_details(facts), *_models(facts), *_residual_plots(facts)]
+    yield Section("details", facts.wording("details")("title"), blocks, style="appendix")
+
+
+def _models(facts: Facts) -> Blocks:
+    if facts.fitted:
+        yield Heading("model-details", facts.wording("details")("models_heading"))
+        for part in (_added_back, _subgroups, _fits, _coefficients, _parametric):
+            yield from part(facts)
+
+
+def _added_back(facts: Facts) -> Iterator[Table]:
+    say, rows = facts.wording("details"), []
+    offered, working = (
+        facts.find("confounding", model="add_back"),
+        facts.find("effect", facts.ratio, model="provisional"),
+    )
+    for effect in working:
+        rows.append(group(capital(comparison(facts, effect))))
+        rows.append(row(say("working_model"), interval(effect, facts.ratio), "", style="indent"))
+        for each in offered:
+            added = facts.get(*effect.key._replace(model=Step("add_back", each.key.variable)))
+            rows.append(
+                row(say("with_variable", each.key.term), interval(added, facts.ratio), each["change"], style="indent")
+            )
+    if offered:
+        yield table("added-back", say("added_back_caption"), say.each("added_back_columns", len(working) > 1), rows)
+
+
+def _subgroups(facts: Facts) -> Blocks:
+    if not (facts.study.subgroups and facts.effects):
+        return
+    say, rows = facts.wording("details"), []
+    for arm, subgroups in by_level(facts.find("subgroup", facts.ratio)).items():
+        rows.append(group(facts.labels.contrast(facts.focus, arm)))
+        for each in subgroups:
+            counts = events(facts.get("subgroup", at=each.key.at))
+            rows.append(row(facts.labels.when(each.key.at), counts, interval(each, facts.ratio), style="indent"))
+    yield table("subgroups", say("subgroups_caption"), say.each("subgroups_columns"), rows)
+    if len(facts.effects) > MOST_ARMS_IN_TEXT:
+        yield from subgroup_forests(facts)
+
+
+def _fits(facts: Facts) -> Iterator[Table]:
+    say = facts.wording("details")
+    same_as_final = [*["overall"] * (not facts.modifiers), *["crude", "full"] * (not facts.study.others)]
+    rows = [_fit_row(facts, fit) for fit in facts.find(facts.fit, "loglik") if fit.key.model not in same_as_final]
+    yield table("fits", say("fits_caption"), say.each("fits_columns"), rows, say("fits_note"))
+
+
+def _fit_row(facts: Facts, fit: Record) -> Row:
+    model = fit.key.model_name
+    name = facts.wording("details")("primary") if facts.trial and model == "final" else words()["model_names"][model]
+    tests = (known(fit, statistic) for statistic in ("lrt", "wald", "score", "concordance"))
+    return row(name, events(fit), fit["df"], fit["loglik"], fit["aic"], *tests)
+
+
+def _coefficients(facts: Facts) -> Iterator[Table]:
+    say, rows = facts.wording("details"), []
+    for each in facts.find(facts.fit, "coef", model="final"):
+        influence = known(facts.get(*each.key._replace(analysis="residuals")), "dfbeta_max")
+        rows.append(
+            row(term_contrast(facts.labels, each.key), each["coef"], known(each, "se"), known(each, "p"), influence)
+        )
+    splines = groupby(facts.find("knot", model="final"), lambda knot: knot.key.term)
+    knots = joined(say("knots", term, [knot["value"] for knot in own]) for term, own in splines)
+    if rows:
+        yield table("coefficients", say("coefficients_caption"), say.each("coefficients_columns"), rows, knots)
+
+
+def _parametric(facts: Facts) -> Blocks:
+    if not (counts := facts.get("parametric")):
+        return
+    say = facts.wording("details")
+    fitted = [fit.key.model_name for fit in facts.find("parametric", "aic")]
+    headings = {
+        name: capital(FAMILIES[name].label if name in FAMILIES else words()["families"][name]) for name in fitted
+    }
+    # A single ratio already stands in the section on parametric models.
+    if len(facts.terms) > 1 or len(facts.effects) != 1:
+        columns = [Column(headings[name], "parametric", name, "time_ratio", counts) for name in fitted]
+        yield side_by_side(facts, "time-ratios", say("time_ratios_caption"), facts.terms, columns)
+    proportional = [name for name in fitted if name in FAMILIES and FAMILIES[name].proportional_hazards]
+    columns = [Column(headings[name], "parametric_hr", name, "hr", counts) for name in proportional]
+    yield side_by_side(facts, "parametric-hazards", say("parametric_hazards_caption"), facts.terms, columns)
+    caption = say("parametric_caption", as_survival=facts.curve == "km")
+    yield from panels(facts, "parametric", facts.panels("parametric"), caption, say("parametric_alt"))
+
+
+def _residual_plots(facts: Facts) -> Blocks:
+    if "deviance" not in facts.figures:
+        return
+    say, shown_with_checks = facts.wording("details"), (*facts.not_proportional, facts.focus)
+    yield Heading("residual-plots", say("residuals_heading"))
+    yield Paragraph(say("residuals"))
+    others = [panel for panel in facts.panels("schoenfeld") if panel.term not in shown_with_checks]
+    yield from schoenfeld(facts, "other-schoenfeld", others)
+    for name in ("martingale", "deviance", "influence", "cox_snell"):
+        yield from panels(facts, name.replace("_", "-"), facts.panels(name), say(f"{name}_caption"), say(f"{name}_alt"))

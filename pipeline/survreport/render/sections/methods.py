@@ -1,0 +1,86 @@
+"""The statistical methods, as a paper would give them: a sentence for each thing that this run did."""
+
+from collections.abc import Iterator
+
+from survreport.render.document import Blocks, Paragraph, Section, Text, joined
+from survreport.render.facts import Facts
+from survreport.render.pieces.names import unknowns
+from survreport.render.pieces.validation import estimate_kinds
+from survreport.render.sections.model_methods import model_methods
+from survreport.render.words import words
+
+Sentences = Iterator[Text]
+
+
+def methods(facts: Facts) -> Blocks:
+    say = facts.wording("methods")
+    main = joined([*_description(facts), *_comparison(facts), *model_methods(facts)])
+    rest = joined([*_checks(facts), *_further(facts), *_validation(facts), say("conventions", facts.run.version)])
+    yield Section("methods", say("title"), [Paragraph(main), Paragraph(rest)], style="appendix")
+
+
+def _description(facts: Facts) -> Sentences:
+    say, study = facts.wording("methods"), facts.study
+    if study.outcome.landmark:
+        yield say("landmark", study.outcome.landmark)
+    yield say("curves", study.settings.km_interval)
+    if facts.design.has_entry:
+        yield say("entry")
+    if facts.varying:
+        yield say("varying", facts.varying)
+    if facts.get("excluded_as_unknown"):
+        yield say("excluded", unknowns(facts))
+
+
+def _comparison(facts: Facts) -> Sentences:
+    say = facts.wording("methods")
+    # The test that suits the design is recorded last, and named first.
+    tests = dict.fromkeys(test.key.model for test in facts.find("group_test") if test.has("p"))
+    if tests:
+        yield say("group_tests", [say("test_name", name) for name in reversed(tests)])
+    if (means := facts.find(facts.mean, "difference")) and facts.sample["events"]:
+        yield say("restricted_mean", means[0])
+
+
+def _checks(facts: Facts) -> Sentences:
+    say = facts.wording("methods")
+    if facts.decisions("proportional_hazards"):
+        yield say("proportional_hazards")
+        if facts.get("time_split", "final"):
+            yield say("remedies", stratified="stratified" in facts.models)
+    if facts.decisions("functional_form"):
+        yield say("linearity")
+    if facts.decisions("outliers"):
+        yield say("residuals")
+
+
+def _further(facts: Facts) -> Sentences:
+    say, study = facts.wording("methods"), facts.study
+    if facts.get("parametric"):
+        yield say("parametric", study.settings.generalised_gamma)
+    if facts.find("cause_specific") and facts.fitted:
+        yield say("cause_specific", fine_gray=bool(facts.find("fine_gray")))
+    if facts.get("frailty", "gamma"):
+        yield say("frailty")
+    if facts.find("propensity"):
+        yield say("propensity", [words()["propensity_methods"][method] for method in study.propensity])
+    if "mediated" in facts.models:
+        yield say("mediators")
+    if facts.find("imputed"):
+        yield from (say("imputation", summary) for summary in facts.find("imputation", "datasets"))
+    if facts.find("transition"):
+        yield say("multistate")
+
+
+def _validation(facts: Facts) -> Sentences:
+    if not (kinds := estimate_kinds(facts)):
+        return
+    say = facts.wording("methods")
+    if facts.competing:
+        yield say("competing_prediction")
+    yield say("performance", facts.design.has_entry)
+    if "corrected" in kinds:
+        yield say("optimism", facts.get("validation", "corrected"), selected=facts.study.selection_method != "full")
+    if "external" in kinds:
+        yield say("external_validation")
+    yield say("sample_size")

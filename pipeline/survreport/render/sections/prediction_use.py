@@ -1,0 +1,108 @@
+"""Using a prediction model: its equation, its nomogram and its calculator."""
+
+from collections.abc import Iterator
+
+from survreport.render.document import Blocks, Heading, Paragraph, Row, Section, Text, figure, group, joined, row, table
+from survreport.render.drawing.nomogram import draw_nomogram
+from survreport.render.facts import Facts
+from survreport.render.pieces.phrases import listing
+from survreport.render.sections.calculator import calculator
+from survreport.results import Panel, Where
+from survreport.results.saved_model import Baseline, SavedModel
+from survreport.study.terms import Product, Term, spelt
+
+
+def prediction_use(facts: Facts) -> Blocks:
+    if saved := facts.results.saved_model:
+        parts = (_equation, _splines, _eventless_levels, _baselines, _nomogram, calculator)
+        blocks = [block for part in parts for block in part(facts, saved)]
+        yield Section("using", facts.wording("prediction_use")("title"), blocks)
+
+
+def _equation(facts: Facts, saved: SavedModel) -> Blocks:
+    say = facts.wording("prediction_use")
+    yield Heading("equation", say("equation_heading"))
+    yield Paragraph(say("equation", say(f"{saved.link}_formula"), stratified=bool(saved.strata)))
+    rows = [row("1", "", facts.get("equation")["weight"])]
+    rows += [each for term in saved.model_terms for each in _weights(facts, saved, term)]
+    yield table("equation", say("equation_caption"), say.each("equation_columns"), rows)
+
+
+def _weights(facts: Facts, saved: SavedModel, term: Term) -> Iterator[Row]:
+    span = Text()
+    if limits := facts.get("predictor", term=term):
+        span = facts.wording("prediction_use")("span", limits, saved.predictors[spelt(term)].variable.unit)
+    for quantity, weight in zip(_quantities(facts, saved, term), facts.find("equation", term=term), strict=True):
+        yield row(quantity, span, weight["weight"])
+        span = Text()
+
+
+def _quantities(facts: Facts, saved: SavedModel, term: Term) -> list[Text]:
+    """A term's columns, in the model's order."""
+    if isinstance(term, Product):
+        firsts, seconds = (_quantities(facts, saved, name) for name in term)
+        return [joined([first, second], " × ") for second in seconds for first in firsts]
+    say, predictor = facts.wording("prediction_use"), saved.predictors[term]
+    variable = predictor.variable
+    if variable.is_factor:
+        return [say("indicator", term, code) for i, code in enumerate(variable.levels) if i != predictor.reference]
+    scaled = _scaled(facts, saved, term)
+    splines = [say("spline", number, scaled) for number in range(1, len(predictor.knots) - 1)]
+    powers = range(2, (variable.degree or 1) + 1)
+    return [scaled, *splines, *(say("power", scaled, facts.get("predictor", term=term), power) for power in powers)]
+
+
+def _scaled(facts: Facts, saved: SavedModel, name: str) -> Text:
+    """A continuous variable on the model's scale."""
+    variable = saved.predictors[name].variable
+    divisor = variable.per if variable.per != 1 else None
+    return facts.wording("prediction_use")("scaled", name, variable.log, divisor)
+
+
+def _splines(facts: Facts, saved: SavedModel) -> Blocks:
+    say, knots = facts.wording("prediction_use"), []
+    for name in saved.predictors:
+        if positions := [each["position"] for each in facts.find("equation_knot", term=name)]:
+            knots.append(say("knots", _scaled(facts, saved, name), listing(positions)))
+    if knots:
+        yield from map(Paragraph, (say("spline_introduction"), say("spline_formula"), joined(knots)))
+
+
+def _eventless_levels(facts: Facts, saved: SavedModel) -> Blocks:
+    for name, predictor in saved.predictors.items():
+        if levels := [facts.labels.level(name, code) for code in predictor.levels_without_events]:
+            yield Paragraph(facts.wording("prediction_use")("no_risk", name, listing(levels, "or")))
+
+
+def _baselines(facts: Facts, saved: SavedModel) -> Blocks:
+    if not facts.find("equation_baseline"):
+        return
+    say, rows, style = facts.wording("prediction_use"), [], "indent" if saved.strata else ""
+    for number, baseline in enumerate(saved.baselines, 1):
+        if saved.strata:
+            rows.append(group(_stratum(facts, saved, baseline)))
+        for each in facts.find("equation_baseline", level=str(number)):
+            rows.append(row(facts.labels.when(each.key.at), each["baseline"], each["baseline_survival"], style=style))
+    yield table("equation-baseline", say("baseline_caption"), say.each("baseline_columns"), rows)
+
+
+def _stratum(facts: Facts, saved: SavedModel, baseline: Baseline) -> str:
+    return "; ".join(facts.labels.when(Where(*level)) for level in zip(saved.strata, baseline.levels, strict=True))
+
+
+def _nomogram(facts: Facts, saved: SavedModel) -> Blocks:
+    say = facts.wording("prediction_use")
+    if rulers := facts.panels("nomogram"):
+        titles = [str(_ruler_title(facts, saved, ruler)) for ruler in rulers]
+        drawing = draw_nomogram(facts.labels, rulers, titles, float(facts.get("nomogram")["most_points"].value))
+        yield Heading("nomogram", say("nomogram_heading"))
+        yield figure("nomogram", drawing, say("nomogram_caption"), say("nomogram_alt"))
+    elif saved.terms:
+        yield Paragraph(say("no_nomogram"))
+
+
+def _ruler_title(facts: Facts, saved: SavedModel, ruler: Panel) -> Text:
+    say = facts.wording("prediction_use")
+    if ruler.term:
+        return say("predictor_ruler", ruler.term, ruler.at)
+    return say("risk_ruler", ruler.at, _stratum(facts, saved, saved.baselines[int(spelt(ruler.level))]))

@@ -1,0 +1,52 @@
+"""Preliminary investigations: follow-up, the groups compared before any model, and each variable alone."""
+
+from survreport.render.document import Blocks, Heading, Paragraph, Section, joined
+from survreport.render.facts import Facts
+from survreport.render.pieces.curves import observed_curves
+from survreport.render.pieces.figures import panels
+from survreport.render.sections.differences import differences
+from survreport.render.sections.each_variable import each_variable
+from survreport.render.sections.time_to_event import primary_test, time_to_event
+from survreport.results import Panel
+
+
+def preliminary(facts: Facts) -> Blocks:
+    blocks = [block for part in (_follow_up, _comparison, _curves, each_variable) for block in part(facts)]
+    yield Section("preliminary", facts.wording("preliminary")("title"), blocks)
+
+
+def _follow_up(facts: Facts) -> Blocks:
+    say = facts.wording("preliminary")
+    yield Heading("follow-up", say("follow_up_heading"))
+    yield Paragraph(say("follow_up", facts.get("summary")))
+    yield from time_to_event(facts)
+
+
+def _comparison(facts: Facts) -> Blocks:
+    if not (facts.focus and facts.sample["events"]):
+        return
+    say, test = facts.wording("preliminary"), primary_test(facts, facts.focus)
+    tests = facts.find("group_test", term=facts.focus)
+    sentences = [
+        say("primary_test", test) if test.has("p") else say("no_comparison", why=test["p"].why),
+        *(say("other_test", each) for each in tests if not each["primary"] and each.has("p")),
+        *(say("log_log", each.outcome) for each in facts.decisions("log_log") if each.term == facts.focus),
+    ]
+    yield Heading("comparison", say("comparison_heading"))
+    yield Paragraph(joined(sentences))
+    yield from differences(facts)
+
+
+def _curves(facts: Facts) -> Blocks:
+    say = facts.wording("preliminary")
+    if not facts.curves_on_page_one:
+        yield observed_curves(facts, "curves")
+    competing = _main_panels(facts, "competing_curves")
+    yield from panels(facts, "competing", competing, say("competing_caption"), say("competing_alt"))
+    hazards = _main_panels(facts, "log_log", "cumulative_hazard", "hazard")
+    yield from panels(facts, "hazards", hazards, say("hazards_caption", facts.focus), say("hazards_alt"))
+
+
+def _main_panels(facts: Facts, *figures: str) -> list[Panel]:
+    """Those of the treatment or exposure, or else of everyone."""
+    return [panel for name in figures for panel in facts.panels(name) if panel.term == facts.focus]

@@ -1,0 +1,100 @@
+"""Study and data: the endpoint, who was analysed, and what the analysis assumes."""
+
+from collections.abc import Iterator
+
+from survreport.render.document import Blocks, Figure, Paragraph, Section, Text, figure, joined
+from survreport.render.drawing.flow import draw_flow
+from survreport.render.facts import Facts
+from survreport.render.numbers import rounded
+from survreport.render.pieces.names import column_label, unknowns
+from survreport.render.pieces.phrases import own_paragraphs
+from survreport.render.sections.baseline import baseline_tables
+from survreport.render.words import words
+
+MOST_GROUPS_IN_FLOW = 12
+
+
+def study(facts: Facts) -> Blocks:
+    say, declared = facts.wording("study"), facts.study
+    assumptions = say("assumptions", declared.cluster, declared.frailty, causal=declared.type == "exposure-effect")
+    blocks = [
+        *own_paragraphs(declared.report.text.background),
+        Paragraph(joined(_endpoint(facts))),
+        Paragraph(joined([*_missing_values(facts), *_data_notes(facts)])),
+        Paragraph(assumptions),
+        _flow(facts),
+        *baseline_tables(facts),
+    ]
+    yield Section("study", say("title"), blocks)
+
+
+def _endpoint(facts: Facts) -> Iterator[Text]:
+    say, outcome = facts.wording("study"), facts.study.outcome
+    name, *competing = facts.description.causes
+    starts_late = facts.description.ticks[0] > 0
+    own_name = name if facts.names_endpoint and name != "Event" else ""
+    yield say("endpoint", own_name, origin="" if outcome.landmark else outcome.origin)
+    if outcome.landmark:
+        yield say("landmark", outcome.landmark, outcome.origin)
+    yield say("recurrence" if facts.recurrent else "censoring")
+    if competing:
+        yield say("competing_events", competing)
+    if facts.design.has_entry:
+        yield say("entry", starts_late)
+    if outcome.cutoff:
+        yield say("cutoff", outcome.cutoff)
+    if facts.study.cluster:
+        yield say("clusters", facts.sample["clusters"])
+    if facts.varying:
+        yield say("varying", facts.varying, with_focus=facts.focus in facts.varying)
+
+
+def _missing_values(facts: Facts) -> Iterator[Text]:
+    say = facts.wording("study")
+    if excluded := facts.get("excluded_as_unknown"):
+        yield say("excluded_as_unknown", unknowns(facts), excluded)
+    if incomplete := [each for each in facts.find("missing") if each.key.term and each["missing"]]:
+        yield say("missing", facts.sample["subjects"], facts.get("missing"), incomplete)
+    else:
+        yield say("none_missing", facts.sample["subjects"])
+
+
+def _data_notes(facts: Facts) -> Iterator[str]:
+    excluded = {step.rows for step in facts.description.exclusions}
+    for note in facts.description.notes:
+        # The flow diagram shows those where they are all that a rule excluded.
+        in_flow = note.kind == "missing_in_keep" and note.rows in excluded
+        if note.kind in words()["data_notes"] and not in_flow:
+            about, level = column_label(facts, note.about), facts.labels.level(note.about, note.level)
+            yield facts.labels.phrase(
+                "data_notes", note.kind, rows=rounded(note.rows, "count"), about=about, level=level
+            )
+
+
+def _flow(facts: Facts) -> Figure:
+    say, sample = facts.wording("study"), facts.sample
+    analysed = [say("flow_analysed", sample)]
+    if sample["rows_analysed"].value != sample["subjects"].value:
+        analysed.append(say("flow_records", sample))
+    analysed.append(say("flow_outcomes", facts.get("summary")))
+    source, excluded = [str(say("flow_source", sample))], list(_excluded(facts))
+    drawing = draw_flow(facts.labels, source, excluded, list(map(str, analysed)), list(_groups(facts)))
+    return figure("flow", drawing, say("flow_caption"), say("flow_alt", sample))
+
+
+def _excluded(facts: Facts) -> Iterator[str]:
+    if facts.sample["rows_excluded"]:
+        yield str(facts.wording("study")("flow_excluded", facts.sample))
+    for position, step in enumerate(facts.description.exclusions, 1):
+        if step.rows:
+            reason = step.reason or facts.labels.phrase("exclusions", step.rule, about=column_label(facts, step.column))
+            yield f"{reason}: {facts.get('flow', level=str(position))['excluded']}"
+
+
+def _groups(facts: Facts) -> Iterator[list[str]]:
+    if len(facts.groups) > MOST_GROUPS_IN_FLOW or facts.focus in facts.varying:
+        return
+    say = facts.wording("study")
+    for code in facts.groups:
+        group = facts.get("summary", "", facts.focus, code)
+        yield [facts.labels.level(facts.focus, code), str(say("flow_group", group)), str(say("flow_outcomes", group))]
