@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from survreport.render.document import Blocks, Figure, Paragraph, Section, Text, figure, joined
+from survreport.render.document import Block, Blocks, Figure, Paragraph, Section, Text, figure, joined
 from survreport.render.drawing.flow import draw_flow
 from survreport.render.facts import Facts
 from survreport.render.numbers import rounded
@@ -17,7 +17,7 @@ MOST_GROUPS_IN_FLOW = 12
 def study(facts: Facts) -> Blocks:
     say, declared = facts.wording("study"), facts.study
     assumptions = say("assumptions", declared.cluster, declared.frailty, causal=declared.type == "exposure-effect")
-    blocks = [
+    blocks: list[Block] = [
         *own_paragraphs(declared.report.text.background),
         Paragraph(joined(_endpoint(facts))),
         Paragraph(joined([*_missing_values(facts), *_data_notes(facts)])),
