@@ -9,6 +9,8 @@ from survreport.results import At, ModelName, Results, Where
 from survreport.results.keys import model_text
 from survreport.study.terms import Level, Product, Term, parts_of
 
+QUARTILES = ("q25", "q50", "q75")
+
 
 class Labels:
     def __init__(self, results: Results, formatter: Formatter) -> None:
@@ -99,7 +101,7 @@ class Labels:
 
     def _quartile(self, term: str, code: str) -> str:
         """The value of a variable at a quartile where the models evaluate it."""
-        held = [record[code] for record in self.lookup.find("shape", code, term=term)] if code.startswith("q") else []
+        held = [record[code] for record in self.lookup.find("shape", code, term=term)] if code in QUARTILES else []
         held += [record["value"] for record in self.lookup.find("modifier", "value", at=Where(term, code))]
         held += [record["value"] for record in self.lookup.find("standardised", "value", term=term, level=code)]
         return str(held[0]) if held else ""
