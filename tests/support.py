@@ -36,7 +36,7 @@ def prepare(study, frame=None):
         whole = {"title": "Test", "data": {"path": "unused.csv"}, **study}
         folder, parsed = EXAMPLES, parse_study(yaml.safe_dump(json.loads(json.dumps(whole)), sort_keys=False), "test")
     dataset = load(parsed, gather(parsed, folder, frame))
-    return Analysis(parsed, dataset.cohort, ThreadPoolExecutor(1), dataset.external)
+    return Analysis(dataset.study, dataset.cohort, ThreadPoolExecutor(1), dataset.external)
 
 
 def analyse(study, frame=None, stages=None):

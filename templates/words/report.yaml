@@ -15,6 +15,8 @@ outline:
   draft: DRAFT
 
 units:
+  minutes: minute
+  hours: hour
   days: day
   weeks: week
   months: month
@@ -97,7 +99,9 @@ families:
 exclusions:
   other_endpoint: Rows of other endpoints
   keep: Did not meet the rule on {about}
+  repeated_row: Repeated rows of a subject
   after_cutoff: Entered after the data cut-off
+  after_horizon: Began after the end of the chosen follow-up
   missing_time: Follow-up time unknown
   missing_status: Outcome unknown
   missing_cluster: Cluster unknown

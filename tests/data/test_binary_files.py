@@ -218,10 +218,9 @@ def test_a_formula_without_a_value_is_refused_only_where_it_is_read(tmp_path, fr
     ("write", "said"),
     [
         (lambda frame, path: frame.to_csv(path, compression="zip"), "a zip archive, not a workbook"),
-        (lambda frame, path: frame.to_csv(path, compression="bz2"), "Unpack it"),
-        (lambda frame, path: frame.to_csv(path, compression="xz"), "Unpack it"),
+        (lambda _, path: path.write_bytes(b"7z\xbc\xaf\x27\x1c"), "Unpack it"),
         (lambda frame, path: frame.to_feather(path), "a Feather file"),
-        (lambda _, path: path.write_bytes(gzip.compress(b"X\n\0\0\0\3\0\4\3\1")), "R's own files"),
+        (lambda _, path: path.write_bytes(gzip.compress(b"X\n\0\0\0\3\0\4\3\1")), "cannot be read as an R file"),
     ],
 )
 def test_a_format_without_a_reader_is_named(tmp_path, frame, write, said):
@@ -237,8 +236,22 @@ def test_a_stand_in_date_is_missing_among_timestamps(tmp_path, frame, suffix):
     assert read(path, {"missing": ["2099-12-31"]}, outcome=DATED).time.tolist() == [10, 20, 30]
 
 
-def test_a_duration_is_not_taken_for_days(tmp_path, frame):
-    assert "column 'time'" in refusal(cohort, tmp_path, frame.assign(time=pd.to_timedelta(frame.time, "D")))
+@pytest.mark.parametrize("compression", ["bz2", "xz"])
+def test_a_packed_file(tmp_path, frame, compression):
+    frame.to_csv(path := tmp_path / "data", compression=compression, index=False)
+    assert_is_rows(read(path))
+
+
+@pytest.mark.parametrize("suffix", ["parquet", "csv"])
+def test_a_duration_is_converted_to_the_studys_unit(tmp_path, frame, suffix):
+    frame = frame.assign(time=pd.to_timedelta(frame.time, "h"))
+    getattr(frame, f"to_{suffix}")(path := tmp_path / f"data.{suffix}")
+    assert_is_rows(read(path, outcome={"unit": "hours"}))
+    assert read(path).time.tolist() == pytest.approx([10 / 24, 20 / 24, 30 / 24, 1400 / 24])
+
+
+def test_a_duration_is_no_measurement(tmp_path, frame):
+    assert "column 'age'" in refusal(cohort, tmp_path, frame.assign(age=pd.to_timedelta(frame.time, "D")))
 
 
 @pytest.mark.parametrize(

@@ -41,11 +41,12 @@ def test_a_study_saved_on_windows(tmp_path, encoding):
 
 
 def test_faults_come_together_with_line_key_value_and_remedy():
-    text = TEXT.replace("days", "hours").replace("{path:", "{paht:") + "times: [1, soon]\ntreatment: arm\n"
+    text = TEXT.replace("days", "moons").replace("{path:", "{paht:") + "times: [1, soon]\ntreatment: arm\n"
     assert refusal(parse_study, text, "study.yaml").splitlines() == [
         "study.yaml, line 9: the key 'treatment' repeats that on line 7. Keep one of them.",
         "study.yaml, line 3: data.paht: unknown key. Did you mean 'path'?",
-        "study.yaml, line 4: outcome.unit: found 'hours'; expected 'days', 'weeks', 'months' or 'years'.",
+        "study.yaml, line 4: outcome.unit: found 'moons'; expected 'minutes', 'hours', 'days', 'weeks', 'months' or "
+        "'years'.",
         "study.yaml, line 8: times: found 'soon'; expected a number, with a point for decimals.",
     ]
 

@@ -1,6 +1,7 @@
 """From a source's files to one table of the rows that the study keeps."""
 
-from collections.abc import Collection, Mapping, Sequence
+import itertools
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -9,20 +10,23 @@ from survreport.arrays import Flags, Floats, Ints
 from survreport.data.dates import read_dates
 from survreport.data.identifiers import match_rows, number_groups, repeats
 from survreport.data.inputs import Input
-from survreport.data.labels import as_named
-from survreport.data.numbers import read_numbers
+from survreport.data.misreadings.dates import zones_beside_days
 from survreport.data.readers import read_table
+from survreport.data.readers.header import Wanted
+from survreport.data.shaping.stacking import stacked
 from survreport.data.table import Column, Table
 from survreport.errors import InputError
 from survreport.results.description import DataNote, Exclusion, ExclusionRule, NoteKind
 from survreport.study.codes import DEFAULT_MISSING, Codes, as_number, listing, loose, quoted, suggestion
-from survreport.study.days import plain_day
-from survreport.study.sources import Join, Keep, Source
+from survreport.study.models import Variable
+from survreport.study.sources import Join, Source
 
 _EXCLUDED: dict[ExclusionRule, str] = {
     "other_endpoint": "another endpoint",
     "keep": "`keep` on {column}",
+    "repeated_row": "repeats a row of the same subject",
     "after_cutoff": "follow-up starts after the cut-off",
+    "after_horizon": "follow-up starts at or after `censor_at`",
     "missing_time": "time is missing",
     "missing_status": "status is missing",
     "missing_cluster": "the cluster or frailty group is missing",
@@ -53,9 +57,16 @@ class Reading:
     def missing(self, *further: str) -> Codes:
         return Codes({loose(code): code for code in (*DEFAULT_MISSING, *self.source.missing, *further)}.values())
 
+    def missing_in(self, variable: Variable) -> Codes:
+        """The codes were taken out of a formula's columns, and its result may well be 99."""
+        return Codes(("NaN",)) if variable.formula else self.missing(*variable.missing)
+
     def dates(self, columns: Sequence[Column], missing: Codes) -> list[Floats]:
         beside = [each for each in self.date_columns if each.origin == columns[0].origin]
-        return read_dates(columns, self.date_format, missing, self.faults, beside)
+        dates = read_dates(columns, self.date_format, missing, self.faults, beside)
+        if self.source.url:
+            self.faults += zones_beside_days(columns)
+        return dates
 
     def exclude(self, rule: ExclusionRule, rows: Flags, column: str = "", reason: str = "") -> None:
         if rows.any() or rule == "keep":
@@ -71,17 +82,22 @@ class Reading:
 
 
 def assemble(
-    reading: Reading, inputs: Mapping[str, Input], role: str, needed: Mapping[str, str], optional: Collection[str] = ()
+    reading: Reading, inputs: Mapping[str, Input], role: str, needed: Mapping[str, str], further: Wanted
 ) -> Table:
     """The source's table with its joins. `needed` gives the key of the study that names each column."""
     source = reading.source
-    needed = {**needed, **{rule.column: "keep" for rule in source.keep}, **{join.by: "join.by" for join in source.join}}
-    wanted = {*needed, *optional}
-    table = read_table(inputs[role], wanted, source)
+    needed = {**needed, **{join.by: "join.by" for join in source.join}}
+    names = {*needed, *(further.names or ())}
+    stack = itertools.takewhile(inputs.__contains__, (f"{role}.{number}" for number in itertools.count(2)))
+    files = [inputs[name] for name in (role, *stack)]
+    table = stacked([read_table(file, replace(further, names=names), source) for file in files], needed)
+    reading.notes += table.notes
     for number, join in enumerate(source.join, 1):
-        other = read_table(inputs[f"{role}.join.{number}"], wanted - set(table.columns) | {join.by}, join)
+        wanted = Wanted(names - set(table.columns) | {join.by}, further.like)
+        other = read_table(inputs[f"{role}.join.{number}"], wanted, join)
         require(table, {join.by: "join.by"})
         require(other, {join.by: "join.by"})
+        reading.notes += other.notes
         table = _joined(reading, table, other, join)
     require(table, needed)
     if not len(table):
@@ -90,7 +106,8 @@ def assemble(
 
 
 def require(table: Table, needed: Mapping[str, str]) -> None:
-    unused = [name for name in table.header if name and name not in {column.name for column in table.columns.values()}]
+    used = {table[name].name for name in needed if name in table.columns}
+    unused = [name for name in table.header if name and name not in used]
     faults = [
         f"{table.origin.file}: there is no column {quoted(name)}, which `{key}` names.{suggestion(name, unused)}"
         for name, key in needed.items()
@@ -98,7 +115,10 @@ def require(table: Table, needed: Mapping[str, str]) -> None:
     ]
     if faults:
         others = f"{table.origin.file}: its other columns are {listing(unused, 40)}." if unused else ""
-        raise InputError(*faults, f"{others} Correct the study or the header.".strip())
+        advice = table.advice + table.origin.encoding_advice("".join((*table.header, *needed)))
+        if any(as_number(name) is not None for name in table.header):
+            advice += " If the file has no header, list the names under `columns`."
+        raise InputError(*faults, f"{others} Correct the study or the header.{advice}".strip())
 
 
 def _joined(reading: Reading, table: Table, other: Table, join: Join) -> Table:
@@ -113,42 +133,3 @@ def _joined(reading: Reading, table: Table, other: Table, join: Join) -> Table:
     reading.unmatched.append((other.origin.file, table.lines[rows < 0]))
     added = {name: column.take(rows) for name, column in other.columns.items()}
     return replace(table, columns=added | table.columns, header=tuple(dict.fromkeys(table.header + other.header)))
-
-
-def apply_keep(reading: Reading, table: Table, rule: Keep, missing: Codes, counted_as: ExclusionRule = "keep") -> Table:
-    column = table[rule.column]
-    passes, known = np.ones(len(table), bool), np.ones(len(table), bool)
-    if rule.among is not None:
-        passes, known = _is_listed(reading, column, rule.among, missing, "keep" if counted_as == "keep" else "paramcd")
-    if rule.bounds:
-        if rule.is_dated:
-            values = np.floor(reading.dates([column], missing)[0])
-        else:
-            values = read_numbers(column, missing, reading.faults)
-        parse = plain_day if rule.is_dated else as_number
-        known &= ~np.isnan(values)
-        passes &= values >= (-np.inf if rule.min is None else parse(rule.min))
-        passes &= values <= (np.inf if rule.max is None else parse(rule.max))
-    if not passes.any():
-        reading.stop_at_faults()
-        raise InputError(f"{table.origin.file}: no row passes the `keep` rule on {quoted(rule.column)}. Widen it.")
-    reading.exclude(counted_as, ~passes, rule.column, rule.reason or "")
-    reading.note("missing_in_keep", np.count_nonzero(~passes & ~known), rule.column)
-    return table.where(passes)
-
-
-def _is_listed(
-    reading: Reading, column: Column, codes: tuple[str, ...], missing: Codes, key: str
-) -> tuple[Flags, Flags]:
-    column = as_named(column, Codes(codes), reading.faults, some=True)
-    positions = column.positions(Codes(codes))
-    passes, known = positions >= 0, ~column.among(missing)
-    seen = np.bincount(positions + 1, minlength=len(codes) + 1)[1:]
-    # A code that matches nothing, while other values are dropped, is likely a slip for one of them.
-    if not seen.all() and (known & ~passes).any():
-        absent = listing(code for code, count in zip(codes, seen, strict=True) if not count)
-        reading.faults.append(
-            f"{column.origin.file}: `{key}` lists {absent}, which no row has in column {quoted(column.name)}. "
-            f"Its values are {listing(sorted(set(column.texts)))}. Correct or remove the code."
-        )
-    return passes, known

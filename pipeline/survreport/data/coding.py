@@ -3,19 +3,21 @@
 from collections.abc import Mapping
 
 import numpy as np
+import pyarrow as pa
 
 from survreport.arrays import Ints
 from survreport.data.assembly import Reading
 from survreport.data.cohort import Cohort
 from survreport.data.identifiers import number_groups, repeats
-from survreport.data.outcome import FollowUp, Status, cause_names, check_censored_are_known
+from survreport.data.misreadings.untimed import check_untimed
+from survreport.data.outcome import FollowUp, Status, cause_names
 from survreport.data.reasons import read_reasons
 from survreport.data.table import Column, Table
 from survreport.data.variables import read_values
 from survreport.results.description import VariableInfo
 from survreport.study import Study
 
-_CUT_OFF = "Data cut-off"
+_CUT_OFF, _HORIZON = "Data cut-off", "End of the chosen follow-up"
 
 
 def code_rows(
@@ -29,10 +31,9 @@ def code_rows(
 ) -> Cohort:
     """An unknown cause, cluster or frailty group is -1, and an unknown time is NaN."""
     if not reading.faults:
-        check_censored_are_known(reading, status, follow_up.time, study.outcome)
-    reason, reasons = read_reasons(reading, table, study, status.column, status.cause == 0, ids) or (None, ())
-    if reason is not None and follow_up.cut_off.any():
-        reason, reasons = np.where(follow_up.cut_off, len(reasons), reason), (*reasons, _CUT_OFF)
+        check_untimed(reading, status, follow_up.time, study.outcome)
+    is_stopped = follow_up.cut_off | follow_up.at_horizon
+    reason, reasons = _reasons(reading, table, study, follow_up, status, ids)
     values = {}
     for name, info in variables.items():
         column = table.columns.get(study.column(name))
@@ -41,7 +42,7 @@ def code_rows(
     cluster, frailty = (_groups(reading, table[name]) if name else None for name in (study.cluster, study.frailty))
     return Cohort(
         time=follow_up.time,
-        cause=np.where(follow_up.cut_off, 0, status.cause),
+        cause=np.where(is_stopped, 0, status.cause),
         values=values,
         variables=dict(variables),
         subject=subject,
@@ -50,10 +51,28 @@ def code_rows(
         cluster=subject if cluster is None and study.outcome.recurrent else cluster,
         frailty=frailty,
         censoring_reason=reason,
-        state_after=np.where(follow_up.cut_off, -1, status.state) if study.multistate else None,
+        state_after=np.where(is_stopped, -1, status.state) if study.multistate else None,
         causes=cause_names(study, table, status.column),
         censoring_reasons=reasons,
+        component=status.component,
     )
+
+
+def _reasons(
+    reading: Reading, table: Table, study: Study, follow_up: FollowUp, status: Status, ids: Column | None
+) -> tuple[Ints | None, tuple[str, ...]]:
+    has_codes = study.outcome.status or study.outcome.paramcd
+    if not (has_codes or study.outcome.censoring_reason):
+        return None, ()
+    codes = status.column if has_codes else Column("", pa.nulls(len(table), pa.string()), table.lines, table.origin)
+    found = read_reasons(reading, table, study, codes, (status.cause == 0) & ~follow_up.at_horizon, ids)
+    if not found:
+        return None, ()
+    reason, reasons = found
+    for rows, name in ((follow_up.cut_off, _CUT_OFF), (follow_up.at_horizon, _HORIZON)):
+        if rows.any():
+            reason, reasons = np.where(rows, len(reasons), reason), (*reasons, name)
+    return reason, reasons
 
 
 def _groups(reading: Reading, column: Column) -> Ints:
@@ -67,8 +86,9 @@ def _subjects(reading: Reading, ids: Column, may_repeat: bool) -> Ints:
     if not may_repeat and (earlier >= 0).any():
         reading.faults += ids.fault(
             earlier >= 0,
-            f"this subject is also on {ids.origin.word} {ids.lines[earlier[earlier >= 0][0]]}. If endpoints are "
-            "stacked, choose one with `keep`; if rows are intervals, give `outcome.entry`; if they are eyes or "
-            "other related units, name this column under `cluster` in place of `id`.",
+            f"this subject is also on {ids.origin.place(ids.lines[earlier[earlier >= 0][0]])}. If its rows repeat the "
+            "outcome, set `distinct: true`; if endpoints are stacked, choose one with `keep`; if rows are intervals, "
+            "give `outcome.entry`; if they are eyes or other related units, name this column under `cluster` in place "
+            "of `id`.",
         )
     return subject

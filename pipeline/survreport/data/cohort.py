@@ -36,6 +36,8 @@ class Cohort:
     weights: Floats | None = None
     # For a censored row, its position in `censoring_reasons`; otherwise -1.
     censoring_reason: Ints | None = None
+    # With `first_of`, the component that came first. It counts only in a row that is not censored.
+    component: Ints | None = None
     # The state held during each row and the one after it: 0 is the initial state, then the declared ones in order.
     state_before: Ints | None = None
     state_after: Ints | None = None

@@ -1,7 +1,9 @@
 """Cells as days since 1970. Dates that could be read in two ways are refused."""
 
+import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +21,7 @@ _DATE_CELL = re.compile(r"\d{4}-\d\d-(\d\d)")
 _TYPED_DATE = re.compile(r"\d\d?[-/.]\d\d?[-/.]")
 _FEWEST_DATE_CELLS = 5
 _SAMPLE_ROWS = 1000
+_VOTES = 50
 # Past the year 9999, in any program's count.
 _LAST_DAY_NUMBER = 3e6
 
@@ -55,11 +58,27 @@ def read_dates(
 
 def is_written_as_dates(column: Column, spelling: str | None, missing: Codes) -> bool:
     """Whether a column has dates other than day numbers."""
-    filled = np.flatnonzero(arrow.flags(column.cells.is_valid()))
+    return any(_look_like_dates(column, spelling, missing))
+
+
+def is_mostly_dates(column: Column, spelling: str | None, missing: Codes) -> bool:
+    """Whether a column that could as well hold measurements has dates. A count of 20,100,101 is none."""
+    votes = list(itertools.islice(_look_like_dates(column, spelling, missing), _VOTES))
+    return 2 * sum(votes) > len(votes)
+
+
+def _look_like_dates(column: Column, spelling: str | None, missing: Codes) -> Iterator[bool]:
+    cells = column.cells.drop_null()[:_SAMPLE_ROWS]
     spelling = None if spelling in DAY_ZERO else spelling
-    return any(
-        looks_like_date(text, spelling) for text in column.take(filled[:_SAMPLE_ROWS]).texts if text not in missing
-    )
+    sample = replace(column, cells=cells, lines=column.lines[: len(cells)])
+    return (looks_like_date(text, spelling) for text in sample.texts if text not in missing)
+
+
+def on_one_clock(dates: Sequence[Floats]) -> list[Floats]:
+    """A time of day counts only if every column has one: else a death on the day of admission would precede it."""
+    whole = [np.floor(days) for days in dates]
+    timed = ((days > floor).any() or np.isnan(days).all() for days, floor in zip(dates, whole, strict=True))
+    return list(dates) if all(timed) else whole
 
 
 def _votes(readings: Sequence[Floats]) -> tuple[int, int]:
@@ -78,7 +97,7 @@ def _stand_ins(missing: Codes, spelling: str | None) -> Floats:
         first, second, is_short = as_spelt(code, spelling) if spelling and is_spelt else both_ways(code)
         if not (np.isnan([first, second]).all() or is_short):
             days.append((second if np.isnan(first) else first, first if np.isnan(second) else second))
-    if spelling == "excel":
+    if spelling in ("excel", "excel1900"):
         # Excel counts a 29 February 1900, so its numbers for earlier days are one less than other programs'.
         days += [(first - 1, second - 1) for first, second in days if first < DAY_ZERO["excel"] + 61]
     return np.floor(np.array(days, float).reshape(-1, 2))

@@ -27,7 +27,7 @@ def without_empty_levels(reading: Reading, cohort: Cohort, study: Study) -> Coho
         if not present.all():
             values[name] = np.append(np.cumsum(present) - 1, np.nan)[slots]
             levels = {code: label for (code, label), kept in zip(info.levels.items(), present, strict=True) if kept}
-            empty = tuple(code for code in study.variables[name].levels or () if code not in levels)
+            empty = tuple(code for code in study.variables[name].declared_levels if code not in levels)
             variables[name] = replace(info, levels=levels, empty_levels=empty)
             reading.notes += [DataNote("empty_level", 0, name, info.levels[code]) for code in empty]
     return replace(cohort, values=values, variables=variables)

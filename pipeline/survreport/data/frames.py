@@ -1,12 +1,14 @@
-"""DataFrames and query results as Parquet, so that they are stored and read like any file."""
+"""DataFrames, query results and folders as Parquet, so that they are stored and read like any file."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from survreport.errors import InputError
+from survreport.study import limits
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -27,9 +29,32 @@ def frame_as_parquet(frame: "DataFrame") -> bytes:
     return as_parquet([str(name) for name in frame.columns], columns)
 
 
+def folder_as_parquet(folder: Path) -> bytes:
+    """The Parquet files under a folder as one. A subfolder such as `site=A` gives a column."""
+    import pyarrow.dataset
+
+    try:
+        parts = pyarrow.dataset.dataset(folder, format="parquet", partitioning="hive")
+        size = sum(Path(file).stat().st_size for file in parts.files)
+        if size > limits.FILE_BYTES or parts.count_rows() > limits.ROWS:
+            raise InputError(f"{folder}: the limits are {limits.FILE_BYTES:,} bytes and {limits.ROWS:,} rows.")
+        if len({frozenset(part.physical_schema.names) for part in parts.get_fragments()}) != 1:
+            raise InputError(f"{folder}: a folder must hold Parquet files, all with the same columns. Name a file.")
+        # By itself the library takes the first file's types, which the others' values may not fit.
+        schemas = [parts.schema, *(part.physical_schema for part in parts.get_fragments())]
+        table = parts.replace_schema(pa.unify_schemas(schemas, promote_options="permissive")).to_table()
+    except (pa.ArrowException, OSError) as error:
+        reason = str(error).partition("\n")[0]
+        raise InputError(f"{folder}: a folder must hold Parquet files alone ({reason}). Name a file.") from None
+    return _written(table)
+
+
 def as_parquet(names: Sequence[str], columns: Iterable[Any]) -> bytes:
+    return _written(pa.Table.from_arrays([_as_array(values) for values in columns], names))
+
+
+def _written(table: pa.Table) -> bytes:
     sink = pa.BufferOutputStream()
-    table = pa.Table.from_arrays([_as_array(values) for values in columns], names)
     categories = [column.name for column in table.schema if pa.types.is_dictionary(column.type)]
     pq.write_table(table, sink, use_dictionary=categories, write_statistics=False)
     return sink.getvalue().to_pybytes()

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from survreport.errors import InputError
 from survreport.study import Study, limits
+from survreport.study.fields import each_of
 from survreport.study.files import AnyPath, as_path, read_bytes
 from survreport.study.sources import Source
 
@@ -21,7 +22,7 @@ class Input:
 
 
 def gather(study: Study, folder: Path, data: "AnyPath | DataFrame | None" = None) -> dict[str, Input]:
-    """Each input by its role: `data`, `data.join.1`, `data.updates.1`, `validation`, `validation.join.1` and so on."""
+    """Each input by its role: `data`, `data.2`, `data.join.1`, `data.updates.1`, `validation` and so on."""
     inputs = _gather_source("data", study.data, folder, data)
     if study.validation.data:
         inputs |= _gather_source("validation", study.validation.data, folder, None)
@@ -31,6 +32,10 @@ def gather(study: Study, folder: Path, data: "AnyPath | DataFrame | None" = None
 def as_input(data: "AnyPath | DataFrame") -> Input:
     if isinstance(data, str | os.PathLike):
         path = as_path(data)
+        if path.is_dir():
+            from survreport.data.frames import folder_as_parquet
+
+            return Input(path.name, folder_as_parquet(path))
         return Input(path.name, read_bytes(path, limits.FILE_BYTES))
     from survreport.data.frames import frame_as_parquet
 
@@ -38,10 +43,11 @@ def as_input(data: "AnyPath | DataFrame") -> Input:
 
 
 def _gather_source(role: str, source: Source, folder: Path, data: "AnyPath | DataFrame | None") -> dict[str, Input]:
+    further: list[Input] = []
     if data is not None:
         main = as_input(data)
     elif source.path:
-        main = as_input(folder / source.path)
+        main, *further = (as_input(folder / path) for path in each_of(source.path))
     elif source.url:
         from survreport.data.database import query_as_parquet
 
@@ -50,6 +56,7 @@ def _gather_source(role: str, source: Source, folder: Path, data: "AnyPath | Dat
         raise InputError("The study names no data. Give `data.path`, or `data.url` and `data.query`, or use --data.")
     return (
         {role: main}
+        | {f"{role}.{n}": each for n, each in enumerate(further, 2)}
         | {f"{role}.join.{n}": as_input(folder / join.path) for n, join in enumerate(source.join, 1)}
         | {f"{role}.updates.{n}": as_input(folder / update.path) for n, update in enumerate(source.updates, 1)}
     )

@@ -45,7 +45,7 @@ def _check_intervals(reading: Reading, rows: Cohort, study: Study, origin: Origi
     def refuse(faulty: Flags, problem: str) -> None:
         pairs = np.sort([rows.line[faulty], np.roll(rows.line, 1)[faulty]], axis=0)
         if pairs.size:
-            earlier = f"{origin.word} {pairs[0, pairs[1].argmin()]}"
+            earlier = origin.place(pairs[0, pairs[1].argmin()])
             reading.faults.append(f"{origin.places(np.unique(pairs[1]))}: {problem.replace('{earlier}', earlier)}")
 
     overlaps = follows & (rows.entry < np.roll(rows.time, 1))
@@ -116,13 +116,13 @@ def at_landmark(reading: Reading, rows: Cohort, landmark: float) -> Cohort:
     last = ends[np.searchsorted(ends, at_risk)]
     stays = np.isin(rows.subject, rows.subject[at_risk])
     # Counted in rows of the source, which `updates` may have split since.
-    source_rows = np.unique(rows.line, return_index=True)[1]
+    source_rows = np.unique(rows.line * (rows.subject.max(initial=0) + 1) + rows.subject, return_index=True)[1]
     reading.exclude("not_at_landmark", ~stays[source_rows])
     reading.note("rows_merged", np.count_nonzero(stays[source_rows]) - len(at_risk))
+    component = None if rows.component is None else rows.component[last]
     reason = None if rows.censoring_reason is None else rows.censoring_reason[last]
-    return replace(
-        rows.take(at_risk), time=rows.time[last] - landmark, entry=None, cause=rows.cause[last], censoring_reason=reason
-    )
+    ended = replace(rows.take(at_risk), cause=rows.cause[last], censoring_reason=reason, component=component)
+    return replace(ended, time=rows.time[last] - landmark, entry=None)
 
 
 def _follows(rows: Cohort) -> Flags:

@@ -9,21 +9,22 @@ import pyarrow as pa
 
 from survreport.arrays import Flags, Ints
 from survreport.data import arrow, intervals
-from survreport.data.assembly import Reading, apply_keep, assemble, why_excluded
+from survreport.data.assembly import Reading, why_excluded
 from survreport.data.coding import code_rows
 from survreport.data.cohort import Cohort
+from survreport.data.columns import columns_of, id_of, read_source, used_columns
 from survreport.data.fitness import check_fitness, without_empty_levels
+from survreport.data.follow_up import ROUNDING, read_outcome
 from survreport.data.identifiers import match_keys
 from survreport.data.inputs import Input
+from survreport.data.misreadings.adam import check_adam
+from survreport.data.misreadings.rows import check_repeated_subjects, check_uncounted_rows
 from survreport.data.ordering import in_order, merge_near_ties
-from survreport.data.outcome import (
-    ADAM_COLUMNS,
-    causes_by_label,
-    check_adam,
-    outcome_columns,
-    read_follow_up,
-    read_status,
-)
+from survreport.data.outcome import FollowUp, causes_by_label
+from survreport.data.shaping.formulas import with_formulas
+from survreport.data.shaping.grouping import with_quantile_groups, with_references_first
+from survreport.data.shaping.keep import kept
+from survreport.data.shaping.rows import check_counts, expanded, without_repeats
 from survreport.data.table import Column, Origin, Table
 from survreport.data.updates import Changes, UpdateFile, code_updates, read_updates, split_rows
 from survreport.data.variables import describe
@@ -31,12 +32,14 @@ from survreport.data.withholding import with_levels_withheld
 from survreport.errors import InputError
 from survreport.results.description import DataNote, ExclusionRule, VariableInfo
 from survreport.study import Study
-from survreport.study.codes import Codes, listing, loose
-from survreport.study.sources import Keep, Source
+from survreport.study.codes import Codes, listing
+from survreport.study.sources import Source
 
 
 @dataclass(frozen=True)
 class Dataset:
+    # With its wildcards spelt out: the study that the stages see.
+    study: Study
     cohort: Cohort
     external: Cohort | None = None
     # The column of identifiers, and a row of it for each subject.
@@ -64,6 +67,7 @@ class Dataset:
 
 def load(study: Study, inputs: Mapping[str, Input]) -> Dataset:
     dataset = _load(study, study.data, inputs, "data")
+    study = dataset.study
     check_fitness(dataset.cohort, study, inputs["data"].name)
     source = study.validation.data
     external = _load_external(study, source, inputs, dataset) if source else None
@@ -79,8 +83,12 @@ def load(study: Study, inputs: Mapping[str, Input]) -> Dataset:
 
 def _load_external(study: Study, source: Source, inputs: Mapping[str, Input], development: Dataset) -> Cohort:
     frozen = {name: development.cohort.variables[name] for name in (*study.modelled, *study.strata)}
-    source = source.model_copy(update={"missing": (*study.data.missing, *source.missing)})
-    external = _load(study.model_copy(update={"cluster": None}), source, inputs, "validation", frozen)
+    distinct = study.data.distinct if source.distinct is None else source.distinct
+    source = source.model_copy(update={"missing": (*study.data.missing, *source.missing), "distinct": distinct})
+    outcome = study.outcome.recorded_as(study.validation.outcome)
+    external = _load(
+        study.model_copy(update={"cluster": None, "outcome": outcome}), source, inputs, "validation", frozen
+    )
     cohort, meant = external.cohort, development.causes_by_label
     if turned := [label for label, cause in external.causes_by_label.items() if meant.get(label, cause) != cause]:
         raise InputError(
@@ -90,33 +98,35 @@ def _load_external(study: Study, source: Source, inputs: Mapping[str, Input], de
     if cohort.subjects < len(cohort) or not cohort.known(frozen).any():
         problem = "validation needs one row for each subject, and some with a value for every variable."
         raise InputError(f"{inputs['validation'].name}: {problem}")
-    return cohort
+    return replace(cohort, causes=development.cohort.causes)
 
 
 def _load(
     study: Study, source: Source, inputs: Mapping[str, Input], role: str, frozen: dict[str, VariableInfo] | None = None
 ) -> Dataset:
     reading = Reading(source, study.outcome.date_format)
-    id_name = source.id or ("USUBJID" if study.outcome.paramcd else None)
-    whole = _read(reading, study, inputs, role, id_name, list(frozen or study.variables))
-    reading.date_columns = [whole[name] for name in (study.outcome.start, study.outcome.end) if name]
-    table = _kept(reading, study, whole)
+    whole, study = read_source(reading, study, inputs, role, frozen or study.variables)
+    names = list(frozen or study.variables)
+    table, rows_read = _chosen_rows(reading, study, whole, names)
+    table = with_formulas(reading, table, study, names)
 
-    ids = table[id_name] if id_name else None
-    follow_up = read_follow_up(reading, table, study.outcome)
+    ids = table[id_name] if (id_name := id_of(study, source)) else None
+    follow_up, status = read_outcome(reading, table, study)
     files = [
         read_updates(reading, inputs[f"{role}.updates.{number}"], update, study, ids, follow_up)
         for number, update in enumerate(source.updates, 1)
         if ids
     ]
-    variables, status_column = frozen or _describe(reading, study, table, files), table[study.outcome.status or "CNSR"]
-    status = read_status(reading, status_column, study)
-    rows = code_rows(reading, table, study, variables, follow_up, status, ids)
+    rows = code_rows(reading, table, study, frozen or _describe(reading, study, table, files), follow_up, status, ids)
+    if not (ids or reading.faults or _counts_in(study, source, table)):
+        check_uncounted_rows(reading, table, study, rows)
+        if source.distinct is None:
+            check_repeated_subjects(reading, table, study, rows)
     changes = [code_updates(reading, file, study, rows) for file in files]
     row_of_subject = np.empty(len(rows), np.intp)
     row_of_subject[rows.subject] = np.arange(len(rows))
 
-    rows = _with_outcome(reading, rows, table, study, follow_up.cut_off)
+    rows = _with_outcome(reading, rows, table, study, follow_up)
     rows = _over_time(reading, rows, changes, study, table.origin)
     if study.focus:
         known = rows.known([study.focus])
@@ -126,39 +136,43 @@ def _load(
         steps = (f"{step.rows:,} ({why_excluded(step)})" for step in reading.exclusions)
         raise InputError(f"{table.origin.file}: no row is left to analyse. Rows excluded: {', '.join(steps)}.")
     if not frozen:
-        rows = without_empty_levels(reading, rows, study)
-        roles = {*study.modelled, *study.strata}
-        reading.notes += [DataNote("no_role", 0, name) for name in study.variables if name not in roles]
+        rows = _with_final_levels(reading, rows, study, table.origin.file)
 
     cohort, former = in_order(rows)
-    cohort = replace(cohort, rows_read=len(whole), exclusions=tuple(reading.exclusions), notes=tuple(reading.notes))
-    by_label = causes_by_label(status_column, status)
-    return Dataset(cohort, None, (ids, row_of_subject[former]) if ids else None, source.exact_ids, by_label)
+    cohort = replace(cohort, rows_read=rows_read, exclusions=tuple(reading.exclusions), notes=tuple(reading.notes))
+    by_label = causes_by_label(table[study.outcome.status], status) if study.outcome.status else {}
+    return Dataset(study, cohort, None, (ids, row_of_subject[former]) if ids else None, source.exact_ids, by_label)
 
 
-def _read(
-    reading: Reading, study: Study, inputs: Mapping[str, Input], role: str, id_name: str | None, names: Sequence[str]
-) -> Table:
-    updates = reading.source.updates
-    updated = {name for update in updates for name in update.variables}
-    needed = {study.column(name): f"variables.{name}" for name in names if name not in updated}
-    groups = {id_name: "id", study.cluster: "cluster", study.frailty: "frailty"}
-    needed |= outcome_columns(study.outcome) | {column: key for column, key in groups.items() if column}
-    optional = [study.column(name) for update in updates for name in update.values]
-    return assemble(reading, inputs, role, needed, [*optional, *ADAM_COLUMNS])
+def _counts_in(study: Study, source: Source, table: Table) -> str | None:
+    """The column of frequencies. Validation data that has the study's own is counted by it too."""
+    inherited = study.data.frequency if study.data.frequency in table.columns and not source.id else None
+    return source.frequency or inherited
 
 
-def _kept(reading: Reading, study: Study, table: Table) -> Table:
-    if study.outcome.paramcd:
-        endpoint = Keep.model_validate({"column": "PARAMCD", "in": [study.outcome.paramcd]})
-        table = apply_keep(reading, table, endpoint, reading.missing(), "other_endpoint")
-    for file, lines in reading.unmatched:
-        reading.note("unmatched_join", np.count_nonzero(np.isin(lines, table.lines)), file)
-    for rule in reading.source.keep:
-        alike = [each for name, each in study.variables.items() if loose(study.column(name)) == loose(rule.column)]
-        table = apply_keep(reading, table, rule, reading.missing(*(code for each in alike for code in each.missing)))
-    check_adam(reading, table, study.outcome)
-    return table
+def _chosen_rows(reading: Reading, study: Study, table: Table, variables: Sequence[str]) -> tuple[Table, int]:
+    """The rows that the study keeps, one for each subject or interval; and from how many they were chosen."""
+    source, outcome = reading.source, study.outcome
+    reading.date_columns = [table[name] for name in (outcome.start, *outcome.ends) if name and outcome.start]
+    if counts := _counts_in(study, source, table):
+        table = expanded(reading, table, counts)
+    rows_read, table = len(table), kept(reading, study, table)
+    if counts:
+        check_counts(reading, table[counts])
+    check_adam(reading, table, outcome)
+    if source.distinct and (id_name := id_of(study, source)):
+        measured = columns_of(study, (name for update in source.updates for name in update.values))
+        used = {*used_columns(study, source, variables), *measured} - {id_name}
+        table = without_repeats(reading, table, id_name, outcome.entry, filter(used.__contains__, table.columns))
+    return table, rows_read
+
+
+def _with_final_levels(reading: Reading, rows: Cohort, study: Study, file: str) -> Cohort:
+    """What only the analysed rows can settle. It stays fixed for validation data and for new subjects."""
+    rows = without_empty_levels(reading, with_quantile_groups(rows, study, file), study)
+    roles = {*study.modelled, *study.strata}
+    reading.notes += [DataNote("no_role", 0, name) for name in study.variables if name not in roles]
+    return with_references_first(rows, study, file)
 
 
 def _describe(reading: Reading, study: Study, table: Table, files: Sequence[UpdateFile]) -> dict[str, VariableInfo]:
@@ -166,12 +180,13 @@ def _describe(reading: Reading, study: Study, table: Table, files: Sequence[Upda
     for name, variable in study.variables.items():
         tables = [file.table for file in files if name in file.update.values] + [table]
         columns = [each[study.column(name)] for each in tables if study.column(name) in each.columns]
-        variables[name] = describe(study, name, columns, reading.missing(*variable.missing), reading.faults)
+        variables[name] = describe(study, name, columns, reading.missing_in(variable), reading.faults)
     return variables
 
 
-def _with_outcome(reading: Reading, rows: Cohort, table: Table, study: Study, cut_off: Flags) -> Cohort:
+def _with_outcome(reading: Reading, rows: Cohort, table: Table, study: Study, follow_up: FollowUp) -> Cohort:
     """The rows that have a known outcome and some time at risk."""
+    cut_off, horizon = follow_up.cut_off, study.outcome.censor_at or np.inf
     if rows.entry is None:
         rows = replace(rows, time=merge_near_ties(rows.time)[0])
         entry = np.zeros(len(rows))
@@ -183,6 +198,7 @@ def _with_outcome(reading: Reading, rows: Cohort, table: Table, study: Study, cu
     groups = [each < 0 for each in (rows.cluster, rows.frailty) if each is not None]
     steps: dict[ExclusionRule, Flags] = {
         "after_cutoff": cut_off & (rows.time < entry),
+        "after_horizon": entry >= horizon * (1 - ROUNDING),
         "missing_time": np.isnan(rows.time) | np.isnan(entry),
         "missing_status": rows.cause < 0,
         "missing_cluster": np.any(groups, axis=0) | (rows.subject < 0),
@@ -195,6 +211,7 @@ def _with_outcome(reading: Reading, rows: Cohort, table: Table, study: Study, cu
         reading.exclude(rule, stays & fails)
         stays &= ~fails
     reading.note("censored_at_cutoff", np.count_nonzero(cut_off & stays))
+    reading.note("censored_at_horizon", np.count_nonzero(follow_up.at_horizon & stays))
     return rows.take(stays)
 
 

@@ -1,6 +1,7 @@
 """Cells as numbers, in the spellings that people use. One that could be two numbers is refused."""
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
@@ -8,7 +9,7 @@ import pyarrow.compute as pc
 
 from survreport.arrays import Flags, Floats
 from survreport.data import arrow
-from survreport.data.table import Column, Mark, Table
+from survreport.data.table import Column, Mark, Origin
 from survreport.study import limits
 from survreport.study.codes import Codes, as_number, narrow, quoted
 
@@ -23,15 +24,13 @@ _UNKNOWN = re.compile(
 )
 
 
-def settle_marks(table: Table, declared: Mark | None) -> dict[str, Mark]:
+def settle_marks(columns: Iterable[Column], origin: Origin, declared: Mark | None) -> dict[str, Mark]:
     """The decimal mark by which to read 1.234 and 1,234, each by its sign, where the study or the file settles it."""
-    shown = declared or _shown_mark(
-        [column.cells[:_SAMPLE_ROWS] for column in table.columns.values() if column.is_text]
-    )
+    shown = declared or _shown_mark([column.cells[:_SAMPLE_ROWS] for column in columns if column.is_text])
     # Programs separate with semicolons where the comma is the decimal mark, and only there does a point group.
     if shown is None:
-        return {} if table.origin.semicolons else {".": "point"}
-    return {",": shown, ".": shown} if declared or shown == "point" or table.origin.semicolons else {",": shown}
+        return {} if origin.semicolons else {".": "point"}
+    return {",": shown, ".": shown} if declared or shown == "point" or origin.semicolons else {",": shown}
 
 
 def _shown_mark(samples: list[pa.Array]) -> Mark | None:
@@ -72,6 +71,14 @@ def read_numbers(column: Column, missing: Codes, faults: list[str]) -> Floats:
     # Minus zero would hash apart from zero.
     values += 0.0
     return values
+
+
+def outside_valid(column: Column, values: Floats, valid: tuple[float, ...]) -> list[str]:
+    if not valid:
+        return []
+    low, high = valid
+    problem = f"`valid` allows {low:.12g} to {high:.12g}. Correct it, or list it under `missing`."
+    return column.fault((values < low) | (values > high), problem)
 
 
 def _plain_numbers(column: Column, missing: Codes) -> Floats | None:

@@ -10,10 +10,14 @@ import pyarrow.compute as pc
 
 from survreport.arrays import Flags, Ints
 from survreport.data import arrow
+from survreport.results.description import DataNote
 from survreport.study.codes import Codes, quoted
 
 Mark = Literal["point", "comma"]
 _PLACES_SHOWN = 3
+_ENCODING_ADVICE = (
+    " The file was read as Windows-1252; if its text looks garbled, set `encoding`, such as gbk or windows-1251."
+)
 _FAILED_FORMULA = r"^#(N/A|NAME\?|(DIV/0|NULL|NUM|REF|VALUE|SPILL|CALC)!)$"
 
 
@@ -30,10 +34,28 @@ class Origin:
     semicolons: bool = False
     # The decimal mark by which to read a number that fits both, by the sign that it has.
     marks: dict[str, Mark] = field(default_factory=dict)
+    # Stacked files, each with the number after which its own go on.
+    parts: tuple[tuple[int, "Origin"], ...] = ()
+    # The text is not Unicode, and no `encoding` says what it is.
+    taken_as_western: bool = False
+    counts_from_1904: bool = False
+
+    def place(self, line: int) -> str:
+        """A row as its own file numbers it."""
+        if not self.parts:
+            return f"{self.word} {line}"
+        before, part = next((before, part) for before, part in reversed(self.parts) if before < line)
+        return f"{part.place(line - before)} of {part.file}"
 
     def places(self, lines: Ints) -> str:
-        shown = ", ".join(f"{self.word} {line}" for line in lines[:_PLACES_SHOWN])
+        # A row that stands for several subjects comes once for each.
+        lines = lines[np.diff(lines, prepend=-1) != 0]
+        shown = ", ".join(map(self.place, lines[:_PLACES_SHOWN].tolist()))
         return f"{self.file}, {shown}" + (f" ({len(lines):,} rows in all)" if len(lines) > 1 else "")
+
+    def encoding_advice(self, shown: str) -> str:
+        """What to add to a message that shows this text of the file."""
+        return _ENCODING_ADVICE if self.taken_as_western and not shown.isascii() else ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +67,9 @@ class Column:
     origin: Origin
     label: str | None = None
     value_labels: dict[str, str] = field(default_factory=dict)
+    # What a row of units under the header says of it.
+    unit: str = ""
+    has_time_zone: bool = False
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -110,7 +135,9 @@ class Column:
         values = ", ".join(quoted(text) if text else "an empty cell" for text in found[:_PLACES_SHOWN])
         more = " and others" if len(found) > _PLACES_SHOWN else ""
         place = self.origin.places(self.lines[positions])
-        return [f"{place}: column {quoted(self.name)} has {values}{more}: {problem}"]
+        return [
+            f"{place}: column {quoted(self.name)} has {values}{more}: {problem}{self.origin.encoding_advice(values)}"
+        ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,6 +148,9 @@ class Table:
     lines: Ints
     origin: Origin
     header: tuple[str, ...]
+    # How the file was read, for the report; and what else to say if a column is not found.
+    notes: tuple[DataNote, ...] = ()
+    advice: str = ""
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -129,8 +159,8 @@ class Table:
         return self.columns[name]
 
     def where(self, rows: Flags) -> "Table":
-        if rows.all():
-            return self
-        positions = np.flatnonzero(rows)
+        return self if rows.all() else self.take(np.flatnonzero(rows))
+
+    def take(self, positions: Ints) -> "Table":
         columns = {name: column.take(positions) for name, column in self.columns.items()}
         return replace(self, columns=columns, lines=self.lines[positions])

@@ -9,12 +9,14 @@ import numpy as np
 from survreport.arrays import Flags, Floats, Ints
 from survreport.data.assembly import Reading, require
 from survreport.data.cohort import Cohort
+from survreport.data.follow_up.clock import holds_dates
+from survreport.data.follow_up.durations import read_times
 from survreport.data.identifiers import match_rows
 from survreport.data.inputs import Input
-from survreport.data.numbers import read_numbers
 from survreport.data.ordering import merge_near_ties
-from survreport.data.outcome import FollowUp, Status, holds_dates, read_status
+from survreport.data.outcome import FollowUp, Status, read_status
 from survreport.data.readers import read_table
+from survreport.data.shaping.formulas import with_formulas
 from survreport.data.table import Column, Table
 from survreport.data.variables import pattern_value, read_values
 from survreport.study import Study
@@ -47,11 +49,12 @@ def read_updates(
 ) -> UpdateFile:
     by = update.by or reading.source.id or ids.name
     needed = {by: "updates.by", update.time: "updates.time"} | {
-        study.column(n): "updates.values" for n in update.values
+        column: "updates.values" for name in update.values for column in study.sources(name)
     }
     needed |= {update.status: "updates.status"} if update.status else {}
     table = read_table(source, needed, update)
     require(table, needed)
+    reading.notes += table.notes
     rows = match_rows(table[by], ids, reading.missing(), reading.source.exact_ids)
     if len(rows) and (rows < 0).all():
         problem = f"no value matches a subject in {ids.origin.file}. Check `updates.by`, and how each file writes it."
@@ -63,12 +66,15 @@ def read_updates(
     ):
         (days,) = reading.dates([table[update.time]], reading.missing())
         days = days if (start % 1 > 0).any() else np.floor(days)
-        time = (days - start[rows]) / per_unit
+        # An event's day counts as the outcome's own last day does.
+        time = (days - start[rows] + (study.outcome.add_day and bool(update.status))) / per_unit
     else:
-        time = read_numbers(table[update.time], reading.missing(), reading.faults)
+        time = read_times(reading, table[update.time], study.outcome.unit)
     timed = ~np.isnan(time)
     reading.note("unused_updates", read - np.count_nonzero(timed), source.name)
-    return UpdateFile(update, table.where(timed), rows[timed], time[timed])
+    return UpdateFile(
+        update, with_formulas(reading, table.where(timed), study, update.values), rows[timed], time[timed]
+    )
 
 
 def code_updates(reading: Reading, file: UpdateFile, study: Study, baseline: Cohort) -> Changes:

@@ -67,14 +67,14 @@ def with_levels_withheld(cohort: Cohort, study: Study, ids: Column | None) -> Co
             number = next(numbers) if code in hidden else 0
             levels[f"#{number}" if number else code] = f"{noun} {number}" if number else label
         file_labels = {code: label for code, label in info.file_labels.items() if code in levels}
-        variables[name], withheld[name] = replace(info, levels=levels, file_labels=file_labels), info
+        shown_as = dict(zip(info.levels, levels, strict=True))
+        order = tuple(shown_as[code] for code in info.order)
+        variables[name], withheld[name] = replace(info, levels=levels, file_labels=file_labels, order=order), info
     return replace(cohort, variables=variables, withheld=withheld)
 
 
 def _found_factors(study: Study) -> list[str]:
-    return [
-        name for name, each in study.variables.items() if not (each.type == "continuous" or each.levels or each.cut)
-    ]
+    return [name for name, each in study.variables.items() if not (each.type == "continuous" or each.declared_levels)]
 
 
 def _names_groups_of_subjects(cohort: Cohort, study: Study, name: str, ids: Column | None) -> bool:

@@ -85,7 +85,7 @@ def study_edits(before: Resolved, after: Resolved) -> tuple[Edit, ...]:
 
 def _edits(key: str, before: object, after: object) -> Iterator[Edit]:
     # Levels are compared whole, for their order matters: the first is the reference.
-    if isinstance(before, dict) and isinstance(after, dict) and not key.endswith(".levels"):
+    if isinstance(before, dict) and isinstance(after, dict) and not key.endswith((".levels", ".groups")):
         for name in before | after:
             yield from _edits(f"{key}.{name}" if key else name, before.get(name), after.get(name))
     elif _text(before) != _text(after):

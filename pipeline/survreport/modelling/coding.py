@@ -40,9 +40,10 @@ class Coding:
             return cls(info, reference=int(values.min()))
         scaled = on_model_scale(info, values)
         found = np.quantile(scaled, list(QUARTILES.values())) * info.per
+        declared = tuple(on_model_scale(info, np.array(info.knots)).tolist())
         return cls(
             info,
-            knots=spline_knots(scaled, info.spline) if info.spline else (),
+            knots=declared or (spline_knots(scaled, info.spline) if info.spline else ()),
             centre=float(scaled.mean()) if info.degree else 0.0,
             quartiles=dict(zip(QUARTILES, (np.exp(found) if info.log else found).tolist(), strict=True)),
         )

@@ -60,8 +60,10 @@ def coefficients(model: Model, *terms: Term) -> Iterator[tuple[Term, Level, Esti
 
 
 def typical_value(model: Model, name: str) -> float:
-    """The reference level or the median."""
+    """The reference level, a curve's declared reference, or the median."""
     coding = model.modeller.codings.coding(name)
+    if coding.info.reference is not None:
+        return coding.info.reference
     return coding.reference if coding.info.is_factor else coding.quartiles["q50"]
 
 
@@ -72,7 +74,7 @@ def rows_varying(model: Model, name: str, values: Floats, held: Mapping[str, flo
 
 
 def comparisons(model: Model, name: str, held: Mapping[str, float] | None = None) -> dict[str, Floats]:
-    """Contrasts: each level with the reference, one step of a line, or a curve's quartiles with its median."""
+    """Contrasts: each level with the reference, one step of a line, or a curve's quartiles with its typical value."""
     coding = model.modeller.codings.coding(name)
     info, origin = coding.info, typical_value(model, name)
     if info.is_factor:

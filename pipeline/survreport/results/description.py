@@ -9,7 +9,9 @@ from survreport.study.units import TimeUnit
 ExclusionRule = Literal[
     "other_endpoint",
     "keep",
+    "repeated_row",
     "after_cutoff",
+    "after_horizon",
     "missing_time",
     "missing_status",
     "missing_cluster",
@@ -18,9 +20,17 @@ ExclusionRule = Literal[
     "missing_focus",
 ]
 NoteKind = Literal[
+    "sheet_read",
+    "units_row",
+    "file_stacked",
+    "rows_counted",
     "unmatched_join",
     "missing_in_keep",
+    "time_from_column",
+    "followed_to_cutoff",
     "censored_at_cutoff",
+    "censored_at_horizon",
+    "values_capped",
     "unused_updates",
     "rows_added",
     "rows_merged",
@@ -34,7 +44,8 @@ class VariableInfo:
     """A variable as it was coded: the study's declaration, completed from the data file.
 
     `levels` maps each code, as the study writes it, to its label; the first is the reference.
-    A continuous variable with `cut` is ordinal here, with one level for each interval (closed on the left).
+    A continuous variable with `cut` is ordinal here, with one level for each interval. Intervals are closed on the
+    left, unless `quantiles` made them.
     """
 
     name: str
@@ -51,10 +62,28 @@ class VariableInfo:
     empty_levels: tuple[str, ...] = ()
     # The data file's own label for each level that has one. New data is checked against them.
     file_labels: dict[str, str] = field(default_factory=dict)
+    # How the value comes from a file's columns, in this order: computed, refused outside `valid`, held within `cap`.
+    formula: str | None = None
+    valid: tuple[float, ...] = ()
+    cap: tuple[float, ...] = ()
+    # The file's codes for each level that `groups` made.
+    groups: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    closed_on_the_right: bool = False
+    # The levels' codes in their own order, where `reference` has moved one to the front.
+    order: tuple[str, ...] = ()
+    # A curve's declared knots and the value with which it is compared, both in the variable's own unit.
+    knots: tuple[float, ...] = ()
+    reference: float | None = None
 
     @property
     def is_factor(self) -> bool:
         return self.type != "continuous"
+
+    @property
+    def rising(self) -> tuple[int, ...]:
+        """The levels' positions from the lowest level to the highest. A trend runs in this order."""
+        positions = {code: position for position, code in enumerate(self.levels)}
+        return tuple(positions[code] for code in self.order or self.levels if code in positions)
 
 
 @dataclass(frozen=True)

@@ -24,9 +24,17 @@ if TYPE_CHECKING:
 
 _LEVELS_SHOWN = 12
 _NOTES: dict[NoteKind, str] = {
+    "sheet_read": "Read from {about}.",
+    "units_row": "The row under the header of {about} gives units, and is no subject.",
+    "file_stacked": "Rows from {about}: {rows:,}.",
+    "rows_counted": "Rows of the file, each read as the number of subjects in {about}: {rows:,}.",
     "unmatched_join": "Rows with no match in {about}: {rows:,}. Its columns are missing for them.",
     "missing_in_keep": "Rows that `keep` excluded because {about} is missing: {rows:,}.",
+    "time_from_column": "Rows whose follow-up ends in {about}: {rows:,}.",
+    "followed_to_cutoff": "Rows without an end date, followed to the cut-off: {rows:,}.",
     "censored_at_cutoff": "Rows censored at the cut-off: {rows:,}.",
+    "censored_at_horizon": "Rows censored at `censor_at`: {rows:,}.",
+    "values_capped": "Values of {about} that `cap` changed: {rows:,}.",
     "unused_updates": "Rows of {about} with no kept subject, or no time within follow-up: {rows:,}.",
     "rows_added": "Rows added by splitting follow-up at the updates: {rows:,}.",
     "rows_merged": "Rows merged into their subject's one row at the landmark: {rows:,}.",
@@ -66,7 +74,7 @@ def _check(content: bytes, path: Path, data: "Path | str | DataFrame | None") ->
     study = parse_study(content, path.name)
     OwnFiles.checked(read_report_files(study, path.parent))
     dataset = load(study, gather(study, path.parent, data))
-    return Check(study, dataset.cohort, dataset.external)
+    return Check(dataset.study, dataset.cohort, dataset.external)
 
 
 def _account(study: Study, cohort: Cohort) -> Iterator[str]:

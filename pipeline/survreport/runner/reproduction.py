@@ -81,7 +81,7 @@ def _compute(study: Study, inputs: dict[str, Input], jobs: int | None, progress:
     """As they would be read back from results.json."""
     dataset = load(study, inputs)
     with open_executor(jobs, rows=len(dataset.cohort)) as executor:
-        found = StoredResults(analyses={PRIMARY: analyse(study, dataset, executor, Steps(progress)).results()})
+        found = StoredResults(analyses={PRIMARY: analyse(dataset, executor, Steps(progress)).results()})
     return StoredResults.model_validate_json(found.as_json()).analyses[PRIMARY]
 
 

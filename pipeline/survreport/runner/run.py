@@ -82,7 +82,7 @@ def _analyse_and_publish(request: Request, given: Given, open_executor: OpenExec
         progress.say(f"Running because {'; '.join(because)}.")
 
     with open_executor(len(dataset.cohort)) as executor:
-        analysis = analyse(given.study, dataset, executor, steps)
+        analysis = analyse(dataset, executor, steps)
         with writing(request.out, progress.say) as writer:
             # Another run may have finished while this one was at work.
             if finished := _needless(writer, request, given, progress, cohort):

@@ -6,12 +6,11 @@ from survreport.data.loading import Dataset
 from survreport.runner.progress import Steps
 from survreport.stages.context import Analysis
 from survreport.stages.strategies import STRATEGIES
-from survreport.study import Study
 
 
-def analyse(study: Study, dataset: Dataset, executor: Executor, steps: Steps) -> Analysis:
-    analysis = Analysis(study, dataset.cohort, executor, dataset.external, steps.progress.advance)
-    for stage in STRATEGIES[study.type]:
+def analyse(dataset: Dataset, executor: Executor, steps: Steps) -> Analysis:
+    analysis = Analysis(dataset.study, dataset.cohort, executor, dataset.external, steps.progress.advance)
+    for stage in STRATEGIES[dataset.study.type]:
         with steps(stage.name):
             analysis.record(stage(analysis))
     return analysis

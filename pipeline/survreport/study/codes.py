@@ -34,6 +34,12 @@ def loose(text: str) -> str | float:
     return " ".join(unicodedata.normalize("NFKC", text).translate(_TYPED).casefold().split())
 
 
+def identity(code: str) -> str | float:
+    """Codes that differ in letter case can be told apart; 1 and 1.0 cannot."""
+    number = as_number(code)
+    return code.strip() if number is None else number
+
+
 class Codes:
     """Finds a text among some codes: loosely, except between codes that would then be equal."""
 

@@ -39,6 +39,8 @@ UNSOUND: dict[tuple[str, str], str] = {
     ("recurrent", "imputation"): "it needs one row for each subject. Keep first events, or remove `imputation`.",
     ("recurrent", "competing"): "cumulative incidence is of first events. Keep those, or list the competing codes "
     "under `censored` for the rate among those still followed.",
+    ("first_of", "recurrent"): "a composite ends at its first event. Give each event a row, with `time` and `status`.",
+    ("first_of", "multistate"): "a composite ends at its first event. Give each move a row, with `time` and `status`.",
     **{("updates", other): f"{reason}. {_LANDMARK}" for other, reason in _ONE_ROW_EACH.items()},
 }
 
@@ -49,8 +51,9 @@ def features(study: Study) -> dict[str, Place]:
     asked: dict[str, tuple[object, Place]] = {
         "prediction": (study.type == "prediction", ("type",)),
         "parametric": (study.family.parametric, ("model",)),
-        "competing": (outcome.competing, ("outcome", "competing")),
+        "competing": (outcome.rivals, ("outcome", "first_of" if outcome.first_of else "competing")),
         "recurrent": (outcome.recurrent, ("outcome", "recurrent")),
+        "first_of": (outcome.first_of, ("outcome", "first_of")),
         "landmark": (outcome.landmark, ("outcome", "landmark")),
         "updates": (study.data.updates and not outcome.landmark, ("data", "updates")),
     }
@@ -71,7 +74,7 @@ def unsound_combinations(study: Study) -> Iterator[Fault]:
         yield asked["recurrent"], "this needs `data.id`, and (start, stop] rows from `outcome.entry` or `data.updates`."
     if study.propensity and study.exposure:
         exposure = study.variables[study.exposure]
-        if len(exposure.cut) != 1 and len(exposure.levels or ()) != 2:
+        if (exposure.intervals or len(exposure.declared_levels)) != 2:
             yield ("propensity",), "the exposure must have two levels. Choose two with `keep`, or give it one `cut`."
         if not study.others:
             yield ("propensity",), "the score is made from confounders, and there are none. List some."

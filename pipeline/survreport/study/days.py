@@ -8,8 +8,8 @@ from survreport.study.codes import narrow
 
 # The date with the day first, the date with the month first, and whether the year has only two digits.
 Readings = tuple[float, float, bool]
-# The day that each program numbers 0: the end of 1899, or the start of 1960.
-DAY_ZERO = {"excel": -25_569, "sas": -3_653, "stata": -3_653}
+# The day that each program numbers 0: the end of 1899, the start of 1904, or the start of 1960.
+DAY_ZERO = {"excel": -25_569, "excel1900": -25_569, "excel1904": -24_107, "sas": -3_653, "stata": -3_653}
 _EPOCH = datetime(1970, 1, 1)
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _MONTH = {name[:letters]: number for number, name in enumerate(_MONTHS, 1) for letters in (3, 4, None)}

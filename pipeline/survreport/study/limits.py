@@ -13,6 +13,9 @@ STRATA = 100_000
 PARAMETERS = 500
 REPORT_TIMES = 50
 RESAMPLES = 10_000
+FORMULA_CHARACTERS = 2_000
+FORMULA_DEPTH = 100
+FORMULA_POWER = 100
 MAGNITUDE = 1e30
 
 # Outside private/, no label, cell, bin or step of a curve rests on fewer subjects than this.

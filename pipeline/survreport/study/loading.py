@@ -13,6 +13,8 @@ from survreport.study.document import Document, Fault, Place, read_document
 from survreport.study.files import read_bytes
 from survreport.study.models import Study
 from survreport.study.rules import broken_rules
+from survreport.study.units import TimeUnit, unit_named
+from survreport.study.wildcards import names_in_roles, with_columns
 
 _EXPECTED = {
     "string_type": "one value. Put text that has brackets or a colon in quotes",
@@ -45,7 +47,7 @@ def parse_study(content: bytes | str, name: str) -> Study:
 
 def validate(document: Document) -> Study:
     try:
-        study = Study.model_validate(document.content)
+        study = Study.model_validate(document.content, context={"unit": _unit(document.content)})
     except ValidationError as invalid:
         errors = invalid.errors()
         # A list whose items are all at fault is also called too short.
@@ -55,11 +57,16 @@ def validate(document: Document) -> Study:
             if error["type"] != "too_short" or not any(other["loc"][:-1] == error["loc"] for other in errors)
         ]
     else:
-        faults = list(broken_rules(study))
+        faults = list(broken_rules(with_columns(study, names_in_roles(study))))
     if faults or document.faults:
         faults.sort(key=lambda fault: document.line(fault[0]))
         raise InputError(*dict.fromkeys((*document.faults, *(document.explain(*fault) for fault in faults))))
     return study
+
+
+def _unit(content: Mapping[str, Any]) -> TimeUnit | None:
+    outcome = content.get("outcome")
+    return unit_named(str(outcome.get("unit"))) if isinstance(outcome, dict) else None
 
 
 def _fault(error: Mapping[str, Any]) -> Fault:

@@ -91,7 +91,11 @@ def _merged(base: Any, change: Any, place: Place) -> Any:
     """Sections merge key by key and `keep` rules add up. Anything else, levels included, is replaced."""
     if place[-2:] in (("data", "keep"), ("data", "join"), ("data", "updates")):
         base, change = sections_as_list(base), sections_as_list(change)
-    if isinstance(base, dict) and isinstance(change, dict) and place[-1:] not in (("levels",), ("states",)):
+    if (
+        isinstance(base, dict)
+        and isinstance(change, dict)
+        and place[-1:] not in (("levels",), ("groups",), ("states",))
+    ):
         return base | {key: _merged(base.get(key), value, (*place, key)) for key, value in change.items()}
     if isinstance(base, list) and isinstance(change, list) and place[-1] == "keep":
         return base + change

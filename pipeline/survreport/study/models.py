@@ -5,25 +5,29 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import Field
 
 from survreport.study import limits
-from survreport.study.codes import Codes
+from survreport.study.codes import Codes, loose
 from survreport.study.families import FAMILIES, Family
 from survreport.study.fields import (
     AnyCase,
     Code,
     Distinct,
+    Duration,
     Levels,
     Names,
+    Numbers,
     OneOrMore,
     Positive,
     Proportion,
     Resamples,
     Section,
     Text,
+    Time,
 )
+from survreport.study.formulas import parse_formula
+from survreport.study.outcome import Outcome, Recording
 from survreport.study.report import Report
 from survreport.study.sources import Source
 from survreport.study.terms import Terms, parse_term, variables_of
-from survreport.study.units import TimeUnit
 
 StudyType = Literal["rct", "exposure-effect", "association", "prediction"]
 VariableType = Literal["categorical", "ordinal", "continuous"]
@@ -33,63 +37,29 @@ else:
     ModelFamily = Literal[*FAMILIES]
 SelectionMethod = Literal["collett", "backward", "full"]
 PropensityMethod = Literal["stratification", "weighting", "matching"]
-Time = Annotated[float, Field(ge=0, le=limits.MAGNITUDE)]
-
-
-class Outcome(Section):
-    """The time to the event. Give `time` and `status`; or `start`, `end` and `status`; or `paramcd`."""
-
-    label: Text = "Event"
-    """The event's name in the report. With `paramcd`, the default is the file's PARAM."""
-    origin: Text | None = None
-    """What time zero is, such as `randomisation`."""
-    time: Text | None = None
-    """The column of follow-up times, or of the stops of (start, stop] rows."""
-    start: Text | None = None
-    """The column of dates on which follow-up starts."""
-    end: Text | None = None
-    """The column of dates of the event or censoring. Follow-up is end − start, with no day added."""
-    date_format: Text | None = None
-    """How dates are written, such as `"%d/%m/%Y"`; or `excel`, `sas` or `stata` for their day numbers."""
-    cutoff: Text | None = None
-    """A date, as 2020-12-31, at which all follow-up from dates is censored."""
-    entry: Text | None = None
-    """The column of delayed entry times, or of the starts of (start, stop] rows."""
-    unit: Annotated[TimeUnit, AnyCase]
-    """The unit of the time columns, of `times` and of the results."""
-    status: Text | None = None
-    """The column that says how follow-up ended. Every code in it needs a role."""
-    event: Names = ()
-    """The status codes of the event."""
-    censored: Names = ()
-    """The status codes of censoring."""
-    competing: Names = ()
-    """The status codes of events that prevent the event. Each is a cause of its own."""
-    labels: dict[str, Text] = Field(default_factory=dict)
-    """Names for competing and censoring codes, as `{1: Transplant}`."""
-    censoring_reason: Text | None = None
-    """A column that says why a row is censored. Default in an ADaM file: EVNTDESC."""
-    paramcd: Text | None = None
-    """The endpoint of a CDISC ADTTE file. It stands for AVAL, CNSR (0 is the event) and USUBJID."""
-    landmark: Positive | None = None
-    """Keep the subjects at risk at this time, with their values then, and count time from it."""
-    recurrent: bool = False
-    """Whether a subject can have the event again. Variances are then clustered by subject."""
 
 
 class Variable(Section):
-    """A column to analyse."""
+    """A column to analyse. A name with `*` in it stands for every column that matches, here and in the roles."""
 
     type: Annotated[VariableType, AnyCase]
     """Categorical and ordinal variables are factors; an ordinal one is also tested for trend."""
     column: Text | None = None
     """The column. Default: the variable's name."""
+    formula: Text | None = None
+    """Arithmetic and comparisons on columns, in place of `column`: `weight / (height / 100) ** 2`."""
     label: Text | None = None
     """The name in the report. Default: the file's label, or the variable's name."""
     levels: Levels | None = None
     """A factor's codes, or codes with labels; the first is the reference. Default: the file's, sorted."""
+    groups: dict[str, Names] = Field(default_factory=dict)
+    """In place of `levels`, levels made of several codes, as `{Early: [1, 2], Late: [3, 4]}`."""
     missing: Names = ()
     """Codes for a missing value in this column alone."""
+    valid: Numbers = ()
+    """The least and greatest possible values, as `[0, 120]`. Any other is an error, in `predict` too."""
+    cap: Numbers = ()
+    """Two bounds, as `[0, 20]`. A value beyond one becomes that bound."""
     unit: Text | None = None
     """The unit of a continuous variable."""
     per: Positive = 1.0
@@ -98,14 +68,30 @@ class Variable(Section):
     """Model the natural logarithm."""
     cut: Annotated[tuple[float, ...], OneOrMore, Field(max_length=limits.LEVELS - 1)] = ()
     """Model groups split at these rising values. A value on a boundary is in the group above it."""
+    quantiles: Annotated[int, Field(ge=2, le=20)] | None = None
+    """Model this many groups, cut at the analysed rows' quantiles. A value on a boundary is in the group below it."""
+    reference: Code | None = None
+    """What the ratios compare with: a level, a value within a group of `cut` or `quantiles`, or a point of a curve."""
     degree: Annotated[int, Field(ge=2, le=3)] | None = None
     """Model a polynomial of this degree."""
     spline: Annotated[int, Field(ge=3, le=7)] | None = None
     """Model a restricted cubic spline with this many knots."""
+    knots: Numbers = ()
+    """Model a restricted cubic spline with its knots at these 3 to 7 rising values."""
 
     @property
     def is_factor(self) -> bool:
-        return self.type != "continuous" or bool(self.cut)
+        return self.type != "continuous" or bool(self.intervals)
+
+    @property
+    def intervals(self) -> int:
+        """Into how many groups a continuous variable is split; 0 if it is not."""
+        return len(self.cut) + 1 if self.cut else self.quantiles or 0
+
+    @property
+    def declared_levels(self) -> tuple[str, ...]:
+        """The codes of the levels that the study lists, or the names of its groups."""
+        return tuple(self.levels or self.groups)
 
 
 class Selection(Section):
@@ -126,6 +112,8 @@ class Validation(Section):
     """Resamples for the correction of optimism."""
     data: Source | None = None
     """Other subjects with the same columns, on whom the frozen model is tried."""
+    outcome: Recording | None = None
+    """That file's `time`, `status`, codes and so on, as under `outcome`, where it records follow-up otherwise."""
 
 
 class Multistate(Section):
@@ -180,7 +168,7 @@ class Settings(Section):
     """The scale of time in the test of proportional hazards."""
     change_in_estimate: Proportion = 0.10
     """The relative change in the exposure's ratio that marks a confounder."""
-    rmst_time: Positive | None = None
+    rmst_time: Duration | None = None
     """The horizon of the restricted mean. Default: the earliest of the groups' last times."""
     generalised_gamma: bool = False
     """Whether to add the generalised gamma to the parametric fits."""
@@ -295,7 +283,7 @@ class Study(Section):
     def competing_codes(self) -> tuple[str, ...]:
         """The declared ones, and those of the states from which the event cannot be reached."""
         if not self.multistate:
-            return self.outcome.competing
+            return self.outcome.rivals
         states, event = self.multistate.states, Codes(self.outcome.event)
         goals = {name for code, name in states.items() if code in event}
         return tuple(code for code, name in states.items() if not goals & self.multistate.reachable(name))
@@ -308,4 +296,19 @@ class Study(Section):
         return limits.STRATA if variable in self.strata and variable not in self.modelled else limits.LEVELS
 
     def column(self, variable: str) -> str:
-        return self.variables[variable].column or variable
+        """The name of the variable's column. One that a formula makes goes by that formula."""
+        declared = self.variables[variable]
+        return f"= {declared.formula}" if declared.formula else declared.column or variable
+
+    def declared_on(self, column: str) -> list[Variable]:
+        """The variables that are this column of a file."""
+        return [each for name, each in self.variables.items() if loose(self.column(name)) == loose(column)]
+
+    def missing_codes(self, column: str) -> list[str]:
+        """A variable's `missing` holds for its column in `keep` and in formulas too."""
+        return [code for variable in self.declared_on(column) for code in variable.missing]
+
+    def sources(self, variable: str) -> tuple[str, ...]:
+        """The columns of a file from which the variable comes."""
+        formula = self.variables[variable].formula
+        return parse_formula(formula).columns if formula else (self.column(variable),)

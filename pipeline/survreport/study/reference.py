@@ -20,12 +20,14 @@ key takes a number. An unknown key, a repeated key and a key that does not apply
 One value or rule may stand for a list of one. Nothing is evaluated as code. A path may start with `~`, the home folder.
 
 Several values need brackets, as in `missing: [888, 999]`, and one code that has a comma needs quotes. Numbers have no
-separator for thousands, and a point for decimals: in a list, every comma separates.
+separator for thousands, and a point for decimals: in a list, every comma separates. A time is a number of
+`outcome.unit`, or names its own unit, as in `times: [6 months, 2 years]`.
 
 For completion and checking in an editor, save the schema with `survreport schema > study.schema.json` and start the
 study with `# yaml-language-server: $schema=study.schema.json`.
 
-[Data](data.md) says how files are read, and [Combinations](combinations.md) which keys go together.
+[Data](data.md) says how files are read, [Shaping](shaping.md) how endpoints and variables are made from their columns,
+and [Combinations](combinations.md) which keys go together.
 This page is the output of `survreport schema --markdown`.
 """
 _LIMITS = {
@@ -42,6 +44,9 @@ _LIMITS = {
     "Variables, and coefficients of a model": limits.PARAMETERS,
     "Report times": limits.REPORT_TIMES,
     "Resamples": limits.RESAMPLES,
+    "Characters of a formula": limits.FORMULA_CHARACTERS,
+    "Nesting in a formula": limits.FORMULA_DEPTH,
+    "A power in a formula": limits.FORMULA_POWER,
 }
 
 
@@ -64,7 +69,7 @@ def _sections(section: type[BaseModel], path: str, seen: set[type]) -> Iterator[
     heading = f"## `{path}`\n\n{section.__doc__}" if path else "## Top-level keys"
     yield f"{heading}\n\n| Key | Meaning | Default |\n|---|---|---|\n{rows}"
     for key, field in fields.items():
-        if (inner := section_in(field.annotation)) and inner not in seen:
+        if (inner := section_in(field.annotation)) and not any(issubclass(shown, inner) for shown in seen):
             yield from _sections(inner, key, seen)
 
 

@@ -27,6 +27,7 @@ TYPES_OF_KEY: dict[str, tuple[StudyType, ...]] = {
     "settings.change_in_estimate": ("exposure-effect",),
     "settings.rmst_time": ("rct", "exposure-effect"),
 }
+ROLE_LISTS = ("covariates", "subgroups", "confounders", "candidates", "forced", "modifiers", "mediators", "strata")
 _ADJUSTING = ("confounders", "candidates", "forced", "modifiers", "interactions")
 
 
@@ -66,9 +67,8 @@ def _keys(study: Study) -> Iterator[Fault]:
 
 
 def _roles(study: Study) -> dict[str, tuple[str, ...]]:
-    lists = ("covariates", "subgroups", "confounders", "candidates", "forced", "modifiers", "mediators", "strata")
     roles = {key: (name,) for key in ("treatment", "exposure") if (name := getattr(study, key))}
-    return roles | {key: getattr(study, key) or () for key in lists} | {"interactions": study.interacting}
+    return roles | {key: getattr(study, key) or () for key in ROLE_LISTS} | {"interactions": study.interacting}
 
 
 def _names(study: Study) -> Iterator[Fault]:
@@ -113,7 +113,7 @@ def _conflicts(study: Study) -> Iterator[Fault]:
 
 def _focus(study: Study, name: str) -> Iterator[Fault]:
     variable = study.variables[name]
-    if variable.type != "continuous" and len(variable.levels or ()) < 2:
+    if variable.type != "continuous" and len(variable.declared_levels) < 2:
         yield (
             ("variables", name, "levels"),
             "a treatment or exposure needs two or more, the reference first. List them.",
@@ -142,6 +142,9 @@ def _patterns(study: Study) -> Iterator[Fault]:
 
 def _expected(study: Study, name: str, typed: str) -> str | None:
     variable, number = study.variables[name], as_number(typed)
+    if variable.groups:
+        named = Codes((*variable.groups, *(code for codes in variable.groups.values() for code in codes)))
+        return None if typed in named else f"one of the groups {listing(variable.groups)}"
     if variable.type != "continuous":
         is_level = (
             not variable.levels
@@ -151,4 +154,7 @@ def _expected(study: Study, name: str, typed: str) -> str | None:
         return None if is_level else f"one of the levels {listing(variable.levels or ())}"
     if number is None:
         return "a number"
-    return "a number above zero, for its logarithm" if variable.transform and number <= 0 else None
+    if variable.valid and not variable.valid[0] <= number <= variable.valid[-1]:
+        return "a number within `valid`"
+    capped = max(number, variable.cap[0]) if variable.cap else number
+    return "a number above zero, for its logarithm" if variable.transform and capped <= 0 else None

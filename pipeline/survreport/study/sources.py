@@ -1,16 +1,24 @@
 """The part of the study file that says where the data is and which rows to use."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from survreport.study.codes import as_number
-from survreport.study.fields import Code, FilePath, Names, Section, Sections, Text
+from survreport.study.fields import Code, FilePath, Names, OneOrSeveral, Section, Sections, Text
+from survreport.study.files import with_home
+
+FilePaths = Annotated[
+    OneOrSeveral,
+    AfterValidator(lambda paths: with_home(paths) if isinstance(paths, str) else tuple(map(with_home, paths))),
+]
 
 
 class DataFile(Section):
     sheet: Text | None = None
-    """The sheet of a workbook. Default: the one that has the study's columns."""
+    """The sheet of a workbook, or the data frame of an `.rda` file. Default: the one with the study's columns."""
+    columns: Names = ()
+    """Names for the columns of a text file or sheet that has no header."""
     encoding: Text | None = None
     """The text's encoding, such as `shift_jis`. UTF-8, UTF-16 and Windows-1252 text files need none."""
     decimal: Literal["point", "comma"] | None = None
@@ -20,16 +28,24 @@ class DataFile(Section):
 class Keep(Section):
     """A rule that rows must pass. A row whose value is missing does not pass."""
 
-    column: Text
+    column: Text | None = None
     """The column to test."""
+    variable: Text | None = None
+    """In place of `column`, a variable, as its `formula`, `cap`, `groups` or `cut` make it."""
     among: Names | None = Field(None, alias="in")
     """The codes to keep."""
+    not_in: Names | None = None
+    """The codes to leave out."""
     min: Code | None = None
     """The least value to keep: a number, or a date as 2020-12-31."""
     max: Code | None = None
     """The greatest value to keep."""
     reason: Text | None = None
     """Why the other rows are left out, for the flow diagram."""
+
+    @property
+    def name(self) -> str:
+        return self.variable or self.column or ""
 
     @property
     def bounds(self) -> list[str]:
@@ -75,8 +91,8 @@ class Update(DataFile):
 class Source(DataFile):
     """A file or a query, and the rows to use from it."""
 
-    path: FilePath | None = None
-    """Delimited text (also gzipped), Excel, Parquet, SAS, Stata or SPSS, relative to the study file."""
+    path: FilePaths | None = None
+    """Delimited text, Excel, Parquet, R, SAS, Stata or SPSS, relative to the study file. Several are stacked."""
     url: Text | None = None
     """A database, in place of `path`: `sqlite:///trial.db` or `postgresql://user@host/name`."""
     query: Text | None = None
@@ -87,6 +103,10 @@ class Source(DataFile):
     """The column of subject identifiers. A subject may repeat only over disjoint intervals."""
     exact_ids: bool = False
     """Whether identifiers that differ only in letter case or leading zeros are different ones."""
+    distinct: bool | None = None
+    """Whether a subject's rows that agree in every column used are one row. `false` says that repeats are meant."""
+    frequency: Text | None = None
+    """The column that says how many subjects each row stands for."""
     missing: Names = ()
     """Codes for a missing value in any column, beyond empty, NA, N/A, NaN, NULL and a full stop."""
     join: Sections[Join] = ()

@@ -1,10 +1,37 @@
 """Units of time, and round times within a span."""
 
 import math
+import re
 from typing import Literal
 
-TimeUnit = Literal["days", "weeks", "months", "years"]
-DAYS_IN: dict[TimeUnit, float] = {"days": 1.0, "weeks": 7.0, "months": 30.4375, "years": 365.25}
+TimeUnit = Literal["minutes", "hours", "days", "weeks", "months", "years"]
+DAYS_IN: dict[TimeUnit, float] = {
+    "minutes": 1 / 1440,
+    "hours": 1 / 24,
+    "days": 1.0,
+    "weeks": 7.0,
+    "months": 30.4375,
+    "years": 365.25,
+}
+# Each may also end in s. A lone m could be minutes or months, so it is neither.
+_SPELLINGS: dict[TimeUnit, str] = {
+    "minutes": "min|minute",
+    "hours": "h|hr|hour",
+    "days": "d|dy|day",
+    "weeks": "w|wk|week",
+    "months": "mo|mon|mth|month",
+    "years": "y|yr|year",
+}
+
+
+def unit_named(word: str) -> TimeUnit | None:
+    word = word.strip().lower()
+    return next((unit for unit, spellings in _SPELLINGS.items() if re.fullmatch(f"({spellings})s?", word)), None)
+
+
+def converted(time: float, unit: TimeUnit, to: TimeUnit) -> float:
+    """Rounded, so that 36 months is 3 years to the last digit."""
+    return float(f"{time * DAYS_IN[unit] / DAYS_IN[to]:.14g}")
 
 
 def unit_for_span(span: float, unit: TimeUnit) -> TimeUnit:
@@ -14,7 +41,9 @@ def unit_for_span(span: float, unit: TimeUnit) -> TimeUnit:
         return "years"
     if days > DAYS_IN["years"]:
         return "months"
-    return "days" if days < 60 else unit
+    if DAYS_IN[unit] < 1 and days < 7:
+        return unit if span <= 240 else "hours"
+    return "days" if days < 60 or DAYS_IN[unit] < 1 else unit
 
 
 def round_times(first: float, last: float, unit: TimeUnit, shown: TimeUnit, most: int) -> tuple[float, ...]:

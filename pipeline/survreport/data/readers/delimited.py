@@ -4,7 +4,7 @@ import csv
 import io
 import itertools
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,11 +15,12 @@ import pyarrow.csv
 from survreport.arrays import Flags, Ints
 from survreport.data import arrow
 from survreport.data.inputs import Input
-from survreport.data.readers.header import check_rows, header_score, locate
+from survreport.data.readers.header import Wanted, check_rows, header_score, is_header, locate, two_row_header
 from survreport.data.table import Column, Origin, Table
 from survreport.errors import InputError
 from survreport.study import limits
-from survreport.study.files import decode
+from survreport.study.files import text_and_encoding
+from survreport.study.sources import DataFile
 
 _SEPARATORS = ",;\t| "
 # Rows of labels or units can stand beside the header and have some of its names.
@@ -37,9 +38,12 @@ class _Layout:
     body: bytes
 
 
-def read_delimited(source: Input, wanted: Collection[str] | None, encoding: str | None) -> Table:
-    layout = _find_layout(source, wanted, encoding)
-    origin = Origin(source.name, "line", semicolons=layout.separator == ";")
+def read_delimited(source: Input, wanted: Wanted, options: DataFile) -> Table:
+    text, encoding = text_and_encoding(source.content, source.name, options.encoding)
+    layout = _find_layout(text, source.name, wanted, options.columns)
+    del text
+    is_western = encoding == "cp1252" and not options.encoding
+    origin = Origin(source.name, "line", semicolons=layout.separator == ";", taken_as_western=is_western)
     positions = locate(source.name, layout.header, wanted)
     if not positions or not layout.body:
         lines = np.empty(0, np.intp)
@@ -50,25 +54,61 @@ def read_delimited(source: Input, wanted: Collection[str] | None, encoding: str 
     return Table(columns, lines, origin, tuple(name.strip() for name in layout.header))
 
 
-def _find_layout(source: Input, wanted: Collection[str] | None, encoding: str | None) -> _Layout:
-    """The header and separator are those that yield the study's names."""
-    text = decode(source.content, source.name, encoding)
+def _find_layout(text: str, file: str, wanted: Wanted, given: tuple[str, ...]) -> _Layout:
+    """The header and separator are those that yield the study's names, or as many cells as it has `given` names."""
     ends = [line.end() for line in itertools.islice(_LINE.finditer(text, 0, _BLOCK_BYTES), limits.HEADER_LINES)]
     lines = [text[start:end] for start, end in itertools.pairwise([0, *ends])]
-    separator, header, header_end = _find_header(lines, wanted, _SEPARATORS)
-    if wanted is None and len(header) < 2:
+    separator, header, header_end = _find_header(lines, Wanted(given) if given else wanted, _SEPARATORS)
+    if wanted.names is None and len(header) < 2:
         separator, header, header_end = _find_header(lines, wanted, f"{separator} ", spaces_by_shape=True)
-    if not separator or "\0" in "".join(header):
-        raise InputError(f"{source.name}: no line names the columns. Is it empty, not data, or in another `encoding`?")
-    if _has_row_names(lines[header_end:], separator, len(header)):
+    if given and not is_header(header, given):
+        separator, header, header_end = _separator_for(lines, given, file), list(given), 0
+    elif not separator or "\0" in "".join(header):
+        raise InputError(
+            f"{file}: no line names the columns. Is it empty, not data, or in another `encoding`? "
+            "If it has no header, list the names under `columns`."
+        )
+    elif two_rows := _two_rows(lines, separator, wanted, header_end):
+        header, header_end = two_rows
+    if header_end and _has_row_names(lines[header_end:], separator, len(header)):
         header = ["", *header]
     tail = text[-_BLOCK_BYTES:]
     end = len(text) - len(tail) + len(tail.rstrip("\r\n\x1a"))
-    return _Layout(separator, header, header_end + 1, text[ends[header_end - 1] : end].encode())
+    return _Layout(separator, header, header_end + 1, text[[0, *ends][header_end] : end].encode())
+
+
+def _separator_for(lines: list[str], given: tuple[str, ...], file: str) -> str:
+    """The separator that gives the first rows of a file without a header one cell for each name."""
+    widths = {}
+    for separator in _SEPARATORS:
+        rows = _first_rows([line.strip(" \r\n") + "\n" for line in lines], separator)
+        filled = [max(at for at, cell in enumerate(row, 1) if cell) for row in rows]
+        widths[separator] = max(filled, default=0)
+        if rows and widths[separator] <= len(given) <= min(map(len, rows)):
+            return separator
+    if len(given) in widths.values():
+        return next(separator for separator, width in widths.items() if width == len(given))
+    raise InputError(
+        f"{file}: `columns` has {len(given)} names, and the first rows have up to {max(widths.values())} cells. "
+        "Give one name for each column, in their order."
+    )
+
+
+def _two_rows(lines: list[str], separator: str, wanted: Wanted, header_end: int) -> tuple[list[str], int] | None:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    rows, ends = [], []
+    try:
+        for row in reader:
+            rows.append(row)
+            ends.append(reader.line_num)
+    except csv.Error:
+        return None
+    found = two_row_header(rows, wanted, ends.index(header_end)) if header_end in ends else None
+    return (found[0], ends[found[1]]) if found else None
 
 
 def _find_header(
-    lines: list[str], wanted: Collection[str] | None, separators: str, spaces_by_shape: bool = False
+    lines: list[str], wanted: Wanted, separators: str, spaces_by_shape: bool = False
 ) -> tuple[str, list[str], int]:
     """The separator, the names and the number of the header's last line; no separator if no line has names."""
     best, separator, header, header_end = (0, False, 0), "", [""], 0

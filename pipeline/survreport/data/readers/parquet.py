@@ -1,28 +1,26 @@
 """Parquet files, which also carry DataFrames and query results."""
 
-from collections.abc import Collection
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from survreport.data import arrow
 from survreport.data.inputs import Input
-from survreport.data.readers.header import check_rows, locate
+from survreport.data.readers.header import Wanted, check_rows, locate
 from survreport.data.readers.typed import plain_cells
 from survreport.data.table import Column, Origin, Table
 from survreport.errors import InputError
 from survreport.study import limits
 
 
-def read_parquet(source: Input, wanted: Collection[str] | None) -> Table:
+def read_parquet(source: Input, wanted: Wanted) -> Table:
     try:
         return _read(source, wanted)
     except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
         raise InputError(f"{source.name}: cannot be read as Parquet ({error}). Export it again.") from None
 
 
-def _read(source: Input, wanted: Collection[str] | None) -> Table:
+def _read(source: Input, wanted: Wanted) -> Table:
     file = pq.ParquetFile(arrow.reader(source.content))
     header, metadata, origin = file.schema_arrow.names, file.metadata, Origin(source.name)
     check_rows(source.name, metadata.num_rows)
@@ -38,5 +36,8 @@ def _read(source: Input, wanted: Collection[str] | None) -> Table:
         is_ordered = pa.types.is_dictionary(cells.type) and cells.type.ordered
         order = plain_cells(cells.dictionary).cast(pa.string()).to_pylist() if is_ordered else ()
         labels = {code: code for code in order}
-        columns[name] = Column(header[position], plain_cells(cells), lines, origin, value_labels=labels)
+        is_zoned = bool(getattr(cells.type, "tz", None))
+        columns[name] = Column(
+            header[position], plain_cells(cells), lines, origin, None, labels, has_time_zone=is_zoned
+        )
     return Table(columns, lines, origin, tuple(header))

@@ -2,7 +2,6 @@
 
 import io
 import re
-from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -11,17 +10,29 @@ import pyreadstat
 
 from survreport.data import arrow
 from survreport.data.inputs import Input
-from survreport.data.readers.header import check_rows, locate
+from survreport.data.readers.header import Wanted, check_rows, locate
 from survreport.data.readers.typed import plain_cells
 from survreport.data.table import Column, Origin, Table
 from survreport.errors import InputError
 
 _PROGRAMS = {"xport": "SAS", "sas7bdat": "SAS", "dta": "Stata", "sav": "SPSS"}
+# The display formats that mark a number as a date, or as a date with its time. The library knows only the commonest.
+_SAS_DATES = (
+    r"(DATE|DDMMYY[A-Z]?|MMDDYY[A-Z]?|YYMMDD[A-Z]?|MMYY[A-Z]?|YYMM[A-Z]?|YYMON|MONYY|YYQR?[A-Z]?|JULIAN|WORDDAT[EX]"
+    r"|WEEKDAT[EX]|NLDATE[A-Z]*|[BE]8601DA|IS8601DA|[A-Z]{3}DF(DD|DE|MY|WDX|WKX))\d*\.?\d*"
+)
+_SAS_MOMENTS = r"(DATETIME|DATEAMPM|MDYAMPM|DTDATE|DTMONYY|DTWKDATX|NLDATM[A-Z]*|[BE]8601D[NTXZ]|IS8601D[NTZ])\d*\.?\d*"
+_DATE_FORMATS = {
+    "xport": (_SAS_DATES, _SAS_MOMENTS),
+    "sas7bdat": (_SAS_DATES, _SAS_MOMENTS),
+    "dta": (r"%-?t?d.*", r"%-?t[cC].*"),
+    "sav": (r"([AEJS]?DATE|MOYR|QYR|WKYR)\d*", r"(DATETIME|YMDHMS)[\d.]*"),
+}
 _XPORT_RECORD = 80
 _XPORT_ROWS = re.compile(rb"HEADER RECORD\*{7}OBS(?:V8| {2}) {3}HEADER RECORD")
 
 
-def read_statistical(source: Input, wanted: Collection[str] | None, kind: str, encoding: str | None) -> Table:
+def read_statistical(source: Input, wanted: Wanted, kind: str, encoding: str | None) -> Table:
     def read(**options: Any) -> tuple[dict[str, Any], Any]:
         try:
             return getattr(pyreadstat, f"read_{kind}")(
@@ -39,7 +50,10 @@ def read_statistical(source: Input, wanted: Collection[str] | None, kind: str, e
     if kind == "xport":
         _check_whole(source, sum(layout.variable_storage_width.values()))
     names = {name: header[position] for name, position in locate(source.name, header, wanted).items()}
-    values, details = read(usecols=list(set(names.values()))) if names else ({}, layout)
+    shown = {each for each in layout.original_variable_types.values() if each}
+    dates, moments = ([each for each in shown if re.fullmatch(pattern, each)] for pattern in _DATE_FORMATS[kind])
+    formats = {"extra_date_formats": dates, "extra_datetime_formats": moments}
+    values, details = read(usecols=list(set(names.values())), **formats) if names else ({}, layout)
     lines = np.arange(1, 1 + max(map(len, values.values()), default=0))
     columns = {}
     for name, stored in names.items():

@@ -39,7 +39,8 @@ def trends(analysis: Analysis) -> Iterator[Output]:
 
 
 def _trend(model: Model, key: Key, study: Study) -> Iterator[Output]:
-    present = np.flatnonzero(np.bincount(model.cohort.values[key.variable].astype(np.intp)))
+    rising = np.array(model.cohort.variables[key.variable].rising)
+    present = rising[np.isin(rising, model.cohort.values[key.variable])]
     if len(present) < 2:
         return
     yield numbers(key, counts(model.cohort))

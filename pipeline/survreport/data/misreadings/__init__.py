@@ -1,0 +1,1 @@
+"""Files that could be read without a fault, and would then give a wrong answer. Each guard names its remedy."""

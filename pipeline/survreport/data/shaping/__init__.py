@@ -1,0 +1,1 @@
+"""The steps between a file as it was exported and the rows and variables that are analysed."""

@@ -1,0 +1,79 @@
+"""Variables and roles that stand for many columns, such as `gene_*`."""
+
+import re
+from collections.abc import Iterable
+
+from survreport.study.codes import loose
+from survreport.study.models import Study
+from survreport.study.roles import ROLE_LISTS
+
+
+def as_pattern(wildcard: str) -> re.Pattern[str]:
+    """Only `*` is special. Each inner part takes its first match, so that no name takes long to test."""
+    first, *inner, last = map(re.escape, wildcard.split("*"))
+    return re.compile(f"^{first}{''.join(f'(?>.*?{part})' for part in inner)}.*{last}$", re.IGNORECASE | re.DOTALL)
+
+
+def wildcards(study: Study) -> dict[str, re.Pattern[str]]:
+    return {
+        name: as_pattern(name)
+        for name, variable in study.variables.items()
+        if "*" in name and not (variable.column or variable.formula)
+    }
+
+
+def names_in_roles(study: Study) -> list[str]:
+    """What the study itself says of the columns, before any file is read."""
+    listed = [name for key in ROLE_LISTS for name in getattr(study, key) or ()]
+    in_patterns = [name for pattern in study.patterns.values() for name in pattern]
+    return [*filter(None, [study.focus]), *listed, *study.interacting, *in_patterns]
+
+
+def with_columns(study: Study, header: Iterable[str]) -> Study:
+    """The study with each wildcard spelt out. One that matches nothing, or is a column's very name, stays."""
+    patterns = wildcards(study)
+    if not patterns and not any("*" in name for name in names_in_roles(study)):
+        return study
+    free = _free_columns(study, header, patterns)
+    variables = {}
+    for name, variable in study.variables.items():
+        is_wild = name in patterns and name not in free
+        matches = [column for column in free if patterns[name].match(column)] if is_wild else []
+        for column in matches:
+            plain = re.sub("[:=]", "_", column)
+            variables[plain] = variable if plain == column else variable.model_copy(update={"column": column})
+            del free[column]
+        if not matches:
+            variables[name] = variable
+    changes = {"variables": variables, **_spelt_out_roles(study, list(variables))}
+    return study.model_copy(update=changes)
+
+
+def _free_columns(study: Study, header: Iterable[str], patterns: Iterable[str]) -> dict[str, None]:
+    """The columns to which the study gives no other use, in their order."""
+    declared = [name for name in study.variables if name not in patterns]
+    groups = (study.id_column, study.cluster, study.frailty, study.data.frequency)
+    used = (*study.outcome.columns, *declared, *map(study.column, declared), *filter(None, groups))
+    taken = set(map(loose, used))
+    return dict.fromkeys(column for column in header if column and loose(column) not in taken)
+
+
+def _spelt_out_roles(study: Study, names: list[str]) -> dict[str, tuple[str, ...]]:
+    """A wildcard passes over the treatment or exposure, the strata and the mediators, which have no second role."""
+    roles = {}
+    for key in ROLE_LISTS:
+        listed = getattr(study, key) or ()
+        if any("*" in name for name in listed):
+            apart = {
+                study.focus,
+                *(name for other in {"strata", "mediators"} - {key} for name in getattr(study, other)),
+            }
+            open_names = [name for name in names if name not in apart]
+            roles[key] = tuple(dict.fromkeys(found for name in listed for found in _matches(name, open_names)))
+    return roles
+
+
+def _matches(name: str, names: list[str]) -> list[str]:
+    if "*" not in name or name in names:
+        return [name]
+    return list(filter(as_pattern(name).match, names)) or [name]
