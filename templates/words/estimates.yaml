@@ -107,6 +107,7 @@ outcomes:
   not_modifier: no clear interaction
   passed: passed
   skipped: skipped
+  slight: too small to matter
   restored: restored
   untestable: could not be tested
 
@@ -133,3 +134,4 @@ evidence:
   largest_smd: largest SMD
   outside_share: outside the shared range
   aic: AIC
+  gap: gap in standard errors

@@ -86,8 +86,7 @@ class Facts:
     @cached_property
     def selects(self) -> bool:
         """Whether the data chose the final model's terms."""
-        chooses = self.study.type == "exposure-effect" or (not self.trial and self.study.selection_method != "full")
-        return bool(self.study.others) and chooses
+        return bool(self.study.others) and not self.trial and self.study.selection_method != "full"
 
     @cached_property
     def effects(self) -> list[Record]:

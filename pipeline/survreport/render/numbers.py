@@ -23,6 +23,8 @@ DECIMALS = {
 }
 PERCENTAGES = ("proportion", "change")
 MOST_DECIMALS = 12
+# A record has at most one of these.
+THRESHOLDS = ("threshold", "most_gap")
 
 
 class Formatter:
@@ -40,14 +42,14 @@ class Formatter:
         declaration, kind = declared(key.analysis, statistic), self.kind_of(key.analysis, statistic)
         if kind == Kind.MEASURE:
             return self._measure(value, key.term)
-        if statistic == "threshold":
+        if statistic in THRESHOLDS:
             if value == round(value, 6):
                 return plain(100 * value) + "%" if kind in PERCENTAGES else plain(value)
             judged = next((record[name] for name in declaration.judges if name in record), None)
             return self.show(value, kind, judged if isinstance(judged, float) else None)
-        threshold = record.get("threshold")
-        if isinstance(threshold, float) and statistic in declared(key.analysis, "threshold").judges:
-            return self.show(value, kind, math.copysign(threshold, value))
+        for name in THRESHOLDS:
+            if isinstance(threshold := record.get(name), float) and statistic in declared(key.analysis, name).judges:
+                return self.show(value, kind, math.copysign(threshold, value))
         if kind == Kind.P:
             return self.show(value, kind, self.alpha)
         boundary = (declaration.null or 0.0) if declaration.is_limit else None

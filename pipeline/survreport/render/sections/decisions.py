@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from survreport.render.document import Block, Blocks, Content, Row, Section, row, table
 from survreport.render.facts import Facts
 from survreport.render.lookup import Record
-from survreport.render.numbers import plain
-from survreport.render.pieces.phrases import DASH, cell
+from survreport.render.numbers import THRESHOLDS, plain
+from survreport.render.pieces.phrases import DASH
+from survreport.render.pieces.verdicts import outcome_of
 from survreport.render.sections.parametric import family_label
 from survreport.render.words import words
 from survreport.results import Cause, Decision, Transition
@@ -37,8 +38,8 @@ def _rounds(facts: Facts) -> Iterator[Row]:
 
 def _rule(facts: Facts, decision: Decision) -> Row:
     found = facts.evidence(decision)
-    threshold = cell(found, "threshold") if "threshold" in found.values else DASH
-    cells = [_subject(facts, decision), _evidence(facts, found), threshold, _outcome(decision, found)]
+    threshold = next((found[name] for name in THRESHOLDS if name in found.values), DASH)
+    cells = [_subject(facts, decision), _evidence(facts, decision, found), threshold, _outcome(decision, found)]
     return row(words()["rules"][decision.rule], *cells)
 
 
@@ -53,13 +54,13 @@ def _subject(facts: Facts, decision: Decision) -> Content:
     return words()["roles"][decision.evidence.model_name] if decision.rule == "balance" else say("whole_model")
 
 
-def _evidence(facts: Facts, found: Record) -> Content:
+def _evidence(facts: Facts, decision: Decision, found: Record) -> Content:
     """Rules judge statistics of many analyses, so this asks what the record holds, not what its analysis declares."""
     say, known = facts.wording("decisions"), [name for name in found.values if found.has(name)]
     if "change" in found.values:
         return found["change"]
     if "p" in found.values:
-        corrected = "p_adjusted" in known and any(each["holm"] for each in facts.find("confounding", "holm"))
+        corrected = "p_adjusted" in known and (decision.rule != "modifier" or bool(facts.get("confounding")["holm"]))
         return say("tested", found, with_statistic="chisq" in known, corrected=corrected)
     judged = [(name, found[statistic]) for statistic, name in words()["evidence"].items() if statistic in known]
     return say("measured", judged) if judged else DASH
@@ -70,4 +71,4 @@ def _outcome(decision: Decision, found: Record) -> str:
         return words()["log_log"][decision.outcome]
     if decision.rule == "best_parametric":
         return family_label(decision.outcome)
-    return words()["outcomes"]["skipped" if found.values.get("skipped") else decision.outcome]
+    return words()["outcomes"]["skipped" if found.values.get("skipped") else outcome_of(decision, found)]

@@ -14,11 +14,18 @@ from survreport.results import Where
 
 def exposure_model(facts: Facts) -> Blocks:
     say, adjusts = facts.wording("exposure_model"), bool(facts.study.others)
-    shown = ["crude", "final", *(["overall"] if facts.modifiers else []), "full"] if adjusts else ["final"]
+    wanted = {"crude": adjusts, "final": True, "overall": bool(facts.modifiers), "full": facts.selects}
+    shown = [model for model, is_wanted in wanted.items() if is_wanted]
     if facts.effects and adjusts:
         yield Heading("effect", say("heading"))
         yield Paragraph(
-            say("each_model", facts.modifiers, bool(facts.focus_varies), few_events=facts.few_events("full"))
+            say(
+                "each_model",
+                facts.selects,
+                facts.modifiers,
+                bool(facts.focus_varies),
+                few_events=facts.few_events("full"),
+            )
         )
         headings = facts.wording("ratios").each("forest_columns")
         yield from forest(facts, "effects", list(_effect_rows(facts, shown)), headings, say("forest_caption"), before=1)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from survreport.render.document import Blocks, Heading, Paragraph, Table, Text, bullets, row, table
+from survreport.render.document import Blocks, Heading, Paragraph, Table, Text, bullets, joined, row, table
 from survreport.render.drawing.forest import Row as ForestRow
 from survreport.render.facts import Facts
 from survreport.render.lookup import Record
@@ -14,6 +14,8 @@ from survreport.results import Step
 
 def exposure_steps(facts: Facts) -> Blocks:
     crude = facts.find("effect", facts.ratio, model="crude")
+    if not facts.selects:
+        yield Paragraph(facts.wording("exposure_steps")("only_describing"))
     yield from _confounders(facts, crude)
     yield from _modifiers(facts)
     yield from _kept(facts, several=len(crude) != 1)
@@ -56,7 +58,8 @@ def _modifiers(facts: Facts) -> Blocks:
     say, holm = facts.wording("exposure_steps"), bool(facts.get("confounding")["holm"])
     yield Heading("modifiers", say("modifiers_heading"))
     if facts.find("interaction"):
-        yield Paragraph(say("step_4", holm, facts.modifiers))
+        found = [each.term for each in facts.decisions("modifier") if each.outcome == "modifier"]
+        yield Paragraph(say("step_4", holm, found))
         yield _interactions(facts, holm)
     else:
         yield Paragraph(say("step_4_without_tests"))
@@ -81,18 +84,28 @@ def _kept(facts: Facts, several: bool) -> Blocks:
             working=facts.models["provisional"].terms[1:],
             offered=bool(facts.find("confounding", model="add_back")),
             added=[each.term for each in facts.decisions("add_back") if each.outcome == "added"],
-            stability=stability if stability.has("same_share") else None,
         )
     )
+    yield Paragraph(joined([_step_8(facts), say("stability", stability) if stability.has("same_share") else ""]))
     yield bullets(_fate(facts, name, several) for name in facts.study.others)
     yield Paragraph(say("mediator_warning"))
+
+
+def _step_8(facts: Facts) -> Text:
+    say, together = facts.wording("exposure_steps"), facts.get("confounding", "together")
+    if not any(each.outcome in ("left_out", "untestable") for each in facts.decisions("add_back")):
+        return say("step_8_without_need")
+    if not together.has("gap"):
+        return say("step_8_without_gap", together)
+    return say("step_8", together, [each.term for each in facts.decisions("together")], facts.selects)
 
 
 def _fate(facts: Facts, name: str, several: bool) -> Text:
     """Whether one variable was kept, and why."""
     say, study = facts.wording("exposure_steps"), facts.study
     alone, back = facts.get("confounding", "one_at_a_time", name), facts.get("confounding", "add_back", name)
-    if name in study.forced or name in study.interacting:
+    chosen, resampled = facts.get("selection", "final", name), facts.get("stability", term=name)
+    if name in study.forced or name in study.interacting or not facts.selects:
         reason = say("declared", several, alone if alone.has("change") else None)
     elif not alone.has("change"):
         reason = say("unjudged", alone)
@@ -102,12 +115,12 @@ def _fate(facts: Facts, name: str, several: bool) -> Text:
         reason = say("two_changes", several, alone, back)
     else:
         reason = say("small_change", several, alone)
-    chosen, resampled = facts.get("selection", "final", name), facts.get("stability", term=name)
     return say(
         "fate",
         name,
         kept=bool(chosen["selected"]),
         reason=reason,
+        restored=bool(chosen["restored"]),
         interaction=facts.get("interaction", term=name) if chosen["modifier"] else None,
         holm=bool(facts.get("confounding")["holm"]),
         resampled=resampled if resampled.has("share") and name not in study.forced else None,

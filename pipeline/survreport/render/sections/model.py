@@ -9,7 +9,7 @@ from survreport.render.pieces.ratios import Column, model_column, model_forest, 
 from survreport.render.sections.exposure_model import exposure_model
 from survreport.render.sections.trial_model import trial_model
 from survreport.render.words import words
-from survreport.study.terms import Term
+from survreport.study.terms import partners_of
 
 MOST_TERMS_NAMED = 10
 MODELS_SHOWN = ("final", "adjusted", "full", "subgroup")
@@ -64,7 +64,7 @@ def _firth(facts: Facts) -> Blocks:
 
 def _shapes(facts: Facts) -> Blocks:
     say, shapes = facts.wording("model"), facts.figures.get("shape")
-    ordered = [each.key.term for each in facts.find("trend", level="quadratic")]
+    ordered = [each.key.variable for each in facts.find("trend", model="final", level="quadratic")]
     if not (shapes or ordered):
         return
     yield Heading("shapes", say("shapes_heading", curved=bool(shapes), trends=bool(ordered)))
@@ -74,12 +74,15 @@ def _shapes(facts: Facts) -> Blocks:
         yield from panels(facts, "shapes", shapes.panels, say("shapes_caption"), say("shapes_alt"))
 
 
-def _trend(facts: Facts, term: Term) -> Text:
-    linear = facts.get("trend", "", term, "linear")
+def _trend(facts: Facts, term: str) -> Text:
+    linear = facts.get("trend", "final", term, "linear")
     if not linear.has("p"):
         return Text()
-    higher = {name: test for name in ("quadratic", "cubic") if (test := facts.get("trend", "", term, name)).has("p")}
-    return facts.wording("model")("trend", term, linear, rising=float(linear["coef"].value) > 0, higher=higher)
+    higher = {
+        name: test for name in ("quadratic", "cubic") if (test := facts.get("trend", "final", term, name)).has("p")
+    }
+    rising, interacts = float(linear["coef"].value) > 0, bool(partners_of(facts.terms, term))
+    return facts.wording("model")("trend", term, linear, rising, higher, interacts)
 
 
 def _patterns(facts: Facts) -> Blocks:

@@ -31,9 +31,10 @@ def trial_model(facts: Facts) -> Blocks:
 
 def _subgroups(facts: Facts) -> Blocks:
     say, verdicts = facts.wording("subgroups"), facts.decisions("subgroup")
+    several = sum(each.outcome != "untestable" for each in verdicts) > 1
 
     def tested(outcome: str) -> list[Text]:
-        return [say("tested", each.term, facts.evidence(each)) for each in verdicts if each.outcome == outcome]
+        return [say("tested", each.term, facts.evidence(each), several) for each in verdicts if each.outcome == outcome]
 
     has_gaps = any(not each.has(facts.ratio) for each in facts.find("subgroup", facts.ratio))
     yield Heading("subgroups", say("heading"))
@@ -45,8 +46,8 @@ def _subgroups(facts: Facts) -> Blocks:
             untestable=listing(
                 [facts.labels.term(each.term) for each in verdicts if each.outcome == "untestable"], "or"
             ),
-            robust_with_gaps=facts.design.clustered and has_gaps,
-            several=len(verdicts) > 1,
+            robust_with_gaps=has_gaps and bool(facts.design.clustered or facts.study.frailty),
+            several=several,
         )
     )
     if len(facts.effects) <= MOST_ARMS_IN_TEXT:

@@ -3,6 +3,7 @@
 from survreport.render.document import Blocks, Paragraph, Text, joined, row, table
 from survreport.render.facts import Facts
 from survreport.render.pieces.ratios import estimates
+from survreport.render.pieces.verdicts import is_slight
 from survreport.render.words import words
 
 MOST_ARMS_NAMED = 4
@@ -51,5 +52,7 @@ def _test(facts: Facts) -> Text:
 def _proportional_hazards(facts: Facts) -> Text:
     say = facts.wording("trial_steps")
     if tests := [facts.evidence(each) for each in facts.decisions("proportional_hazards")]:
-        return joined(say("proportional" if each.has("p") else "no_test", each) for each in tests)
+        return joined(
+            say("proportional", each, is_slight(each)) if each.has("p") else say("no_test", each) for each in tests
+        )
     return say("nothing_to_test" if facts.design.family.proportional_hazards else "not_assumed")

@@ -74,9 +74,9 @@ def estimate(name: str, statistic: Statistic) -> Statistics:
     return {name: statistic, "se": Statistic(statistic.kind)} | limits(statistic)
 
 
-def threshold(statistic: Statistic, judged: str) -> Statistics:
+def threshold(statistic: Statistic, judged: str, name: str = "threshold") -> Statistics:
     """Some statistics, and the `threshold` that they are compared with."""
-    return each(statistic, judged) | {"threshold": Statistic(statistic.kind, judges=tuple(judged.split()))}
+    return each(statistic, judged) | {name: Statistic(statistic.kind, judges=tuple(judged.split()))}
 
 
 def difference(statistic: Statistic) -> Statistics:

@@ -36,7 +36,7 @@ _FIT = {
     "df": COUNT,
     "scale": NUMBER,
 }
-_TOGETHER = {"spread": NUMBER} | each(STATISTIC, "gap gap_after most_gap")
+_TOGETHER = {"spread": NUMBER} | threshold(STATISTIC, "gap gap_after", name="most_gap")
 _POOLED = {"missing_information": PROPORTION}
 _PARAMETRIC = {
     "log_time_ratio": COEFFICIENT,

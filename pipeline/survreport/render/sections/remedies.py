@@ -1,0 +1,58 @@
+"""What to read where hazards are not proportional, or may not be."""
+
+from survreport.render.document import Blocks, Heading, Paragraph, Table, row, table
+from survreport.render.facts import Facts
+from survreport.render.lookup import Record
+from survreport.render.pieces.phrases import interval, term_contrast
+from survreport.render.pieces.ratios import Column, side_by_side
+from survreport.render.sections.parametric import best_family, family_label
+from survreport.study.families import FAMILIES
+from survreport.study.terms import main_effects, variables_of
+
+
+def remedies(facts: Facts) -> Blocks:
+    if not (split := facts.get("time_split", "final")):
+        return
+    say, stratified, best = facts.wording("remedies"), facts.models.get("stratified"), best_family(facts)
+    split_terms = dict.fromkeys(each.key.term for each in facts.find("time_split", "hr"))
+    failing = variables_of(facts.not_proportional)
+    yield Heading("remedies", say("heading", bool(failing)))
+    yield Paragraph(
+        say(
+            "remedies",
+            failing=facts.not_proportional,
+            suspected=[term for term in split_terms if term not in failing],
+            strata=[name for name in stratified.strata if name not in facts.study.strata] if stratified else [],
+            with_mean=bool(facts.focus_varies and facts.find(facts.mean, "difference")),
+            best=family_label(best) if best and failing else "",
+            best_is_proportional=best in FAMILIES and FAMILIES[best].proportional_hazards,
+        )
+    )
+    yield _periods(facts, split)
+    if stratified:
+        yield _stratified(facts)
+
+
+def _periods(facts: Facts, split: Record) -> Table:
+    say, rows = facts.wording("remedies"), []
+    for early in facts.find("time_split", "hr", at="early"):
+        late = facts.get(*early.key._replace(at="late"))
+        rows.append(row(term_contrast(facts.labels, early.key), interval(early, "hr"), interval(late, "hr")))
+    note = say("periods_note", facts.final, split, several=len(facts.terms) > 1, interacts=_interacts(facts, "final"))
+    return table("periods", say("periods_caption"), say.each("periods_columns", split), rows, note)
+
+
+def _stratified(facts: Facts) -> Table:
+    say = facts.wording("remedies")
+    before, after = say.each("stratified_columns", has_strata=bool(facts.study.strata))
+    columns = [Column(after, "cox", "stratified", "hr", facts.get("cox", "stratified"))]
+    declared = "overall" if "overall" in facts.models else "final"
+    if facts.cox and not _interacts(facts, declared):
+        columns.insert(0, Column(before, "cox", declared, "hr", facts.final))
+    caption = say("stratified_caption", interacts=_interacts(facts, "final"))
+    return side_by_side(facts, "stratified", caption, facts.models["stratified"].terms, columns)
+
+
+def _interacts(facts: Facts, model: str) -> bool:
+    terms = facts.models[model].terms
+    return len(main_effects(terms)) < len(terms)
