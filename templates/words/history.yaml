@@ -34,6 +34,8 @@ changed:
 
 # The subject of a decision or verdict that flipped, and its outcomes. Any other is shown by its own name.
 flip_rules:
+  claim: Page one's conclusion
+  together: Confounders together
   interval: Interval of the ratio
   final_model: Final model
   log_log: Log(−log) curves
@@ -63,6 +65,9 @@ flip_rules:
   no_external_subjects: Subjects for validation
 
 flip_outcomes:
+  less_often: events come less often
+  more_often: events come more often
+  no_claim: no clear evidence
   above: wholly above 1
   below: wholly below 1
   across: includes 1

@@ -272,3 +272,12 @@ def test_the_index_marks_a_run_whose_report_says_to_read_it_with_care(two_runs):
     assert "Read with care" not in section(two_runs.runs[1], "failed-checks")
     # By week 4 no treated patient had relapsed, so that run has no finite ratio.
     assert ["†" in row.text_content() for row in rows] == [False, True]
+
+
+def test_a_conclusion_that_flips_is_listed_though_the_interval_does_not(two_runs, capsys):
+    # R: survdiff(Surv(time, cens) ~ treat, MASS::gehan) has p = 4.2e-05.
+    strict = two_runs.write_study(settings={"alpha": 1e-5}).run()
+    flips = survreport.diff(two_runs.runs[1], strict).flips
+    assert Flip("claim", "Treatment, 6-MP vs control", "less_often", "no_claim") in flips
+    assert "interval" not in [flip.rule for flip in flips]
+    assert "Page one's conclusion" in call(capsys, "diff", two_runs.runs[1], strict.folder)[1]

@@ -100,6 +100,28 @@ def test_a_plan_keeps_its_defaults_so_a_changed_one_is_a_deviation(kept, format)
 
 
 @each_study
+def test_its_answer_is_what_its_page_one_gave(kept, name):
+    for folder, said in zip(kept.runs, SAID[name]["estimates"], strict=True):
+        results = open_run(folder).results
+        found = [(lead.value, lead.lower, lead.upper) for lead in results.answer.leads]
+        assert found == list(zip(said["estimate"], said["lower"], said["upper"], strict=True))
+        failed = any(finding.failed for finding in results.findings)
+        assert set(survreport.Run(folder).estimates.read_with_care) == {failed}
+    if name == "association":
+        # More nodes shortened the time to recurrence, and no other interval excluded 1.
+        assert survreport.Run(folder).estimates.claim.tolist() == [1, 0, 0, 0]
+
+
+@pytest.mark.parametrize("name", ["trial"])
+def test_a_plan_whose_checks_were_at_its_own_alpha_can_be_amended(kept):
+    assert "settings.check_alpha from 0.01 to 0.05" in part(kept.run(formats="html"), "failed-checks")
+    with pytest.raises(survreport.InputError, match="--reason"):
+        survreport.lock(kept.study, out=kept.out)
+    survreport.lock(kept.study, out=kept.out, reason="The new default")
+    assert (kept.kinds.count("lock"), kept.faults) == (2, [])
+
+
+@each_study
 def test_every_stored_number_opens_under_its_key(kept):
     stored = json.loads((kept.runs[1] / "results.json").read_bytes())["numbers"]
     results = open_run(kept.runs[1]).results

@@ -11,9 +11,9 @@ from survreport.history.formats import PRIMARY
 from survreport.history.plan import study_edits
 from survreport.history.provenance import software_edits
 from survreport.history.runs import StoredRun
-from survreport.history.verdicts import flips
+from survreport.history.verdicts import answer_flips, flips
 from survreport.results import Results
-from survreport.results.run import Changes, Estimate, Flip, Move, Provenance, SubjectChanges, Summary
+from survreport.results.run import Changes, Flip, Move, Provenance, SubjectChanges, Summary
 from survreport.study import Study
 from survreport.study.resolved import resolved
 
@@ -45,7 +45,7 @@ def compare(
         plan=study_edits(earlier.resolved, resolved(study)),
         software=software_edits(before.provenance, provenance),
         moves=moves,
-        flips=(*_interval_flips(moves), *_flips(earlier.analyses, analyses)),
+        flips=(*answer_flips(moves), *_flips(earlier.analyses, analyses)),
     )
 
 
@@ -92,18 +92,3 @@ def _flips(before: Mapping[str, Results], after: Mapping[str, Results]) -> Itera
     for name in filter(before.__contains__, after):
         for flip in flips(before[name], after[name]):
             yield flip if name == PRIMARY else replace(flip, label=", ".join(filter(None, (name, flip.label))))
-
-
-def _interval_flips(moves: tuple[Move, ...]) -> Iterator[Flip]:
-    for move in moves:
-        if move.before and move.after and (was := _side(move.before)) != (now := _side(move.after)):
-            yield Flip("interval", move.after.label, was, now)
-
-
-def _side(estimate: Estimate) -> str | None:
-    """Where a ratio's interval lies in relation to 1."""
-    if not estimate.is_ratio:
-        return None
-    if not isinstance(estimate.lower, float) or not isinstance(estimate.upper, float):
-        return "unknown"
-    return "above" if estimate.lower > 1 else "below" if estimate.upper < 1 else "across"

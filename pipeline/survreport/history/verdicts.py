@@ -1,10 +1,10 @@
-"""The checks and decisions whose outcome differs between two runs."""
+"""The claims, checks and decisions whose outcome differs between two runs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from survreport.results import Key, Results
 from survreport.results.keys import Transition, Where, at_text, model_text
-from survreport.results.run import Flip
+from survreport.results.run import Estimate, Flip, Move
 from survreport.study.terms import parts_of, spelt
 
 # The outcome of each rule, by the rule and the whole key of its evidence.
@@ -12,6 +12,30 @@ Outcomes = dict[tuple[str, Key], str]
 # These come up again and again for one term. The final model shows where they led.
 STEPS_OF_A_SEARCH = ("drop", "add", "cycle")
 JUDGED_BY_THE_WORST_LEVEL = ("log_log", "influence")
+CLAIMS = {-1: "less_often", 0: "no_claim", 1: "more_often"}
+
+
+def answer_flips(moves: Iterable[Move]) -> Iterator[Flip]:
+    """Page one's claim is listed apart from the interval wherever the interval does not tell it."""
+    for move in moves:
+        if (before := move.before) and (after := move.after):
+            if before.claim != after.claim and not (_interval_agrees(before) and _interval_agrees(after)):
+                yield Flip("claim", after.label, CLAIMS[before.claim], CLAIMS[after.claim])
+            if _side(before) != _side(after):
+                yield Flip("interval", after.label, _side(before), _side(after))
+
+
+def _side(estimate: Estimate) -> str | None:
+    """Where a ratio's interval lies in relation to 1."""
+    if not estimate.is_ratio:
+        return None
+    if not isinstance(estimate.lower, float) or not isinstance(estimate.upper, float):
+        return "unknown"
+    return "above" if estimate.lower > 1 else "below" if estimate.upper < 1 else "across"
+
+
+def _interval_agrees(estimate: Estimate) -> bool:
+    return bool(estimate.claim) == (_side(estimate) in ("above", "below"))
 
 
 def flips(before: Results, after: Results) -> Iterator[Flip]:

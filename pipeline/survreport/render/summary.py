@@ -24,7 +24,7 @@ def _estimate(labels: Labels, lead: Lead) -> Estimate:
         contrast = contrast_code(
             labels.reference(key.variable) if variable.is_factor else None, variable.per, variable.log
         )
-    return Estimate(key, lead.measure, label, lead.value, lead.lower, lead.upper, contrast)
+    return Estimate(key, lead.measure, label, lead.value, lead.lower, lead.upper, contrast, lead.claim)
 
 
 def _contrast(labels: Labels, key: Key) -> str:

@@ -70,7 +70,7 @@ class Estimate:
     """A main estimate with its interval. `label` names the comparison, and `measure` the kind of ratio or index.
 
     `contrast` says in codes what it compares, so a new reference level or step makes another estimate of the same
-    key, while a new label does not.
+    key, while a new label does not. `claim` is page one's: −1 if events come less often, 1 if more, and otherwise 0.
     """
 
     key: Key
@@ -80,6 +80,7 @@ class Estimate:
     lower: Value
     upper: Value
     contrast: str = ""
+    claim: int = 0
 
     @property
     def is_ratio(self) -> bool:
@@ -113,7 +114,7 @@ def contrast_code(reference: str | None, per: float, log: bool) -> str:
 
 @dataclass(frozen=True)
 class Summary:
-    """A run in one line."""
+    """A run in one line: its answer with labels, which the manifest keeps so that a long history lists quickly."""
 
     subjects: int
     events: int

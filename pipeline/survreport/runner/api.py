@@ -46,12 +46,13 @@ class Run:
 
     @cached_property
     def estimates(self) -> pd.DataFrame:
-        """The main estimates, with their intervals."""
-        found = self._stored.manifest.summary.estimates
+        """Page one's estimates with their intervals and claims, and whether it says to read them with care."""
+        summary = self._stored.manifest.summary
+        found = summary.estimates
         rows = [(e.label, e.key.term, e.key.level, e.measure, e.value, e.lower, e.upper) for e in found]
         frame = pd.DataFrame(rows, columns=["label", "term", "level", "measure", "estimate", "lower", "upper"])
         numbers = {name: pd.to_numeric(frame[name], errors="coerce") for name in ("estimate", "lower", "upper")}
-        return frame.assign(**numbers)
+        return frame.assign(**numbers, claim=[e.claim for e in found], read_with_care=summary.read_with_care)
 
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from survreport.history import hashes
+from survreport.history.format_1.answer import answer
 from survreport.history.format_1.defaults import with_defaults
 from survreport.history.format_1.keys import Keys
 from survreport.results.run import contrast_code
@@ -15,8 +16,10 @@ Document = dict[str, Any]
 
 
 def study(document: Document, _: Path) -> Document:
-    """Keys that format 1 did not have get the defaults of format 2, which leave their features off."""
-    return {"format": 1, "study": resolved(Study.model_validate(with_defaults(document["study"])))}
+    """Its checks were at the level of its tests. Other new keys get their defaults, which leave their features off."""
+    old = with_defaults(document["study"])
+    settings = old["settings"] | {"check_alpha": old["settings"]["alpha"]}
+    return {"format": 1, "study": resolved(Study.model_validate(old | {"settings": settings}))}
 
 
 def results(old: Document, path: Path) -> Document:
@@ -25,7 +28,7 @@ def results(old: Document, path: Path) -> Document:
     multistate = old["study"]["multistate"]
     states = list(dict.fromkeys((multistate["initial"], *multistate["states"].values()))) if multistate else []
     description = old["description"] | {"states": states}
-    keys = Keys(description)
+    keys, said = Keys(description), answer(old)
 
     def terms(record: Document) -> Document:
         return {"terms": list(map(keys.term, record["terms"]))}
@@ -47,6 +50,7 @@ def results(old: Document, path: Path) -> Document:
         "findings": [each | evidence(each) | terms(each) for each in old["findings"]],
         "figures": {name: each | {"panels": list(map(panel, each["panels"]))} for name, each in old["figures"].items()},
         "saved_model": old["saved_model"],
+        "answer": said | {"averages": list(map(keys.term, said["averages"]))},
     }
     return {"format": 1, "analyses": {"primary": primary}}
 
@@ -74,9 +78,13 @@ def manifest(old: Document, path: Path) -> Document:
     if hashes.of_bytes(content) != old["outputs"]["results.json"]:
         return old
     found, summary = json.loads(content), old["summary"]
-    estimates = [estimate | {"contrast": _contrast(estimate, found)} for estimate in summary["estimates"]]
-    failed = {finding["check"] for finding in found["findings"] if finding["failed"]}
-    return old | {"summary": summary | {"estimates": estimates, "failed_checks": len(failed)}}
+    said = answer(found)
+    claims = {lead["source"]: lead.get("claim", 0) for lead in said["leads"]}
+    estimates = [
+        estimate | {"contrast": _contrast(estimate, found), "claim": claims[tuple(estimate["key"])]}
+        for estimate in summary["estimates"]
+    ]
+    return old | {"summary": summary | {"estimates": estimates, "failed_checks": len(said["failed_checks"])}}
 
 
 def _contrast(estimate: Document, found: Document) -> str:

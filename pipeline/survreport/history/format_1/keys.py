@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+# The analyses whose model is a label, by how their names start.
 _NAMED_MODELS = {
     "causes": ("cause_specific", "competing_test", "competing_cif"),
     "censoring_reasons": ("censoring",),
@@ -21,7 +22,7 @@ class Keys:
         return [analysis, self.model(model, analysis), self.term(term), self.level(term, level), self.at(at)]
 
     def model(self, text: str, analysis: str = "") -> object:
-        names = {kind: self.description[kind] for kind, users in _NAMED_MODELS.items() if analysis in users}
+        names = {kind: self.description[kind] for kind, users in _NAMED_MODELS.items() if analysis.startswith(users)}
         if text in names.get("causes", ()):
             return {"cause": names["causes"].index(text) + 1}
         if text in names.get("censoring_reasons", ()):
