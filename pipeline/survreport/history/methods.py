@@ -9,6 +9,7 @@ _CURVES = ("km", "cif", "competing_cif", "mean_count", "rmst", "rmtl", "occupati
 _MODELS = (
     *("cox", "aft", "effect", "confounding", "selection", "stability", "modifier", "interaction", "trend", "shape"),
     *("parametric", "cause_specific", "fine_gray", "transition_", "imput", "second_fit", "knot", "across_quartiles"),
+    "sample_size",
 )
 _CHECKS = (
     *("ph_test", "transition_ph_test", "functional_form", "residuals", "influence", "overall_fit", "log_log"),
@@ -19,6 +20,7 @@ _RISKS = (
     *("risk_group", "validation", "shrinkage", "riley"),
 )
 _FITTED = (*_MODELS, *_CHECKS, *_RISKS, "propensity", "balance", "overlap")
+_ALL_EVENTS = (*_DESCRIPTIVE, *_CURVES, *_FITTED)
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,11 @@ CHANGED_METHODS = (
     ChangedMethod("spline knots are those of rms", _FITTED, ("other_knots",)),
     ChangedMethod("a fit reaches its maximum past a stray value", _FITTED, ("not_converged",)),
     ChangedMethod("confounders are restored until the model agrees with the full one", _FITTED, ("restored",)),
+    ChangedMethod("each resample of the selection restores confounders too", ("stability",), ("confounding",)),
+    ChangedMethod("repeated events under `cluster` or `frailty` are recurrent", _ALL_EVENTS, ("now_recurrent",)),
     ChangedMethod("clusters and frailty reach every interval and test", (*_FITTED, *_CURVES), ("clusters", "frailty")),
     ChangedMethod("checks share a level of their own", _CHECKS),
+    ChangedMethod("subgroup tests share one level", ("interaction",), ("subgroup",)),
     ChangedMethod("absolute risks combine the cause-specific models", _RISKS, ("competing",)),
     ChangedMethod("the Fine-Gray model has a censoring curve for each group", ("fine_gray",)),
     ChangedMethod("Gray's test allows for strata", ("group_test",), ("competing",)),
@@ -54,7 +59,7 @@ CHANGED_METHODS = (
     ChangedMethod("propensity scores include the strata", ("propensity", "balance", "overlap"), ("strata",)),
     ChangedMethod("a difference is not estimable where a curve has reached zero", ("km_diff", "cif_diff", "rm")),
     ChangedMethod("imputation agrees with the model that is fitted", ("imput",)),
-    ChangedMethod("a nomogram spans the rounded ranges", ("nomogram",)),
+    ChangedMethod("a nomogram and the risk groups have rounded limits", ("nomogram", "risk_group")),
 )
 
 
@@ -68,6 +73,8 @@ def changed_since(format: int, then: Results, now: Results) -> list[ChangedMetho
     }
     if any(key.analysis == "knot" and now.by_key.get(key) != values for key, values in then.by_key.items()):
         traits.add("other_knots")
+    if now.design.recurrent and not then.design.recurrent:
+        traits.add("now_recurrent")
     return [
         method
         for method in CHANGED_METHODS
