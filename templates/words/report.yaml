@@ -82,6 +82,8 @@ study_types:
 
 tests:
   logrank: log-rank test
+  wald: Wald test
+  robust_wald: robust Wald test
   peto: Peto–Peto test
   stratified: stratified log-rank test
   gray: Gray’s test

@@ -7,7 +7,9 @@ import pandas as pd
 import pytest
 
 from support import analyse, values
+from survreport.render.facts import Facts
 from survreport.results import NotEstimable
+from survreport.results.declared import CHECKS
 from survreport.results.run import Edit, LockedPlan
 
 OUTCOME = {"label": "Death", "time": "time", "unit": "months", "status": "status", "event": [1], "censored": [0]}
@@ -48,19 +50,45 @@ def test_the_direction_is_put_into_words(answer, log_ratio, model, sentence):
     assert sentence in answer(analyse({**TRIAL, "model": model}, two_arms(log_ratio)))
 
 
-def test_crossing_curves_change_the_answer(answer, example):
+def test_crossing_curves_qualify_the_declared_answer(answer, example):
     text = answer(example("trial-crossing"))
-    assert "one hazard ratio would mislead" in text
+    assert "was lower with Surgery than with Medical care, on average over follow-up." in text
+    assert "an average of ratios that change over time" in text
     assert "after that" in text
     assert "restricted mean" in text
-    assert "was lower with" not in text
+
+
+def test_the_test_decides_and_page_one_says_where_the_interval_disagrees(answer):
+    frame = two_arms(-0.3)
+    p = values(analyse(TRIAL, frame), "group_test", "logrank", "arm")["p"]
+    assert p < 0.04
+    text = answer(analyse(TRIAL | {"settings": {"alpha": p * 0.9}}, frame))
+    assert "There was no clear evidence of a difference" in text
+    assert "The interval excludes 1, but the test decides" in text
+    text = answer(analyse(TRIAL | {"settings": {"confidence": 1 - p / 10}}, frame))
+    assert "The hazard of death was lower" in text
+    assert "The interval includes 1, but the test decides" in text
+
+
+def test_page_one_names_the_population_and_never_implies_that_all_were_analysed(answer):
+    frame = two_arms(0).assign(eligible=np.arange(400) % 5 > 0)
+    some = {"data": {"path": "unused.csv", "keep": [{"column": "eligible", "in": [True]}]}}
+    assert "Analysed. 400 subjects" in answer(analyse(TRIAL, frame))
+    assert "Analysed. A subset of the data" in answer(analyse(TRIAL | some, frame))
+    assert "Analysed. Per protocol: 320" in answer(analyse(TRIAL | some | {"population": "Per protocol"}, frame))
+
+
+def test_every_check_has_words(example, run_info):
+    macros = vars(Facts(example("trial-small"), run_info).jinja.get_template("wording/failed_checks.jinja").module)
+    assert [check for check in CHECKS if check not in macros] == []
 
 
 def test_an_arm_without_events_gets_firths_estimate(answer):
     frame = two_arms(0, 60)
     frame.loc[frame.arm == 1, "status"] = 0
     text = answer(analyse(TRIAL, frame))
-    assert "The hazard ratio cannot be estimated. Firth’s penalised estimate for Active vs Control" in text
+    assert "The hazard of death was lower with Active than with Control. The log-rank test gave p < 0.001." in text
+    assert "Firth’s penalised estimate (Active vs Control)" in text
 
 
 def test_no_events_yet_is_an_answer(answer):
@@ -151,18 +179,20 @@ def test_harm_through_a_competing_event_reaches_page_one(answer):
     outcome = OUTCOME | {"label": "Relapse", "competing": [2], "labels": {2: "Death"}}
     text = answer(analyse(TRIAL | {"outcome": outcome}, frame))
     assert "Arm is associated with the competing event Death" in text
-    assert "For the competing event Death, the incidence at" in text
+    assert "For the competing event Death, the risk by" in text
 
 
 def test_with_competing_events_the_answer_names_the_cause_specific_hazard(answer, example):
     assert "between Sex and the cause-specific hazard of progression" in answer(example("competing-risks"))
 
 
-def test_a_frailty_that_matters_changes_the_answer(answer):
+def test_frailty_groups_are_clusters_for_the_declared_test(answer):
     centre = np.arange(1000) % 20
     frame = simulated(np.sin(centre * 2.3) - 0.2 * (centre % 2), arm=centre % 2, centre=centre)
     text = answer(analyse(TRIAL | {"frailty": "centre"}, frame))
-    assert "no clear evidence of a difference between Active and Control, once the differences between groups" in text
+    assert "no clear evidence of a difference between Active and Control" in text
+    assert "robust score test" in text
+    assert "Exploratory. Groups differ in their risk" in text
 
 
 def test_influence_is_judged_on_the_refit():
@@ -178,4 +208,4 @@ def test_influence_is_judged_on_the_refit():
 def test_a_last_day_that_everyone_reached_is_the_time_of_the_answer(answer):
     frame = pd.DataFrame({"time": np.minimum(1 + np.arange(60) // 2, 28), "arm": np.arange(60) % 2})
     text = answer(analyse(TRIAL | {"times": [14, 28]}, frame.assign(status=(frame.time < 28).astype(int))))
-    assert "At 28 months, the proportion event-free was 10.0%" in text
+    assert "By 28 months, the risk of death was 90.0%" in text

@@ -1,10 +1,11 @@
 """What every section builds on: the results by key, their labels, and the facts that several sections share."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 from jinja2 import Environment
 
-from survreport.render.document import ref, see
+from survreport.render.document import Text, ref, see
 from survreport.render.labels import Labels
 from survreport.render.lookup import Record
 from survreport.render.numbers import Formatter, plain
@@ -30,6 +31,10 @@ class Facts:
         # The treatment or exposure, if there is one, and the codes of its levels, if it has any.
         self.focus = study.focus or ""
         self.groups = list(description.variables[self.focus].levels) if self.focus else []
+        self.answer = results.answer
+        # Whether the hazards of the treatment or exposure are not proportional, so that its ratios are averages.
+        self.is_average = self.focus in results.answer.averages
+        self.key_time = results.answer.time or 0.0
         self.design = design = results.design
         self.competing, self.recurrent = design.competing, design.recurrent
 
@@ -47,6 +52,9 @@ class Facts:
     def wording(self, name: str) -> Wording:
         """The macros of templates/wording/NAME.jinja."""
         return Wording(self.jinja, name)
+
+    def listed(self, terms: Sequence[Term]) -> Text:
+        return phrases.listing([self.labels.term(term) for term in terms])
 
     def decisions(self, *rules: str) -> list[Decision]:
         return [decision for decision in self.results.decisions if decision.rule in rules]
@@ -107,25 +115,10 @@ class Facts:
         names = [each.key.term for each in sorted(tested, key=lambda each: each["importance"].value, reverse=True)]
         return names + [term for term in self.terms if term not in names]
 
-    @cached_property
-    def key_time(self) -> float:
-        """The last report time that is well followed in every group, or else the first."""
-        times = [each.key.time for each in self.find(self.curve, term="") if each.key.time]
-        term = self.focus if self.groups else ""
-        good = [at for at in times if all(each["well_followed"] for each in self.find(self.curve, term=term, at=at))]
-        return good[-1] if good else times[0] if times else 0.0
-
-    @cached_property
+    @property
     def main_figure(self) -> str:
         """Page one's figure, which no section repeats."""
-        if self.study.type == "prediction" and self.fitted:
-            return "prediction"
-        if self.study.type == "association" and self.terms and self.fitted:
-            return "forest"
-        if "standardised" in self.figures and not self.focus_varies and len(self.terms) > 1:
-            return "standardised"
-        curves = len(self.groups) or (4 if self.focus else 0)
-        return "brief_curves" if curves * (4 if self.competing else 3) > 9 else "curves"
+        return self.answer.figure
 
     @cached_property
     def leading(self) -> list[Term]:
@@ -134,7 +127,11 @@ class Facts:
 
     @cached_property
     def curves_on_page_one(self) -> bool:
-        return self.main_figure == "curves" or (self.main_figure == "forest" and self._lines(self.ranked) <= 14)
+        """Whether page one has the observed curves with all their counts."""
+        if self.main_figure == "forest":
+            return not self.focus and self._lines(self.ranked) <= 14
+        curves = len(self.groups) or (4 if self.focus else 0)
+        return self.main_figure == "curves" and curves * (4 if self.competing else 3) <= 9
 
     def _lines(self, terms: list[Term]) -> int:
         fitted = (each for term in terms for each in self.find(self.fit, model="final", term=term))
@@ -194,7 +191,7 @@ class Facts:
             "level": labels.level,
             "contrast": labels.contrast,
             "when": labels.when,
-            "terms": lambda names: phrases.listing([labels.term(name) for name in names]),
+            "terms": self.listed,
             "named": lambda term, code: phrases.named(labels, term, code),
             "term_level": lambda key: phrases.term_level(labels, key),
             "subjects": phrases.subjects,

@@ -4,6 +4,9 @@ from collections.abc import Callable
 
 from survreport.render.document import Blocks
 from survreport.render.facts import Facts
+from survreport.render.page_one.answer import answer
+from survreport.render.page_one.failed_checks import failed_checks
+from survreport.render.page_one.figure import main_figure
 from survreport.render.sections.changes import changes
 from survreport.render.sections.checklist import checklist
 from survreport.render.sections.checks import checks
@@ -21,6 +24,9 @@ from survreport.render.sections.strategy import strategy
 from survreport.render.sections.study import study
 
 BUILDERS: dict[str, Callable[[Facts], Blocks]] = {
+    "answer": answer,
+    "failed_checks": failed_checks,
+    "main_figure": main_figure,
     "changes": changes,
     "study": study,
     "preliminary": preliminary,

@@ -1,0 +1,146 @@
+"""The answer for a treatment or an exposure: the lead, what stands beside it, and what the data only suggested."""
+
+from collections.abc import Iterator, Sequence
+
+from survreport.render.document import Blocks, Content, Paragraph, Text, joined
+from survreport.render.facts import Facts
+from survreport.render.page_one.absolute import absolute_results
+from survreport.render.page_one.shared import design_remarks
+from survreport.render.page_one.tables import modifiers_table, ratios_table
+from survreport.render.pieces.phrases import listing, named
+from survreport.render.words import words
+from survreport.results.answer import Lead
+from survreport.study.terms import main_effects
+
+MOST_NAMED, MOST_ADJUSTMENTS_NAMED = 3, 6
+
+
+def comparison(facts: Facts) -> Blocks:
+    leads = facts.answer.leads
+    lead = _one_comparison(facts, leads[0]) if len(leads) == 1 else _several_comparisons(facts, leads)
+    yield Paragraph(joined([*lead, *_disagreements(facts)]), style="lead")
+    if beside := joined([*_periods(facts), *absolute_results(facts), *_other_ratios(facts), *_basis(facts)]):
+        yield Paragraph(beside)
+    yield ratios_table(facts)
+    if facts.answer.modifiers:
+        yield modifiers_table(facts)
+    if suggested := list(_exploratory(facts)):
+        yield Paragraph(joined([facts.wording("comparison")("exploratory"), *suggested]))
+
+
+def _one_comparison(facts: Facts, lead: Lead) -> Iterator[Text]:
+    say, row, level = facts.wording("comparison"), facts.get(*lead.key), lead.key.code
+    groups = (_name(facts, level), _reference(facts)) if facts.groups else ("", "")
+    if lead.claim:
+        yield say("difference", *groups, more_often=lead.claim > 0, on_average=facts.is_average)
+    else:
+        yield say("no_clear_difference", *groups, on_average=facts.is_average)
+    step = "" if facts.groups else facts.labels.contrast(facts.focus)
+    adjusted = bool(facts.answer.adjusted_for)
+    if row.has("estimate"):
+        yield say("ratio", row, step, adjusted, _test(facts) if facts.trial else "", facts.is_average)
+        return
+    firth = facts.get("firth", "final", facts.focus, level)
+    yield say("no_ratio", row, _test(facts))
+    if firth.has("hr"):
+        yield say("firth", firth, facts.labels.contrast(facts.focus, level))
+
+
+def _several_comparisons(facts: Facts, leads: Sequence[Lead]) -> Iterator[Text]:
+    say = facts.wording("comparison")
+    fewer, more = (_names(facts, [lead for lead in leads if lead.claim == side]) for side in (-1, 1))
+    unclear = _names(facts, [lead for lead in leads if not lead.claim and facts.get(*lead.key).has("p")], "or")
+    clear = say("levels", fewer, more, _reference(facts), facts.is_average) if fewer or more else Text()
+    if facts.trial:
+        yield say("arms", clear, unclear, _reference(facts))
+    else:
+        overall, trend = facts.get("answer", term=facts.focus), facts.get("trend", "final", facts.focus, "linear")
+        yield say("overall", overall, bool(facts.answer.associated))
+        if facts.answer.associated:
+            yield clear or say("no_level_is_clear", _reference(facts))
+        if trend.has("p"):
+            yield say("trend", trend)
+    if facts.is_average:
+        yield say("ratios_are_averages")
+
+
+def _disagreements(facts: Facts) -> Iterator[Text]:
+    """The test decides. A reader who goes by the intervals is told where that would lead elsewhere."""
+    say, leads = facts.wording("comparison"), facts.answer.leads
+    tested = [lead for lead in leads if lead.excludes_one is not None and facts.get(*lead.key).has("p")]
+    for macro, found in (
+        ("test_only", [lead for lead in tested if lead.claim and not lead.excludes_one]),
+        ("interval_only", [lead for lead in tested if lead.excludes_one and not lead.claim]),
+    ):
+        if found:
+            yield say(macro, _names(facts, found) if len(leads) > 1 else "")
+
+
+def _periods(facts: Facts) -> Iterator[Text]:
+    if facts.is_average and len(facts.answer.leads) == 1:
+        level = facts.answer.leads[0].key.level
+        early, late = (facts.get("time_split", "final", facts.focus, level, period) for period in ("early", "late"))
+        yield facts.wording("comparison")("periods", early, late, facts.get("time_split", "final")["time"])
+
+
+def _other_ratios(facts: Facts) -> Iterator[Text]:
+    say = facts.wording("comparison")
+    for wide in facts.find("across_quartiles"):
+        if wide.has(facts.ratio):
+            yield say("across_quartiles", wide, facts.ratio)
+    fine_gray = facts.find("fine_gray_effect", "hr", model=facts.fine_gray)
+    if len(fine_gray) == 1 and fine_gray[0].has("hr"):
+        yield say("fine_gray", fine_gray[0])
+    if scored := [each for each in facts.find("propensity", "hr") if each.has("hr")]:
+        yield say("propensity", listing([say("by_method", each, each.key.model) for each in scored]))
+
+
+def _basis(facts: Facts) -> Iterator[Text]:
+    """What the ratios are adjusted for, and what they can be taken to mean."""
+    say, study, adjusted_for = facts.wording("comparison"), facts.study, facts.answer.adjusted_for
+    if len(facts.answer.leads) > 1:
+        yield say("holm", _test(facts), _reference(facts))
+    if len(variables := main_effects(adjusted_for)) > MOST_ADJUSTMENTS_NAMED:
+        yield say("adjusts_for_many", len(variables))
+    elif variables:
+        yield say("adjusts_for", variables)
+    elif study.exposure and study.others:
+        yield say("adjusts_for_nothing")
+    yield from design_remarks(facts)
+    if facts.trial and study.outcome.landmark:
+        yield say("landmark_in_a_trial")
+    if not facts.trial:
+        yield facts.wording("answer")("not_causal")
+
+
+def _exploratory(facts: Facts) -> Iterator[Text]:
+    say = facts.wording("comparison")
+    differing = [term for finding in facts.findings("subgroup_differs") for term in finding.terms]
+    if facts.study.modifiers is None:
+        differing += [each.key.term for each in facts.find("modification") if each["significant"]]
+    if differing:
+        yield say("differs_by", differing)
+    within = [each for each in facts.find("frailty", "hr", term=facts.focus) if each.has("hr")]
+    if facts.findings("frailty") and len(within) == 1 and not facts.modifiers:
+        yield say("frailty", within[0])
+
+
+def _test(facts: Facts) -> str:
+    assert facts.answer.test
+    return words()["tests"][facts.answer.test]
+
+
+def _name(facts: Facts, level: str) -> str:
+    if facts.groups:
+        return named(facts.labels, facts.focus, level)
+    return str(facts.wording("comparison")("quartile", facts.labels.level(facts.focus, level)))
+
+
+def _reference(facts: Facts) -> str:
+    return _name(facts, facts.labels.reference(facts.focus) if facts.groups else "q50")
+
+
+def _names(facts: Facts, leads: Sequence[Lead], last: str = "and") -> Content:
+    if len(leads) > MOST_NAMED:
+        return facts.wording("comparison")("many", len(leads))
+    return listing([_name(facts, lead.key.code) for lead in leads], last)

@@ -1,0 +1,35 @@
+"""Page one's figure."""
+
+from survreport.render.document import Blocks, Figure, figure
+from survreport.render.drawing.panels import draw_panels
+from survreport.render.facts import Facts
+from survreport.render.pieces.curves import observed_curves, standardised_curves
+from survreport.render.pieces.ratios import model_forest
+
+# In points: alone under a short answer, under a long one, and under a forest plot or beside another panel.
+TALL, MEDIUM, SHORT = 165, 120, 115
+
+
+def main_figure(facts: Facts) -> Blocks:
+    found, say = facts.answer, facts.wording("answer")
+    is_long = len(facts.groups) > 2 or facts.competing or facts.is_average or found.modifiers
+    height = MEDIUM if is_long or len(found.failed_checks) > 2 else TALL
+    if found.figure == "calibration":
+        yield _calibration(facts)
+    elif found.figure == "forest":
+        caption = say("forest_caption", only_leading=facts.leading != facts.ranked)
+        yield from model_forest(facts, "main", facts.leading, caption)
+        if facts.curves_on_page_one:
+            yield observed_curves(facts, "curves", height=SHORT)
+    elif found.figure == "standardised":
+        yield standardised_curves(facts, "main", height)
+    else:
+        yield observed_curves(facts, "main", brief=not facts.curves_on_page_one, height=height)
+
+
+def _calibration(facts: Facts) -> Figure:
+    say, calibration = facts.wording("prediction_answer"), facts.figures["calibration"].panels[-1]
+    groups = facts.figures["risk_groups"].panels if "risk_groups" in facts.figures else ()
+    beside = [panel for panel in groups if panel.role == calibration.role]
+    caption = say("figure_caption", calibration.at, facts.labels.role(calibration.role).lower(), bool(beside))
+    return figure("main", draw_panels(facts.labels, [calibration, *beside], height=SHORT), caption, say("figure_alt"))
