@@ -13,7 +13,6 @@ from studies import tenfold
 
 from survreport.data.inputs import gather
 from survreport.data.loading import load
-from survreport.modelling.absolute_risk import risk_model
 from survreport.modelling.modeller import Model
 from survreport.results import Key, ModelTerms
 from survreport.runner.executors import Inline, one_blas_thread
@@ -27,6 +26,7 @@ from survreport.stats.cox.risk_sets import RiskSets
 from survreport.stats.curves.gray import gray_test
 from survreport.stats.curves.incidence import Incidence
 from survreport.stats.curves.steps import Steps
+from survreport.study.families import FINE_GRAY
 from survreport.study.loading import load_study
 
 COMPETING = {"censored": [0], "competing": [2]}
@@ -85,7 +85,10 @@ JOBS = {
         {"outcome": COMPETING, **ON_TREATED},
     ),
     "fine_gray": Job(
-        "Fine-Gray", lambda analysis: standard_error(risk_model(analysis.final)), {"outcome": COMPETING}, tolerance=0.01
+        "Fine-Gray",
+        lambda analysis: standard_error(analysis.final.modeller.variant(family=FINE_GRAY).model(analysis.final.terms)),
+        {"outcome": COMPETING},
+        tolerance=0.01,
     ),
     "entry": Job("Delayed entry", study={"outcome": {"entry": "entry"}}),
     "pieces": Job(

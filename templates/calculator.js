@@ -46,12 +46,12 @@
     return [x, ...(knots.length ? splineColumns(x, knots) : powers)];
   }
 
-  function score() {
+  function score(intercept, weights) {
     const columns = model.terms.flatMap((term) => {
       const [first, second = [1]] = term.split(":").map(columnsOf);
       return second.flatMap((b) => first.map((a) => a * b));
     });
-    return columns.reduce((sum, column, i) => sum + column * model.coefficients[i].value, model.intercept);
+    return columns.reduce((sum, column, i) => sum + column * weights[i], intercept);
   }
 
   // The series z + z³/3 + z⁵/15 + … times the normal density.
@@ -68,6 +68,27 @@
     normal: (u) => normalDistribution(Math.log(u)),
   };
 
+  // With competing events, each interval adds the event's share of all who leave in it.
+  function incidence(stratum, intervals) {
+    const relative = model.causes.map((cause) => Math.min(Math.exp(score(cause.intercept, cause.coefficients)), 1e100));
+    let [risk, survival] = [0, 1];
+    for (let j = 0; j < intervals; j++) {
+      const hazards = model.causes.map(({ jumps, squares }, k) => relative[k] * (jumps[stratum][j] + (relative[k] * squares[stratum][j]) / 2));
+      const anyCause = hazards.reduce((sum, hazard) => sum + hazard);
+      const leaving = -survival * Math.expm1(-anyCause);
+      if (anyCause > 0) risk += (leaving * hazards[0]) / anyCause;
+      survival -= leaving;
+    }
+    return risk;
+  }
+
+  function riskBy(time, stratum) {
+    const baseline = model.baselines[stratum]?.values[time] ?? NaN;
+    if (Number.isNaN(baseline)) return NaN;
+    if (model.link === "causes") return incidence(stratum, model.intervals[time]);
+    return links[model.link](baseline * Math.exp(score(model.intercept, model.coefficients.map(({ value }) => value))));
+  }
+
   function percent(risk) {
     return risk < 0.001 ? "<0.1%" : risk > 0.999 ? ">99.9%" : `${(100 * risk).toFixed(1)}%`;
   }
@@ -75,10 +96,9 @@
   function update() {
     const problems = new Map([...fields.keys()].map((name) => [name, problemOf(name)]));
     const usable = [...problems.values()].every((problem) => ["", "outside"].includes(problem));
-    const stratum = model.baselines.find(({ levels }) => levels.every((code, i) => code === fields.get(model.strata[i]).value));
-    const relative = usable ? Math.exp(score()) : NaN;
+    const stratum = model.baselines.findIndex(({ levels }) => levels.every((code, i) => code === fields.get(model.strata[i]).value));
     form.querySelectorAll("output").forEach((output, i) => {
-      const risk = links[model.link]((stratum?.values[i] ?? NaN) * relative);
+      const risk = usable ? riskBy(i, stratum) : NaN;
       output.dataset.risk = risk;
       output.textContent = !usable ? "–" : Number.isNaN(risk) ? output.dataset.absent : percent(risk);
     });

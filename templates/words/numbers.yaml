@@ -17,6 +17,7 @@ reasons:
   one_group: only one group is present
   not_reached: too few have the event during follow-up
   past_follow_up: the time lies beyond the last follow-up
+  curve_at_zero: everyone in a group has had the event, so its curve has no standard error
   infinite: the estimate runs to zero or infinity, as when a group has no events
   aliased: it is constant, or fixed by other terms of the model
   not_converged: the fit did not converge

@@ -87,6 +87,9 @@ tests:
   peto: Peto–Peto test
   stratified: stratified log-rank test
   gray: Gray’s test
+  gray_stratified: Gray’s stratified test
+  gray_robust: robust score test of incidence
+  gray_robust_stratified: stratified robust score test of incidence
   robust_score: robust score test
   stratified_robust_score: stratified robust score test
 

@@ -1,37 +1,125 @@
-"""Absolute risks from a model. With competing events they come from the Fine-Gray model on the same terms."""
+"""Absolute risks from a model. With competing events they combine a Cox model of each cause, on the same terms."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
 
 from survreport.arrays import Floats, Ints
-from survreport.data.cohort import match_strata
+from survreport.data.cohort import Cohort, match_strata
 from survreport.modelling.coding import Values
-from survreport.modelling.modeller import Model, Modeller
-from survreport.modelling.subjects import Subjects
-from survreport.stats.absolute_risk.predicted import MeanSurvival, baseline_of
-from survreport.study.families import FINE_GRAY
+from survreport.modelling.modeller import Model
+from survreport.modelling.subjects import Subjects, origin_of
+from survreport.stats.absolute_risk.cause_specific import cumulative_incidence, interval_ends
+from survreport.stats.absolute_risk.predicted import CoxBaseline, baseline_of, relative_risk
+from survreport.stats.absolute_risk.standardised import Standardisation
+from survreport.stats.fitting.fit import Fit, fit_model
+from survreport.study.families import COX
 from survreport.study.terms import variables_of
 
+EQUAL_STEPS = 10
+# The baselines' jumps are handed over. With more figures, neighbouring ones could be solved for one subject's score.
+JUMP_FIGURES = 4
 
-def risk_model(model: Model) -> Model | None:
-    """The model whose predictions are absolute risks. None where competing events meet values that change in time."""
-    modeller, cohort = model.modeller, model.cohort
-    if not cohort.has_competing:
-        return model
-    if cohort.subjects == len(cohort):
-        return modeller.variant(family=FINE_GRAY).model(model.terms)
-    joined = Subjects(cohort).spells(
-        {name: cohort.values[name] for name in (*variables_of(model.terms), *modeller.strata)}
-    )
-    if joined.subjects < len(joined):
-        return None
-    whole = Modeller(joined, FINE_GRAY, modeller.ties, modeller.strata)
-    whole.codings = modeller.codings
-    return whole.model(model.terms)
+
+def equal_steps(cohort: Cohort, report_times: tuple[float, ...]) -> Floats:
+    """The report times within follow-up, and equal steps from the origin to the last of them."""
+    origin = origin_of(cohort)
+    reported = [time for time in report_times if origin <= time <= cohort.time[-1]]
+    return np.unique([*np.linspace(origin, max(reported, default=origin), EQUAL_STEPS + 1), *reported])
+
+
+def clusters_of(cohort: Cohort) -> Ints | None:
+    """The groups whose subjects are not independent. Those that share a frailty are such groups too."""
+    return cohort.frailty if cohort.cluster is None else cohort.cluster
+
+
+def units_of(cohort: Cohort) -> Ints:
+    """Each row's independent unit."""
+    clusters = clusters_of(cohort)
+    return cohort.subject if clusters is None else clusters
+
+
+def model_of_cause(model: Model, cause: int) -> Model:
+    """The same terms, for the hazard of a competing cause."""
+    of_this_cause = replace(model.cohort, cause=(model.cohort.cause == cause).astype(np.intp))
+    return model.modeller.variant(cohort=of_this_cause).model(model.terms)
+
+
+def whole_follow_up(model: Model) -> Cohort | None:
+    """The model's rows, joined into one for each subject. None where a subject's values change, or have gaps."""
+    names = (*variables_of(model.terms), *model.modeller.strata)
+    joined = Subjects(model.cohort).spells({name: model.cohort.values[name] for name in names})
+    return joined if joined.subjects == len(joined) else None
+
+
+def risks_of(model: Model, times: Floats, counts: bool = False) -> "Risks | None":
+    """None without a usable fit, and where competing events meet values that change in time."""
+    if model.usable and model.cohort.has_competing:
+        if model.cohort.subjects < len(model.cohort) and whole_follow_up(model) is None:
+            return None
+        if model.modeller.family.parametric:
+            model = model.modeller.variant(family=COX).model(model.terms)
+    return Risks(model, times, counts) if model.usable else None
 
 
 class Risks:
-    """Predictions of one fitted model for any rows. Times must rise. Where events recur, it `counts` them."""
+    """Predictions of one fitted model for any rows, above all by these `times`. If events recur, it `counts` them."""
 
-    def __init__(self, model: Model, counts: bool = False) -> None:
-        self.model, self.baseline, self.counts = model, baseline_of(model.fit), counts
+    def __init__(self, model: Model, times: Floats, counts: bool = False) -> None:
+        self.model = model
+        self.times = times
+        self.counts = counts
+        self.baseline = baseline_of(model.fit)
+
+    @property
+    def competing(self) -> bool:
+        return self.model.cohort.has_competing
+
+    @cached_property
+    def fits(self) -> list[Fit[Any]]:
+        """Of the event, and then of each competing cause."""
+        return [self.model.fit, *map(self._fit_of_cause, range(2, len(self.model.cohort.causes) + 1))]
+
+    def _fit_of_cause(self, cause: int) -> Fit[Any]:
+        """A cause with too few events to fit the terms has one hazard for everyone in a stratum."""
+        model = model_of_cause(self.model, cause)
+        columns = model.fit.columns
+        if model.usable and np.count_nonzero(model.cohort.event) > len(columns):
+            return model.fit
+        return fit_model(model.modeller.likelihood, replace(columns, x=np.zeros_like(columns.x)))
+
+    @cached_property
+    def standardisation(self) -> Standardisation:
+        return Standardisation(self.fits, units_of(self.model.cohort))
+
+    @cached_property
+    def ends(self) -> Floats:
+        """Of the intervals over which the causes are combined."""
+        cohort = self.model.cohort
+        return np.union1d(interval_ends(cohort.time[cohort.cause > 0]), self.times)
+
+    def jumps(self, ends: Floats) -> Floats:
+        """The total of the baseline's jumps in each interval, and of their squares: (2, causes, strata, ends)."""
+        mantissa, exponent = np.frexp(np.stack([CoxBaseline(fit).jumps(ends) for fit in self.fits], axis=1))
+        return np.ldexp(mantissa.round(JUMP_FIGURES), exponent)
+
+    def of_rows(self, x: Floats, strata: Ints | None, times: Floats) -> Floats:
+        """The risk, or mean count, (times, rows), for standardised columns `x`.
+
+        With competing events, a stratum of -1 takes the mean baselines.
+        """
+        if not self.competing:
+            predictor = (self.model.fit.coef * self.model.fit.columns.scale) @ x
+            hazard = self.baseline.cumulative_hazard(predictor, strata, times)
+            return hazard if self.counts else -np.expm1(-hazard)
+        ends = np.union1d(self.ends, times)
+        jumps = self.jumps(ends)
+        if strata is not None:
+            jumps = np.concatenate([jumps, jumps.mean(axis=2, keepdims=True)], axis=2)
+        relative_risks = relative_risk(np.array([fit.maximum.estimate for fit in self.fits]) @ x)
+        return cumulative_incidence(jumps, relative_risks, strata, np.searchsorted(ends, times))
 
     def strata_of(self, values: Values) -> Ints | None:
         """The stratum of each row, or -1 for a combination that the model never saw."""
@@ -43,6 +131,3 @@ class Risks:
     def last_time(self, stratum: int | None = None) -> float:
         cohort = self.model.cohort
         return float((cohort.time if stratum is None else cohort.time[self.model.modeller.stratum == stratum]).max())
-
-    def mean_survival(self, values: Values, times: Floats) -> MeanSurvival:
-        return self.baseline.mean_survival(self.model.standardised(values), self.strata_of(values), times, self.counts)

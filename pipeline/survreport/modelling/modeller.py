@@ -49,6 +49,8 @@ class Modeller:
         if cohort.weights is not None and not family.form.takes_weights:
             raise ValueError(f"the {family.label} model takes no weights")
         self.cohort, self.family, self.ties, self.strata = cohort, family, ties, strata
+        # The factors whose levels have their own censoring curves, within each stratum of a Fine-Gray model.
+        self.censoring_by: VariableNames = ()
         self.codings = Codings(cohort.variables, cohort.values)
         self._blocks: dict[Term, _Block] = {}
         self._whole: dict[Terms, Columns] = {}
@@ -102,7 +104,8 @@ class Modeller:
         if self.family.parametric:
             return Parametric(self.family.name, cohort.time, cohort.event, cohort.entry)
         if self.family.form == SUBDISTRIBUTION:
-            return FineGray(SubdistributionSets(cohort.time, cohort.cause, cohort.entry, self.stratum))
+            groups = cohort.strata(self.censoring_by)
+            return FineGray(SubdistributionSets(cohort.time, cohort.cause, cohort.entry, self.stratum, groups))
         return Cox(self.sets)
 
     def _block(self, term: Term) -> _Block:

@@ -24,6 +24,7 @@ class NotEstimable(StrEnum):
     ONE_GROUP = "one_group"
     NOT_REACHED = "not_reached"
     PAST_FOLLOW_UP = "past_follow_up"
+    CURVE_AT_ZERO = "curve_at_zero"
     INFINITE = "infinite"
     ALIASED = "aliased"
     NOT_CONVERGED = "not_converged"

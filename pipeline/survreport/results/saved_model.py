@@ -58,13 +58,26 @@ class Baseline(Part):
     values: tuple[float | None, ...]
 
 
+class CauseModel(Part):
+    """One cause's Cox model, where events compete. Its `coefficients` are in the order of the saved model's.
+
+    For each stratum and interval of time, `jumps` adds up the baseline hazard's jumps, and `squares` their squares.
+    """
+
+    outcome: str
+    intercept: float
+    coefficients: tuple[float, ...]
+    jumps: tuple[tuple[float, ...], ...]
+    squares: tuple[tuple[float, ...], ...]
+
+
 class SavedModel(Part):
     """The score is `intercept` plus each coefficient times its column; it is zero for the mean of the columns."""
 
     format: Literal[1, 2] = 2
     outcome: str
     family: str
-    link: Link
+    link: Link | Literal["causes"]
     time_unit: TimeUnit
     times: tuple[float, ...]
     predictors: dict[str, Predictor]
@@ -73,6 +86,9 @@ class SavedModel(Part):
     coefficients: tuple[Coefficient, ...]
     strata: tuple[str, ...]
     baselines: tuple[Baseline, ...]
+    # With the link `causes`: the event's model and each competing cause's, and how many intervals lead up to each time.
+    causes: tuple[CauseModel, ...] = ()
+    intervals: tuple[int, ...] = ()
 
     @property
     def model_terms(self) -> Terms:

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from survreport.data.cohort import Cohort
-from survreport.modelling.absolute_risk import Risks, risk_model
+from survreport.modelling.absolute_risk import Risks, equal_steps, risks_of
 from survreport.modelling.design import design_of
 from survreport.modelling.modeller import Model, Modeller
 from survreport.modelling.subjects import origin_of
@@ -84,8 +84,10 @@ class Analysis(Ledger):
     @cached_property
     def final_risks(self) -> Risks | None:
         """The final model's absolute risks, where it has any."""
-        model = risk_model(self.final) if self.final.usable else None
-        return Risks(model, self.design.recurrent) if model and model.usable else None
+        if not self.final.usable:
+            return None
+        times = np.union1d(equal_steps(self.final.cohort, self.description.times), self.description.times)
+        return risks_of(self.final, times, self.design.recurrent)
 
     @cached_property
     def description(self) -> Description:

@@ -7,6 +7,8 @@ from survreport.stages.checks.second_fit import finish_second_fit, start_second_
 from survreport.stages.choice import association, exposure, trial
 from survreport.stages.choice.modifiers import each_modifier
 from survreport.stages.final_model import complete_cases, predicted_curves, shapes
+from survreport.stages.final_model.standardised import standardised_curves
+from survreport.stages.final_model.trial_risks import trial_risks
 from survreport.stages.further import FURTHER_MODELS
 from survreport.stages.further.multistate import multistate
 from survreport.stages.further.propensity import propensity_scores
@@ -36,6 +38,7 @@ STRATEGIES: dict[StudyType, tuple[Stage, ...]] = {
         *PRELIMINARY,
         trial.primary_model,
         start_second_fit,
+        trial_risks,
         trial.adjusted_model,
         trial.subgroups,
         complete_cases.randomised_missing,
@@ -51,7 +54,7 @@ STRATEGIES: dict[StudyType, tuple[Stage, ...]] = {
         exposure.across_quartiles,
         exposure.e_values,
         exposure.mediation,
-        predicted_curves.standardised_curves,
+        standardised_curves,
         propensity_scores,
         exposure.confounder_stability,
         *CONCLUDE,

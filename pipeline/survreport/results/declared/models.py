@@ -19,11 +19,13 @@ from survreport.results.declared.kinds import (
     STATISTIC,
     TEST,
     TIME,
+    TIME_DIFFERENCE,
     P,
     Statistics,
     difference,
     each,
     estimate,
+    limits,
     of_one_subject,
     threshold,
 )
@@ -48,6 +50,7 @@ _PARAMETRIC = {
 }
 _FRAILTY = TEST | {"groups": COUNT, "theta": NUMBER, "kendall_tau": STATISTIC, "loglik": FIT}
 _PROPENSITY = each(COUNT, "strata pairs unmatched effective_n") | {"largest_weight": of_one_subject(FIT)}
+_MEAN = estimate("rmst", TIME) | each(TIME, "rmtl horizon origin") | difference(TIME_DIFFERENCE)
 _PREDICTED = estimate("survival", HEIGHT) | each(HEIGHT, "cif mean_count")
 
 # Each of these gives a ratio for every column of a model, and has a twin named by `typical`.
@@ -90,7 +93,12 @@ ANALYSES: dict[str, Statistics] = {
     "knot": {"value": MEASURE},
     "time_split": RATIOS | {"time": TIME} | each(COUNT, "early_events late_events"),
     "prediction": _PREDICTED,
-    "standardised": _PREDICTED | difference(HEIGHT_DIFFERENCE) | {"value": MEASURE},
+    "standardised": _PREDICTED | difference(HEIGHT_DIFFERENCE) | {"value": MEASURE, "n": COUNT, "share": PROPORTION},
+    "standardised_rmst": _MEAN,
+    # What page one may quote. `model` is `observed` or `weighted` in a trial, and else `separate` or `final`.
+    "absolute_risk": {"risk": HEIGHT} | limits(HEIGHT) | difference(HEIGHT_DIFFERENCE),
+    "absolute_mean": _MEAN,
+    "allocation": TEST | {"share": PROPORTION},
     "parametric_test": TEST,
     "cause_specific_effect": RATIOS,
     "fine_gray_effect": RATIOS,

@@ -68,7 +68,7 @@ ANALYSES: dict[str, Statistics] = {
         **each(PROPORTION, "risk survival incidence se"),
         "effective": NUMBER,
     },
-    "group_test": TEST | {"primary": FLAG},
+    "group_test": TEST | each(FLAG, "primary primary_for_incidence"),
     "expected_events": {"observed": COUNT, "expected": NUMBER},
     "log_log": threshold(STATISTIC, "z") | each(TIME, "early_time late_time") | each(NUMBER, "early_gap late_gap"),
 }

@@ -1,19 +1,21 @@
 """The final terms under competing events: a cause-specific model for each other cause, and the Fine-Gray model."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
-import numpy as np
-
-from survreport.modelling.absolute_risk import risk_model
+from survreport.data.cohort import Cohort
+from survreport.modelling.absolute_risk import model_of_cause, whole_follow_up
 from survreport.modelling.estimates import effects, test_values
-from survreport.modelling.modeller import Model
+from survreport.modelling.modeller import Model, Modeller
 from survreport.results import Cause, Finding, Key, Output, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.recording.models import coefficient_records, counts, effect_records
 from survreport.stages.recording.verdicts import judged
 from survreport.stages.stage import UNWEIGHTED, stage
-from survreport.study.terms import partners_of, terms_with
+from survreport.study.families import FINE_GRAY
+from survreport.study.terms import VariableNames, partners_of, terms_with
+
+# In the model without strata, each censoring curve costs a pass over all the event times.
+MOST_CENSORING_STRATA = 100
 
 
 @stage(honours=UNWEIGHTED, asked=lambda study: study.competing_codes)
@@ -24,23 +26,35 @@ def competing_models(analysis: Analysis) -> Iterator[Output]:
     if not (cohort.has_competing and final.terms):
         return
     for number in range(2, len(cohort.causes) + 1):
-        of_this_cause = replace(cohort, cause=(cohort.cause == number).astype(np.intp))
-        model = final.modeller.variant(cohort=of_this_cause).model(final.terms)
+        model = model_of_cause(final, number)
         yield from _records(analysis, model, Key("cause_specific", Cause(number)))
         if focus := analysis.study.focus:
             test = model.modeller.test(model.terms, *terms_with(model.terms, focus))
             values = test_values(test, analysis.study.settings.alpha, "failed")
             yield from judged("competing_event", Key("competing_test", Cause(number), focus), values)
-    risks = analysis.final_risks
-    subdistribution = risks.model if risks else risk_model(final)
-    if not subdistribution:
+    if (subjects := whole_follow_up(final)) is None:
         yield Finding("no_absolute_risk", Key("sample"), failed=False)
         return
-    if subdistribution.modeller.strata:
-        # Absolute risks need the strata. The model of cmprsk::crr has none, so both are given.
-        yield from _records(analysis, subdistribution, Key("fine_gray", "stratified"))
-        subdistribution = subdistribution.modeller.variant(strata=()).model(final.terms)
-    yield from _records(analysis, subdistribution, Key("fine_gray", "final"))
+    strata = final.modeller.strata
+    if strata:
+        yield from _records(analysis, fine_gray(analysis, subjects, strata), Key("fine_gray", "stratified"))
+    # The model of cmprsk::crr has no strata, so a stratified study gives both.
+    yield from _records(analysis, fine_gray(analysis, subjects, ()), Key("fine_gray", "final"))
+
+
+def fine_gray(analysis: Analysis, subjects: Cohort, strata: VariableNames) -> Model:
+    """The final terms, with a censoring curve for each level of the treatment or exposure in each stratum."""
+    final, focus = analysis.final, analysis.study.focus
+    if len(subjects) == len(final.cohort):
+        modeller = final.modeller.variant(family=FINE_GRAY, strata=strata)
+    else:
+        modeller = Modeller(subjects, FINE_GRAY, final.modeller.ties, strata)
+        modeller.codings = final.modeller.codings
+    modeller.censoring_by = (focus,) if focus and subjects.variables[focus].is_factor else ()
+    stratum = final.modeller.stratum
+    if not strata and stratum is not None and stratum.max() < MOST_CENSORING_STRATA:
+        modeller.censoring_by += final.modeller.strata
+    return modeller.model(final.terms)
 
 
 def _records(analysis: Analysis, model: Model, key: Key) -> Iterator[Output]:

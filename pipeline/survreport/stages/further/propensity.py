@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit
 
-from survreport.arrays import Flags, Floats
+from survreport.arrays import Flags, Floats, Ints
 from survreport.data.cohort import Cohort
+from survreport.modelling.absolute_risk import clusters_of
 from survreport.modelling.estimates import Statistics
 from survreport.modelling.modeller import Modeller
 from survreport.modelling.selection import all_terms
@@ -20,6 +21,7 @@ from survreport.stages.recording.verdicts import judged
 from survreport.stages.resampling import generator
 from survreport.stages.stage import ONE_ROW_EACH, stage
 from survreport.stats.balance.propensity import Balance, match, propensity_logit, stabilised_weights
+from survreport.stats.fitting.columns import standardise
 from survreport.study.families import COX
 from survreport.study.terms import VariableNames
 
@@ -34,6 +36,7 @@ class _Scored:
     cohort: Cohort
     exposed: Flags
     logit: Floats
+    stratum: Ints | None
     seed: int
 
 
@@ -54,10 +57,11 @@ def _stratification(scored: _Scored) -> _Adjusted:
     rows = replace(
         cohort, values=cohort.values | {FIFTH: fifth.astype(float)}, variables=cohort.variables | {FIFTH: info}
     )
-    cell = 2 * fifth + scored.exposed
-    sizes = np.bincount(cell, minlength=2 * STRATA).reshape(STRATA, 2)
-    compared = sizes.sum(axis=1) * sizes.all(axis=1)
-    return _Adjusted(rows, compared[fifth] / sizes.ravel()[cell], {"strata": np.count_nonzero(compared)}, (FIFTH,))
+    block = fifth if scored.stratum is None else scored.stratum * STRATA + fifth
+    cell = 2 * block + scored.exposed
+    sizes = np.bincount(cell, minlength=2 * block.max() + 2).reshape(-1, 2)
+    compared = (sizes.sum(axis=1) * sizes.all(axis=1))[block]
+    return _Adjusted(rows, compared / sizes.ravel()[cell], {"strata": len(np.unique(fifth[compared > 0]))}, (FIFTH,))
 
 
 def _weighting(scored: _Scored) -> _Adjusted:
@@ -69,7 +73,7 @@ def _weighting(scored: _Scored) -> _Adjusted:
 def _matching(scored: _Scored) -> _Adjusted:
     # Rows are in order of follow-up, which must have no say in who is matched.
     tiebreak = generator(scored.seed, "matching").random(len(scored.logit))
-    partners = match(scored.logit, scored.exposed, CALIPER * scored.logit.std(ddof=1), tiebreak)
+    partners = match(scored.logit, scored.exposed, CALIPER * scored.logit.std(ddof=1), tiebreak, scored.stratum)
     cohort, pair, pairs = scored.cohort, np.full(len(scored.logit), -1), len(partners[0])
     for rows in partners:
         pair[rows] = np.arange(pairs)
@@ -89,16 +93,18 @@ def propensity_scores(analysis: Analysis) -> Iterator[Output]:
     """Estimate the effect by propensity score."""
     study, exposure = analysis.study, analysis.focus
     modeller, terms = analysis.final.modeller, all_terms(study)
-    cohort, x = modeller.cohort, modeller.columns(terms).x
+    cohort, x = replace(modeller.cohort, cluster=clusters_of(modeller.cohort)), modeller.columns(terms).x
     exposed = cohort.values[exposure] == 1
-    logit = propensity_logit(x, exposed) if 0 < exposed.sum() < len(exposed) else None
+    of_strata = standardise(modeller.codings.matrix(study.strata, cohort.values)).x
+    logit = propensity_logit(np.vstack([x, of_strata]), exposed) if 0 < exposed.sum() < len(exposed) else None
     if logit is None:
         yield numbers(
             Key("overlap"), {"outside_share": NotEstimable.UNDEFINED, "threshold": MOST_OUTSIDE, "failed": True}
         )
         yield Finding("overlap", Key("overlap"))
         return
-    scored, balance = _Scored(cohort, exposed, logit, study.settings.seed), Balance(x, exposed)
+    scored = _Scored(cohort, exposed, logit, modeller.stratum, study.settings.seed)
+    balance = Balance(x, exposed, modeller.stratum)
     yield from _overlap(scored)
     weights = {"before": np.ones(len(cohort))}
     for method in study.propensity:

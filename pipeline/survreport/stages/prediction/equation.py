@@ -1,4 +1,7 @@
-"""Every family's absolute risk as one equation: a link applied to u = baseline(time, stratum) × exp(score)."""
+"""Every family's absolute risk as one equation: a link applied to u = baseline(time, stratum) × exp(score).
+
+With competing events no one score gives the risk: it combines an equation for each cause.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -41,6 +44,37 @@ class Forecast:
         """Each row's risk by the time in this position."""
         return risk_of(self.link, self.u(time))
 
+    @property
+    def keeps_order(self) -> bool:
+        """Whether the score ranks the rows' risks at every time."""
+        return self.strata is None
+
+    def ordering(self, time: int) -> Floats:
+        return np.log(np.maximum(self.u(time), np.finfo(float).tiny))
+
+
+@dataclass(frozen=True, eq=False)
+class CompetingForecast:
+    """Risks that allow for competing events, as (times, rows)."""
+
+    risks: Floats
+    keeps_order = False
+
+    def risk(self, time: int) -> Floats:
+        return self.risks[time]
+
+    def ordering(self, time: int) -> Floats:
+        """log(−log(1 − risk)), which is the scale of a subdistribution model's score."""
+        return np.log(-np.log1p(-np.clip(self.risks[time], 1e-12, 1 - 1e-12)))
+
+    @cached_property
+    def score(self) -> Floats:
+        """By the last time."""
+        return self.ordering(-1)
+
+
+AnyForecast = Forecast | CompetingForecast
+
 
 @dataclass(frozen=True, eq=False)
 class Equation:
@@ -71,17 +105,21 @@ class Equation:
                 return relative_risk((np.log(np.maximum(times, 0))[None] - baseline.location) / baseline.scale)
         return baseline.at(times)
 
-    def forecast(self, x: Floats, values: Values, times: Floats) -> Forecast:
+    def forecast(self, x: Floats, values: Values, times: Floats) -> AnyForecast:
         """For rows with the standardised columns `x`. A stratum that the model never saw takes the mean baseline."""
+        if self.risks.competing:
+            return CompetingForecast(self.risks.of_rows(x, self.risks.strata_of(values), times))
         baseline = self.baseline(times)
         baseline = np.vstack([baseline, baseline.mean(axis=0)])
         return Forecast(self.link, baseline, self.slopes @ x, self.risks.strata_of(values))
 
-    def own_forecast(self, times: Floats) -> Forecast:
+    def own_forecast(self, times: Floats) -> AnyForecast:
         """For the rows that the model was fitted to."""
+        if self.risks.competing:
+            return CompetingForecast(self.risks.of_rows(self.model.fit.columns.x, self.model.modeller.stratum, times))
         return Forecast(self.link, self.baseline(times), self.scores, self.model.modeller.stratum)
 
 
-def for_risks(modeller: Modeller) -> Modeller:
-    """The modeller whose fits give absolute risks: Fine and Gray's, where events compete."""
+def for_calibration(modeller: Modeller) -> Modeller:
+    """The modeller in which a true score of the risk has a slope of one: Fine and Gray's, where events compete."""
     return modeller.variant(family=FINE_GRAY) if modeller.cohort.has_competing else modeller

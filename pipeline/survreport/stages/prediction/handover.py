@@ -6,15 +6,17 @@ import numpy as np
 
 from survreport.arrays import Floats, Ints
 from survreport.data.cohort import Cohort
+from survreport.modelling.absolute_risk import Risks
 from survreport.modelling.coding import Coding
 from survreport.modelling.subjects import origin_of
-from survreport.results import Key, NotEstimable, Output, at_time, numbers
-from survreport.results.saved_model import Baseline, Coefficient, Predictor, SavedModel
+from survreport.results import Cause, Key, NotEstimable, Output, at_time, numbers
+from survreport.results.saved_model import Baseline, CauseModel, Coefficient, Predictor, SavedModel
 from survreport.stages.context import Analysis
 from survreport.stages.prediction.equation import Equation, risk_of
 from survreport.stages.prediction.nomogram import nomogram
 from survreport.stages.recording.disclosure import round_range
 from survreport.stages.stage import ONE_ROW_EACH, stage
+from survreport.study.families import Link
 from survreport.study.terms import Level, Term, spelt, variables_of
 
 # The baselines of more strata than this are left to model.json.
@@ -29,7 +31,9 @@ def hand_over(analysis: Analysis) -> Iterator[Output]:
         saved = _saved(equation, analysis)
         yield saved
         yield from _equation_numbers(saved, equation.model.labels)
-        yield from nomogram(saved, equation.scores)
+        if saved.link != "causes":
+            yield from _baseline_numbers(saved, saved.link)
+            yield from nomogram(saved, saved.link, equation.scores)
 
 
 def levels_without_events(cohort: Cohort, name: str) -> Ints:
@@ -49,7 +53,7 @@ def _saved(equation: Equation, analysis: Analysis) -> SavedModel:
     predictors |= {
         name: Predictor(variable=model.cohort.variables[name]) for name in modeller.strata if name not in in_score
     }
-    return SavedModel(
+    saved = SavedModel(
         outcome=analysis.cohort.causes[0],
         family=modeller.family.name,
         link=equation.link,
@@ -65,6 +69,23 @@ def _saved(equation: Equation, analysis: Analysis) -> SavedModel:
         strata=modeller.strata,
         baselines=tuple(_baselines(equation, np.array(analysis.description.times))),
     )
+    return _with_causes(saved, equation.risks) if equation.risks.competing else saved
+
+
+def _with_causes(saved: SavedModel, risks: Risks) -> SavedModel:
+    intervals = np.searchsorted(risks.ends, saved.times) + 1
+    jumps, squares = risks.jumps(risks.ends)[..., : intervals[-1]].tolist()
+    causes = tuple(
+        CauseModel(
+            outcome=outcome,
+            intercept=-float(fit.coef @ fit.columns.centre),
+            coefficients=tuple(fit.coef.tolist()),
+            jumps=jumps[k],
+            squares=squares[k],
+        )
+        for k, (outcome, fit) in enumerate(zip(risks.model.cohort.causes, risks.fits, strict=True))
+    )
+    return saved.model_copy(update={"link": "causes", "causes": causes, "intervals": tuple(intervals.tolist())})
 
 
 def _predictor(coding: Coding, cohort: Cohort) -> Predictor:
@@ -95,14 +116,21 @@ def _equation_numbers(saved: SavedModel, labels: list[tuple[Term, Level]]) -> It
     yield numbers(Key("equation"), {"weight": saved.intercept})
     for (term, level), coefficient in zip(labels, saved.coefficients, strict=True):
         yield numbers(Key("equation", "", term, level), {"weight": coefficient.value})
+    for number, cause in enumerate(saved.causes[1:], 2):
+        yield numbers(Key("equation", Cause(number)), {"weight": cause.intercept})
+        for (term, level), weight in zip(labels, cause.coefficients, strict=True):
+            yield numbers(Key("equation", Cause(number), term, level), {"weight": weight})
     for name, predictor in saved.predictors.items():
         if predictor.range:
             centre = {"centre": predictor.centre} if (predictor.variable.degree or 1) > 1 else {}
             yield numbers(Key("predictor", term=name), {"min": predictor.range[0], "max": predictor.range[1], **centre})
         for number, knot in enumerate(predictor.knots, 1):
             yield numbers(Key("equation_knot", "", name, str(number)), {"position": knot})
+
+
+def _baseline_numbers(saved: SavedModel, link: Link) -> Iterator[Output]:
     for number, baseline in enumerate(saved.baselines if len(saved.baselines) <= MOST_STRATA_PRINTED else (), 1):
         values = np.array(baseline.values, dtype=float)
-        for time, value, risk in zip(saved.times, values, risk_of(saved.link, values), strict=True):
+        for time, value, risk in zip(saved.times, values, risk_of(link, values), strict=True):
             key = Key("equation_baseline", level=str(number), at=at_time(time))
             yield numbers(key, {"baseline": value, "baseline_survival": 1 - risk}, NotEstimable.PAST_FOLLOW_UP)

@@ -8,7 +8,7 @@ import numpy as np
 from survreport.arrays import Floats, Ints
 from survreport.modelling.modeller import Modeller
 from survreport.results import NotEstimable
-from survreport.stages.prediction.equation import Forecast
+from survreport.stages.prediction.equation import AnyForecast
 from survreport.stats.cox.risk_sets import RiskSets
 from survreport.stats.fitting.columns import standardise
 from survreport.stats.fitting.fit import fit_model, null_start
@@ -16,8 +16,6 @@ from survreport.stats.inference import Estimate
 from survreport.stats.validation.concordance import count_pairs, harrell, rank_scores
 from survreport.stats.validation.performance import Comparisons, Horizon, Outcomes
 
-# Measures over time use this many equal steps, and the report times.
-GRID_STEPS = 10
 # A score with a wider range than this comes from an infinite estimate, and a slope of one is no place to start.
 SAFE_START = 15.0
 # Measures by the report time's position, or None for the whole of follow-up, and by name.
@@ -31,12 +29,6 @@ class Plan:
     times: Floats
     reported: dict[int, Floats]
     groups: int
-
-    @staticmethod
-    def grid(origin: float, report_times: list[float]) -> Floats:
-        if not report_times:
-            return np.array([origin])
-        return np.unique([*np.linspace(origin, report_times[-1], GRID_STEPS + 1), *report_times])
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,16 +60,14 @@ class Sample:
 
 
 class Assessment:
-    """One forecast against one sample. Rows are ranked once, unless strata let their order change with time."""
+    """One forecast against one sample. Rows are ranked once, unless their order can change with time."""
 
-    def __init__(self, sample: Sample, forecast: Forecast) -> None:
+    def __init__(self, sample: Sample, forecast: AnyForecast) -> None:
         self.sample, self.forecast = sample, forecast
         self._score_ranks = rank_scores(self.forecast.score)
 
     def ranks(self, time: int) -> Ints:
-        if self.forecast.strata is None:
-            return self._score_ranks
-        return rank_scores(np.log(np.maximum(self.forecast.u(time), np.finfo(float).tiny)))
+        return self._score_ranks if self.forecast.keeps_order else rank_scores(self.forecast.ordering(time))
 
     @cached_property
     def _score_comparisons(self) -> Comparisons:
@@ -130,13 +120,12 @@ class Assessment:
         return found
 
     def _harrell(self) -> float:
-        if self.forecast.strata is None and not self.sample.modeller.cohort.has_competing:
+        if self.forecast.keeps_order:
             return self._score_comparisons.pairs.concordance()
         return count_pairs(self.sample.ordering_sets, self._score_ranks).concordance()
 
     def _at_time(self, horizon: Horizon, risk: Floats, ranks: Ints, thresholds: Floats) -> dict[str, Floats | float]:
-        unstratified = self.forecast.strata is None
-        comparisons = self._score_comparisons if unstratified else self.sample.outcomes.comparisons(ranks)
+        comparisons = self._score_comparisons if self.forecast.keeps_order else self.sample.outcomes.comparisons(ranks)
         group, groups = self.calibration_groups(ranks), self.sample.plan.groups
         expected, predicted = float(np.sum(horizon.population * risk)), horizon.mean_by(risk, group, groups)
         return {

@@ -12,6 +12,7 @@ from survreport.stages.prediction.equation import risk_of
 from survreport.stages.prediction.scoring import score_of
 from survreport.stages.recording.plotting import series
 from survreport.stats.absolute_risk.predicted import relative_risk
+from survreport.study.families import Link
 from survreport.study.terms import Product, main_effects, parts_of, without
 
 # What one page holds. A factor's levels may need a line each, and three such lines are as tall as a ruler.
@@ -29,7 +30,7 @@ class Ruler:
     at: At = ""
 
 
-def nomogram(saved: SavedModel, scores: Floats) -> Iterator[Output]:
+def nomogram(saved: SavedModel, link: Link, scores: Floats) -> Iterator[Output]:
     """Yields nothing for a model that rulers on one page cannot show. `scores` are those of the development rows."""
     sets = _rulers(saved)
     levels = np.array([len(saved.predictors[ruler.name].variable.levels) for rulers in sets for ruler in rulers])
@@ -49,7 +50,7 @@ def nomogram(saved: SavedModel, scores: Floats) -> Iterator[Output]:
     for number, baseline in enumerate(saved.baselines):
         for time, value in zip(saved.times, baseline.values, strict=True):
             if value:
-                risk = risk_of(saved.link, value * relative_risk(at_no_points + totals / per_score))
+                risk = risk_of(link, value * relative_risk(at_no_points + totals / per_score))
                 marks = series("points", np.interp(RISKS, risk, totals, left=np.nan, right=np.nan), RISKS)
                 panels.append(Panel("total_points", "predicted_risk", (marks,), level=str(number), at=at_time(time)))
     yield Figure("nomogram", tuple(panels))

@@ -10,7 +10,7 @@ from survreport.modelling.modeller import Model, Modeller
 from survreport.modelling.selection import select
 from survreport.results import Finding, Key, Output, numbers
 from survreport.stages.context import Analysis
-from survreport.stages.prediction.equation import Equation, Forecast, for_risks
+from survreport.stages.prediction.equation import AnyForecast, Equation, for_calibration
 from survreport.stages.prediction.measures import Assessment, Measures, Plan, Sample
 from survreport.stages.prediction.records import SLOPE
 from survreport.stages.resampling import stability
@@ -38,26 +38,28 @@ class Optimism:
     def __call__(self, resample: Modeller, original: Modeller) -> Resample | None:
         if not resample.cohort.event.any():
             return None
-        terms, resample = select(resample, self.study).terms, for_risks(resample)
+        terms = select(resample, self.study).terms
         if not (forecasts := self._forecasts(resample.model(terms), original)):
             return None
         # The measures need about as much memory again as the columns that are now done with.
         resample.forget_columns()
-        at_home = Assessment(Sample(resample, self.plan), forecasts[0]).measures()
-        self._original = self._original or Sample(for_risks(original), self.plan)
+        built = Assessment(Sample(for_calibration(resample), self.plan), forecasts[0])
+        at_home = built.measures()
+        self._original = self._original or Sample(for_calibration(original), self.plan)
         tested = Assessment(self._original, forecasts[1])
         away = tested.measures()
         optimism = {name: at_home[name] - away[name] for name in at_home if name in away}
-        # In its own rows a model's slope is one.
-        if isinstance(slope := tested.slope(with_error=False), Estimate):
-            optimism[SLOPE] = 1 - slope.value
+        # In its own rows a model's slope is one, unless the risk combines several models.
+        own_slope = built.slope(with_error=False) if resample.cohort.has_competing else Estimate(1, 0)
+        if isinstance(slope := tested.slope(with_error=False), Estimate) and isinstance(own_slope, Estimate):
+            optimism[SLOPE] = own_slope.value - slope.value
         return Resample(terms, optimism)
 
-    def _forecasts(self, model: Model, original: Modeller) -> tuple[Forecast, Forecast] | None:
+    def _forecasts(self, model: Model, original: Modeller) -> tuple[AnyForecast, AnyForecast] | None:
         """For the model's own rows, and for the original ones."""
         if not model.usable:
             return None
-        equation, times, x = Equation(Risks(model)), self.plan.times, original.columns(model.terms).x
+        equation, times, x = Equation(Risks(model, self.plan.times)), self.plan.times, original.columns(model.terms).x
         return equation.own_forecast(times), equation.forecast(x, original.cohort.values, times)
 
 

@@ -80,7 +80,7 @@ def performance_numbers(performance: Performance, analysis: Analysis) -> Iterato
     why = NotEstimable.UNDEFINED if cohort.event.any() else NotEstimable.NO_EVENTS
     yield numbers(key, {name: performance.number(None, name) for name in OVERALL}, why)
     for name, se in performance.errors.items():
-        # In the development rows the slope is one by construction, and has no interval.
+        # In the development rows the slope is one, or close to it, by construction, and has no interval.
         if name == "concordance" or kind == "external":
             limits = Estimate(performance.number(None, name), se).limits(analysis.study.settings.confidence)
             lower, upper = np.clip(limits, 0, 1) if name == "concordance" else limits

@@ -9,8 +9,10 @@ import numpy as np
 from survreport.arrays import Flags, Floats, Ints
 from survreport.data.cohort import match_strata
 from survreport.modelling.coding import Coding, Values, model_matrix
-from survreport.results.saved_model import SavedModel
+from survreport.results.saved_model import CauseModel, SavedModel
 from survreport.stages.prediction.equation import Forecast
+from survreport.stats.absolute_risk.cause_specific import cumulative_incidence
+from survreport.stats.absolute_risk.predicted import relative_risk
 from survreport.study.terms import Terms, spelt
 
 Limit = Literal["missing", "no_events", "new_stratum", "negative", "far_out_of_range", "out_of_range", "past_follow_up"]
@@ -33,13 +35,14 @@ class Predictions:
     caveats: list[Caveat]
 
 
-def score_of(saved: SavedModel, terms: Terms, values: Values) -> Floats | float:
-    """What these terms add to the score. One term at a time, so that the whole matrix is never held."""
+def score_of(saved: SavedModel, terms: Terms, values: Values, cause: CauseModel | None = None) -> Floats | float:
+    """What these terms add to the score, or to one cause's. One term at a time, so the whole matrix is never held."""
     codings = {name: Coding(p.variable, p.reference, p.knots, p.centre) for name, p in saved.predictors.items()}
+    weights = np.array(cause.coefficients if cause else [coefficient.value for coefficient in saved.coefficients])
     total: Floats | float = 0.0
     for term in terms:
-        weights = np.array([coefficient.value for coefficient in saved.coefficients if coefficient.term == spelt(term)])
-        total = total + weights @ model_matrix(codings, (term,), values)
+        columns = [i for i, coefficient in enumerate(saved.coefficients) if coefficient.term == spelt(term)]
+        total = total + weights[columns] @ model_matrix(codings, (term,), values)
     return total
 
 
@@ -53,11 +56,23 @@ def predictions(saved: SavedModel, values: Values, rows: int) -> Predictions:
     caveats.append(Caveat("new_stratum", "", (strata < 0) & ~unscored))
     unscored |= strata < 0
     baseline = np.array([baseline.values for baseline in saved.baselines], dtype=float)
-    score = np.where(unscored, np.nan, saved.intercept + score_of(saved, saved.model_terms, values))
-    forecast = Forecast(saved.link, baseline, score, strata)
+    if saved.link == "causes":
+        risk = np.where(np.isnan(baseline[strata].T), np.nan, _incidence(saved, values, strata, unscored))
+    else:
+        score = np.where(unscored, np.nan, saved.intercept + score_of(saved, saved.model_terms, values))
+        forecast = Forecast(saved.link, baseline, score, strata)
+        risk = np.array([forecast.risk(i) for i in range(len(saved.times))])
     caveats += [Caveat("past_follow_up", i, np.isnan(baseline[strata, i]) & ~unscored) for i in range(len(saved.times))]
-    risk = np.array([forecast.risk(i) for i in range(len(saved.times))])
     return Predictions(risk, [caveat for caveat in caveats if caveat.rows.any()])
+
+
+def _incidence(saved: SavedModel, values: Values, strata: Ints, unscored: Flags) -> Floats:
+    scores = [
+        np.where(unscored, np.nan, cause.intercept + score_of(saved, saved.model_terms, values, cause))
+        for cause in saved.causes
+    ]
+    jumps = np.array([[cause.jumps for cause in saved.causes], [cause.squares for cause in saved.causes]])
+    return cumulative_incidence(jumps, relative_risk(np.array(scores)), strata, np.array(saved.intervals) - 1)
 
 
 def _caveats_of_values(saved: SavedModel, values: Values) -> Iterator[Caveat]:

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from survreport.arrays import Floats
+from survreport.modelling.absolute_risk import equal_steps
 from survreport.modelling.subjects import origin_of
 from survreport.results import Finding, Key, Output, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.final_model.complete_cases import MOST_LOST
-from survreport.stages.prediction.equation import Equation, for_risks
+from survreport.stages.prediction.equation import Equation, for_calibration
 from survreport.stages.prediction.figures import figures
 from survreport.stages.prediction.handover import levels_without_events
 from survreport.stages.prediction.measures import Assessment, Plan, Sample
@@ -35,7 +36,7 @@ def validate(analysis: Analysis) -> Iterator[Output]:
     equation = Equation(analysis.final_risks)
     plan = _plan(analysis, equation)
     forecast = equation.own_forecast(plan.times)
-    apparent = Performance.of("apparent", Assessment(Sample(equation.model.modeller, plan), forecast))
+    apparent = Performance.of("apparent", Assessment(Sample(for_calibration(equation.model.modeller), plan), forecast))
     performances = [apparent]
 
     if count := analysis.study.validation.bootstrap:
@@ -68,7 +69,7 @@ def _plan(analysis: Analysis, equation: Equation) -> Plan:
     cohort = equation.model.cohort
     origin = origin_of(cohort)
     reported = [time for time in analysis.description.times if origin <= time <= cohort.time[-1]]
-    times = Plan.grid(origin, reported)
+    times = equal_steps(cohort, analysis.description.times)
     forecast = equation.own_forecast(times)
     thresholds = {int(i): _thresholds(forecast.risk(i)) for i in np.searchsorted(times, reported)}
     return Plan(times, thresholds, int(np.clip(cohort.event.sum() // EVENTS_PER_GROUP, FEWEST_GROUPS, MOST_GROUPS)))
@@ -93,6 +94,6 @@ def _external(analysis: Analysis, equation: Equation, plan: Plan) -> Assessment 
         cohort = cohort.take(stratum >= 0)
     if not len(cohort):
         return None
-    modeller = for_risks(analysis.modeller_on(cohort, strata))
+    modeller = for_calibration(analysis.modeller_on(cohort, strata))
     values = modeller.cohort.values
     return Assessment(Sample(modeller, plan), equation.forecast(model.standardised(values), values, plan.times))

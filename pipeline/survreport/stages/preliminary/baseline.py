@@ -113,9 +113,10 @@ def associations(analysis: Analysis) -> Iterator[Output]:
     if study.exposure:
         for position, name in enumerate(study.others, 1):
             strength, chisq, df = related.between(0, position)
-            # The test takes subjects to be independent.
-            test = {} if study.cluster else {"chisq": chisq, "df": df, "p": ChiSquare(chisq, df).p}
-            found = {"n": len(complete), "strength": strength, **test}
+            test = ChiSquare(chisq, df)
+            if study.cluster and cohort.cluster is not None and df:
+                test = related.robust_test(0, position, cohort.cluster[subjects.first_rows[complete]])
+            found = {"n": len(complete), "strength": strength, "chisq": test.chisq, "df": test.df, "p": test.p}
             yield numbers(Key("exposure_association", term=name), found, NotEstimable.ONE_GROUP)
         return
     yield numbers(Key("correlation"), {"n": len(complete), "threshold": STRONG_CORRELATION})

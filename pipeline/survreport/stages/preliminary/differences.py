@@ -13,6 +13,8 @@ from survreport.stages.preliminary.groups import Group
 from survreport.stats.fitting.columns import Bins
 from survreport.stats.inference import Estimate
 
+UNKNOWN = Estimate(np.nan, np.nan)
+
 
 def restricted_means(groups: list[Group], analysis: Analysis) -> Iterator[Output]:
     """Mean time alive up to a horizon, or with competing events the mean time lost to the event; and differences."""
@@ -24,12 +26,14 @@ def restricted_means(groups: list[Group], analysis: Analysis) -> Iterator[Output
     means = [_Mean.of(group, sign * np.maximum(horizon - group.steps.time, 0)) for group in groups]
     for group, mean in zip(groups, means, strict=True):
         key = group.key(name, at_time(horizon))
-        area = Estimate(offset + mean.value, np.sqrt(mean.variance))
+        area = Estimate(offset + mean.value, np.sqrt(mean.variance)) if group.reaches(horizon) else UNKNOWN
         lower, upper = np.clip(area.limits(analysis.study.settings.confidence), 0, horizon - origin)
         found = {name: area.value, "se": area.se, "lower": lower, "upper": upper}
-        yield numbers(key, {**found, "horizon": horizon, "origin": origin})
+        yield numbers(key, {**found, "horizon": horizon, "origin": origin}, NotEstimable.PAST_FOLLOW_UP)
         if group is not groups[0]:
-            yield _difference(key, mean, means[0], analysis)
+            yield _difference(
+                key, mean, means[0], analysis, known=group.reaches(horizon) and groups[0].reaches(horizon)
+            )
         if not group.reaches(horizon):
             yield Finding("rmst_extrapolated", key, (group.term,))
 
@@ -41,24 +45,26 @@ def differences(groups: list[Group], analysis: Analysis) -> Iterator[Output]:
         values = [_Mean.of(group, np.where(group.steps.time <= time, sign, 0.0)) for group in groups]
         for group, value in zip(groups[1:], values[1:], strict=True):
             key = group.key(f"{group.kind}_difference", at_time(time))
-            yield _difference(key, value, values[0], analysis, known=group.reaches(time) and groups[0].reaches(time))
+            known = group.reaches(time) and groups[0].reaches(time)
+            at_zero = group.all_had_the_event(time) or groups[0].all_had_the_event(time)
+            yield _difference(key, value, values[0], analysis, known, at_zero)
 
 
 @dataclass(frozen=True)
 class _Mean:
-    """The mean of a payoff at the event time. Greenwood's variance needs no `influence` of each independent unit."""
+    """An integral over a group's curve. Greenwood's variance needs no `influence` of each independent unit."""
 
     value: float
     variance: float
     influence: Floats | None
 
     @classmethod
-    def of(cls, group: Group, payoff: Floats) -> "_Mean":
+    def of(cls, group: Group, integrand: Floats) -> "_Mean":
         incidence = group.incidence()
         if group.kind == "km" and group.rows.cluster is None:
-            return cls(incidence.total(payoff), incidence.greenwood_variance(payoff), None)
-        influence = Bins(group.independent).total(incidence.influence(payoff))
-        return cls(incidence.total(payoff), float(influence @ influence), influence)
+            return cls(incidence.total(integrand), incidence.greenwood_variance(integrand), None)
+        influence = Bins(group.independent).total(incidence.influence(integrand))
+        return cls(incidence.total(integrand), float(influence @ influence), influence)
 
     def covariance(self, other: "_Mean") -> float:
         if self.influence is None or other.influence is None:
@@ -67,13 +73,15 @@ class _Mean:
         return float(self.influence[:shared] @ other.influence[:shared])
 
 
-def _difference(key: Key, mean: _Mean, reference: _Mean, analysis: Analysis, known: bool = True) -> Output:
+def _difference(
+    key: Key, mean: _Mean, reference: _Mean, analysis: Analysis, known: bool, at_zero: bool = False
+) -> Output:
     settings = analysis.study.settings
     variance = mean.variance + reference.variance - 2 * mean.covariance(reference)
-    gap = Estimate(mean.value - reference.value, np.sqrt(max(variance, 0)))
+    gap = Estimate(mean.value - reference.value, np.nan if at_zero else np.sqrt(max(variance, 0)))
+    why = NotEstimable.CURVE_AT_ZERO if at_zero else NotEstimable.UNDEFINED
     if not known:
-        gap = Estimate(np.nan, np.nan)
+        gap, why = UNKNOWN, NotEstimable.PAST_FOLLOW_UP
     lower, upper = gap.limits(settings.confidence) if gap.se else (np.nan, np.nan)
     found = {"difference": gap.value, "difference_se": gap.se, "difference_lower": lower, "difference_upper": upper}
-    why = NotEstimable.UNDEFINED if known else NotEstimable.PAST_FOLLOW_UP
     return numbers(key, {**found, "p": gap.p, "significant": gap.p < settings.alpha}, why)

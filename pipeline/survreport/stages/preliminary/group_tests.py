@@ -10,7 +10,8 @@ from survreport.arrays import Ints
 from survreport.results import Key, NotEstimable, Output, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.preliminary.groups import Grouping
-from survreport.stats.cox.model import score_test
+from survreport.stats.cox.fine_gray import FineGrayPoint, SubdistributionSets
+from survreport.stats.cox.model import score_test, score_test_at
 from survreport.stats.cox.risk_sets import RiskSets
 from survreport.stats.curves.gray import gray_test
 from survreport.stats.curves.logrank import GroupCounts
@@ -44,6 +45,16 @@ class GroupTests:
         cohort = self.analysis.cohort
         return Steps.of_sets(RiskSets(cohort.time, cohort.event, cohort.entry, self.strata + 1))
 
+    @cached_property
+    def sets_of_any_cause(self) -> RiskSets:
+        cohort = self.analysis.cohort
+        return RiskSets(cohort.time, cohort.cause > 0, cohort.entry, ties="breslow")
+
+    @cached_property
+    def stratified_sets_of_any_cause(self) -> RiskSets:
+        cohort = self.analysis.cohort
+        return RiskSets(cohort.time, cohort.cause > 0, cohort.entry, self.strata + 1, ties="breslow")
+
     def of(self, grouping: Grouping) -> Iterator[Output]:
         """The test marked `primary` is the one that suits the design, and that the report quotes."""
         study, cohort = self.analysis.study, self.analysis.cohort
@@ -51,9 +62,8 @@ class GroupTests:
         counts = GroupCounts.of(self.steps, cohort.event, code, size)
         stratify = bool(study.strata) and grouping.term not in study.strata
         in_strata = np.where(self.strata < 0, size, code) if stratify else code
-        tests = {}
-        if self.analysis.design.curve == "cif":
-            tests["gray"] = gray_test(RiskSets(cohort.time, cohort.cause > 0, cohort.entry), cohort.cause, code, size)
+        of_incidence = self._of_incidence(code, size, in_strata if stratify else None)
+        tests = dict(of_incidence)
         if cohort.cluster is not None:
             tests["robust_score"] = self._robust_score(code, size, None)
             if stratify:
@@ -69,6 +79,8 @@ class GroupTests:
         for name, test in tests.items():
             found = {"chisq": test.chisq if test.df else np.nan, "df": test.df, "p": test.p}
             verdicts = {"significant": test.p < study.settings.alpha, "primary": name == list(tests)[-1]}
+            if name in of_incidence:
+                verdicts["primary_for_incidence"] = name == list(of_incidence)[-1]
             yield numbers(Key("group_test", name, grouping.term), found | verdicts, why)
         # The events expected of one subject tell how long they were followed.
         if grouping.term != study.focus and np.bincount(code, minlength=size)[:size].min() < FEWEST_SUBJECTS:
@@ -77,6 +89,31 @@ class GroupTests:
         for i, level in enumerate(grouping.levels):
             key = Key("expected_events", "", grouping.term, level)
             yield numbers(key, {"observed": observed[i], "expected": expected[i]})
+
+    def _of_incidence(self, code: Ints, size: int, in_strata: Ints | None) -> dict[str, ChiSquare]:
+        """Gray's test or, with clusters, the Fine-Gray model's robust score test. The last suits the design."""
+        cohort = self.analysis.cohort
+        if self.analysis.design.curve != "cif":
+            return {}
+        if cohort.cluster is not None:
+            tests = {"gray_robust": self._robust_gray(code, size, None)}
+            if in_strata is not None:
+                tests["gray_robust_stratified"] = self._robust_gray(in_strata, size, self.strata)
+            return tests
+        tests = {"gray": gray_test(self.sets_of_any_cause, cohort.cause, code, size)}
+        if in_strata is not None:
+            tests["gray_stratified"] = gray_test(self.stratified_sets_of_any_cause, cohort.cause, in_strata, size)
+        return tests
+
+    def _robust_gray(self, code: Ints, size: int, strata: Ints | None) -> ChiSquare:
+        known = code < size
+        rows = self.analysis.cohort.take(known)
+        if not rows.event.any():
+            return ChiSquare(np.nan, 0)
+        within = None if strata is None else strata[known]
+        sets = SubdistributionSets(rows.time, rows.cause, rows.entry, within, censoring_group=code[known])
+        x = standardise(code[known] == np.arange(1, size)[:, None]).x
+        return score_test_at(FineGrayPoint(sets, x, np.zeros(len(x))), rows.cluster)
 
     def _robust_score(self, code: Ints, size: int, strata: Ints | None) -> ChiSquare:
         known = code < size

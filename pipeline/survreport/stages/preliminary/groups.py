@@ -11,7 +11,14 @@ from survreport.data.cohort import Cohort
 from survreport.modelling.subjects import Subjects
 from survreport.results import At, Design, Key, ModelName
 from survreport.stats.curves.incidence import Incidence
-from survreport.stats.curves.kaplan_meier import Curve, count_limits, limits, product_limit, summed_hazard
+from survreport.stats.curves.kaplan_meier import (
+    ROUNDING_ERROR,
+    Curve,
+    count_limits,
+    limits,
+    product_limit,
+    summed_hazard,
+)
 from survreport.stats.curves.steps import Steps
 from survreport.study import Study
 
@@ -90,7 +97,7 @@ class Group:
 
     @cached_property
     def steps(self) -> Steps:
-        return Steps.of(self.rows.time, self.rows.cause > 0, self.rows.entry)
+        return Steps.of(self.rows.time, self.rows.cause > 0, self.rows.entry, self.rows.weights)
 
     def incidence(self, cause: int = 1) -> Incidence:
         ends = self.rows.cause > (1 if self.design.recurrent else 0)
@@ -119,7 +126,12 @@ class Group:
 
     def reaches(self, time: float) -> bool:
         """Whether the curve is known at this time: within follow-up, or because nobody is left to have the event."""
-        return time <= self.last or self.incidence().free[-1] == 0
+        return time <= self.last or self.incidence().free[-1] < ROUNDING_ERROR
+
+    def all_had_the_event(self, time: float) -> bool:
+        """Whether survival has reached zero, or the incidence one. The standard error then says nothing."""
+        risk = self.incidence().total((self.steps.time <= time).astype(float))
+        return self.kind != "mean_count" and risk > 1 - ROUNDING_ERROR
 
     def at_risk(self, times: Floats, origin: float) -> Ints:
         """Those with entry < t <= time. At the origin of the time axis, those who enter then count too."""

@@ -43,8 +43,19 @@ def _drift(group: Group, reference: Group) -> tuple[float, Floats, Floats] | Non
         return None
     times = np.array([early, late])
     hazards = np.array([one.cumulative_hazard.at(times) for one in (group, reference)])
-    variances = np.array([one.cumulative_hazard.se_at(times) for one in (group, reference)]) ** 2
-    # The cumulative hazard grows by independent increments.
-    variance = np.sum(variances / hazards**2) - 2 * np.sum(variances[:, 0] / hazards.prod(axis=1))
+    if group.rows.cluster is None:
+        variances = np.array([one.cumulative_hazard.se_at(times) for one in (group, reference)]) ** 2
+        # The cumulative hazard grows by independent increments.
+        variance = np.sum(variances / hazards**2) - 2 * np.sum(variances[:, 0] / hazards.prod(axis=1))
+    else:
+        influence = np.concatenate([_on_growth(group, times), -_on_growth(reference, times)])
+        variance = np.sum(np.bincount(np.concatenate([group.independent, reference.independent]), influence) ** 2)
     gap = np.log(hazards[0] / hazards[1])
     return (float(abs(gap[1] - gap[0]) / np.sqrt(variance)), times, gap) if variance > 0 else None
+
+
+def _on_growth(group: Group, times: Floats) -> Floats:
+    """Each row's influence on log Λ at the second time, less log Λ at the first."""
+    steps = group.steps
+    early, late = (steps.time <= times[:, None]) / group.cumulative_hazard.at(times)[:, None]
+    return steps.martingale_integral(group.rows.event, (late - early) / steps.at_risk)

@@ -142,7 +142,7 @@ def life_tables(group: Group, analysis: Analysis) -> Iterator[Output]:
         return
     rows = group.rows
     edges = np.unique([origin_of(analysis.cohort), *analysis.description.ticks, np.inf])
-    columns = asdict(life_table(rows.time, rows.cause, rows.entry, edges))
+    columns = asdict(life_table(rows.time, rows.cause, rows.entry, edges, rows.cluster))
     unwanted = ("survival", "se") if rows.has_competing else ("competing", "incidence")
     for i, start in enumerate(edges[:-1][edges[:-1] <= group.last]):
         values = {name: column[i] for name, column in columns.items() if name not in unwanted}

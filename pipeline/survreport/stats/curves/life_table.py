@@ -1,10 +1,11 @@
 """Follow-up in intervals of time: the actuarial life table and the smoothed hazard. Times arrive sorted.
 
-In each interval the risk is q = events / effective number at risk. Survival is ∏ (1 − q), with Greenwood's variance.
-Cutler and Ederer (1958), J Chronic Dis 8:699.
+In each interval the risk is q = events / effective number at risk. Survival is ∏ (1 − q), with Greenwood's variance
+or, for clusters, the infinitesimal jackknife's. Cutler and Ederer (1958), J Chronic Dis 8:699.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -31,7 +32,9 @@ class LifeTable:
     incidence: Floats
 
 
-def life_table(time: Floats, cause: Ints, entry: Floats | None, edges: Floats) -> LifeTable:
+def life_table(
+    time: Floats, cause: Ints, entry: Floats | None, edges: Floats, cluster: Ints | None = None
+) -> LifeTable:
     """Those censored within an interval count as at risk for half of it, and those who enter for what is left of it."""
     censored = _between(time[cause == 0], edges)
     events = _between(time[cause == 1], edges)
@@ -52,8 +55,28 @@ def life_table(time: Floats, cause: Ints, entry: Floats | None, edges: Floats) -
     any_risk = share(exits, effective)
     survival = np.cumprod(1 - any_risk, dtype=float)
     se = survival * np.sqrt(np.cumsum(share(any_risk, effective - exits)))
+    if cluster is not None:
+        se = survival * _robust_log_se(time, cause, entry, edges, cluster, any_risk, effective - exits)
     incidence = np.cumsum(np.append(1.0, survival[:-1]) * risk)
     return LifeTable(n_risk, entered, censored, events, competing, effective, risk, survival, se, incidence)
+
+
+def _robust_log_se(
+    time: Floats, cause: Ints, entry: Floats | None, edges: Floats, cluster: Ints, risk: Floats, survivors: Floats
+) -> Floats:
+    """Of log survival. A row's influence in an interval is (its events − q × its part at risk) / survivors."""
+    influence = np.zeros(int(cluster.max()) + 1)
+    se = np.zeros(len(risk))
+    for i, (start, stop) in enumerate(pairwise(edges)):
+        leaves = (start <= time) & (time < stop)
+        at_risk = (time >= start) - leaves * (cause == 0) / 2
+        if entry is not None:
+            end = min(stop, time[-1])
+            at_risk -= np.clip(share(entry - start, np.array(end - start)), 0, 1)
+        if survivors[i] > 0:
+            influence += np.bincount(cluster, leaves * (cause > 0) - risk[i] * at_risk) / survivors[i]
+        se[i] = np.linalg.norm(influence)
+    return se
 
 
 def _between(ordered: Floats, edges: Floats) -> Floats:

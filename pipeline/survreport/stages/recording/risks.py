@@ -1,0 +1,111 @@
+"""Absolute effects as results. Estimates arrive as risks, or as time lost to the event, or as mean counts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from survreport.arrays import Flags, Floats
+from survreport.data.cohort import Cohort
+from survreport.modelling.absolute_risk import clusters_of
+from survreport.modelling.estimates import Statistics, verdict
+from survreport.modelling.subjects import origin_of
+from survreport.results import Key, NotEstimable, Numbers, Output, Series, numbers
+from survreport.stages.context import Analysis
+from survreport.stages.recording.plotting import series
+from survreport.stats.curves.kaplan_meier import count_limits, limits
+from survreport.stats.inference import Estimate, for_few_clusters, normal_quantile
+
+DIFFERENCE = ("difference", "difference_se", "difference_lower", "difference_upper")
+
+
+@dataclass(frozen=True)
+class Absolute:
+    """An estimate, or why there is none. If only its error is unknown, that is NaN and `why` says why."""
+
+    estimate: Estimate | None
+    why: NotEstimable = NotEstimable.UNDEFINED
+
+    def without_error(self, why: NotEstimable) -> "Absolute":
+        return Absolute(Estimate(self.estimate.value, np.nan), why) if self.estimate else self
+
+
+def over_clusters(estimate: Estimate, cohort: Cohort, rows: Flags, means: int) -> Absolute:
+    """With the small-sample correction for the clusters among these rows, if there are any."""
+    clusters = clusters_of(cohort)
+    count = None if clusters is None else int(np.count_nonzero(np.bincount(clusters[rows])))
+    return Absolute(for_few_clusters(estimate, count, means))
+
+
+def heights(analysis: Analysis, risk: Floats, se: Floats) -> tuple[Floats, Floats, Floats]:
+    """The height of the design's curve, with its limits."""
+    settings, curve = analysis.study.settings, analysis.design.curve
+    if curve == "mean_count":
+        return risk, *count_limits(risk, se, settings.confidence)
+    height = 1 - risk if curve == "km" else risk
+    lower, upper = limits(height, se, settings.km_interval, settings.confidence)
+    return height, np.where(np.isnan(se), np.nan, lower), np.where(np.isnan(se), np.nan, upper)
+
+
+def _height_with_limits(analysis: Analysis, risk: Absolute) -> Floats:
+    if not risk.estimate:
+        return np.full(3, np.nan)
+    # The error that gives a normal interval the width of Student's.
+    confidence = analysis.study.settings.confidence
+    se = (risk.estimate.limits(confidence)[1] - risk.estimate.value) / normal_quantile(confidence)
+    return np.concatenate(heights(analysis, np.array([risk.estimate.value]), np.array([se])))
+
+
+def height_records(analysis: Analysis, key: Key, risk: Absolute, gap: Absolute | None = None) -> Iterator[Output]:
+    """On the scale of the design's curve: survival, cumulative incidence or a mean count."""
+    height, lower, upper = _height_with_limits(analysis, risk)
+    se = risk.estimate.se if risk.estimate else np.nan
+    yield numbers(key, {analysis.design.height: height, "se": se, "lower": lower, "upper": upper}, risk.why)
+    if gap:
+        yield _difference(analysis, key, gap, -1 if analysis.design.curve == "km" else 1)
+
+
+def risk_records(analysis: Analysis, key: Key, risk: Absolute, gap: Absolute | None = None) -> Iterator[Output]:
+    """On the scale of the risk, as page one gives it."""
+    found = _height_with_limits(analysis, risk)
+    found = 1 - found[[0, 2, 1]] if analysis.design.curve == "km" else found
+    yield numbers(key, dict(zip(("risk", "lower", "upper"), found, strict=True)), risk.why)
+    if gap:
+        yield _difference(analysis, key, gap, 1)
+
+
+def mean_records(analysis: Analysis, key: Key, lost: Absolute, gap: Absolute | None = None) -> Iterator[Output]:
+    """Restricted mean survival up to the key's time or, with competing events, the time lost to the event."""
+    assert key.time is not None
+    origin, name = origin_of(analysis.cohort), analysis.design.mean
+    span, sign = key.time - origin, -1 if name == "rmst" else 1
+    estimate = lost.estimate or Estimate(np.nan, np.nan)
+    found = np.clip([estimate.value, *estimate.limits(analysis.study.settings.confidence)], 0, span)
+    mean, lower, upper = span - found[[0, 2, 1]] if name == "rmst" else found
+    values = {name: mean, "se": estimate.se, "lower": lower, "upper": upper, "horizon": key.time, "origin": origin}
+    yield numbers(key, values, lost.why)
+    if gap:
+        yield _difference(analysis, key, gap, sign)
+
+
+def _difference(analysis: Analysis, key: Key, gap: Absolute, sign: int) -> Numbers:
+    settings = analysis.study.settings
+    estimate = gap.estimate or Estimate(np.nan, np.nan)
+    lower, upper = sorted(sign * limit for limit in estimate.limits(settings.confidence))
+    found = (sign * estimate.value, *((estimate.se, lower, upper) if estimate.se > 0 else [np.nan] * 3))
+    values: Statistics = dict(zip(DIFFERENCE, found, strict=True))
+    return numbers(key, values | verdict(estimate.p, settings.alpha), gap.why)
+
+
+def banded_curve(
+    analysis: Analysis, times: Floats, risk: Floats, known: list[Estimate], *, level: str = "", role: str = ""
+) -> Series:
+    """A curve whose error is `known` at a few heights. Between them, the variance is close to linear in the height."""
+    if not known:
+        return series("line", times, heights(analysis, risk, np.zeros(len(risk)))[0], level=level, role=role)
+    confidence = analysis.study.settings.confidence
+    margins = [estimate.limits(confidence)[1] - estimate.value for estimate in known]
+    variances = (np.array(margins) / normal_quantile(confidence)) ** 2
+    se = np.sqrt(np.interp(risk, [0, *(estimate.value for estimate in known)], [0, *variances]))
+    height, lower, upper = heights(analysis, risk, se)
+    return series("line", times, height, None if np.isnan(se).any() else (lower, upper), level=level, role=role)
