@@ -10,7 +10,7 @@ from survreport.data.assembly import Reading
 from survreport.data.cohort import Cohort
 from survreport.data.identifiers import number_groups, repeats
 from survreport.data.misreadings.untimed import check_untimed
-from survreport.data.outcome import FollowUp, Status, cause_names
+from survreport.data.outcome import FollowUp, Status, cause_names, merge_causes
 from survreport.data.reasons import read_reasons
 from survreport.data.table import Column, Table
 from survreport.data.variables import read_values
@@ -40,9 +40,10 @@ def code_rows(
         values[name] = read_values(reading, column, info, study) if column else np.full(len(table), np.nan)
     subject = np.arange(len(table)) if ids is None else _subjects(reading, ids, follow_up.entry is not None)
     cluster, frailty = (_groups(reading, table[name]) if name else None for name in (study.cluster, study.frailty))
+    cause, causes = merge_causes(status.cause, cause_names(study, table, status.column))
     return Cohort(
         time=follow_up.time,
-        cause=np.where(is_stopped, 0, status.cause),
+        cause=np.where(is_stopped, 0, cause),
         values=values,
         variables=dict(variables),
         subject=subject,
@@ -52,7 +53,7 @@ def code_rows(
         frailty=frailty,
         censoring_reason=reason,
         state_after=np.where(is_stopped, -1, status.state) if study.multistate else None,
-        causes=cause_names(study, table, status.column),
+        causes=causes,
         censoring_reasons=reasons,
         component=status.component,
     )

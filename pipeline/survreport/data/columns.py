@@ -43,10 +43,14 @@ def read_source(
     tested = [rule.name for rule in source.keep if rule.name in study.variables]
     measured = [name for update in source.updates for name in update.values]
     optional = {*tested, *columns_of(study, (*tested, *measured)), *ADAM_COLUMNS, *filter(None, [study.data.frequency])}
+    # External subjects need not come in clusters.
+    if role != "data" and study.cluster and needed[study.cluster] == "cluster":
+        del needed[study.cluster]
+        optional.add(study.cluster)
     aside = () if id_of(study, source) else (NAMES_A_SUBJECT, NAMES_A_COUNT)
     table = assemble(reading, inputs, role, needed, Wanted(optional, list(patterns.values()), aside))
     if role != "data":
-        return table, study
+        return table, study if study.cluster in table.columns else study.model_copy(update={"cluster": None})
     study = with_columns(study, table.header)
     if len(study.variables) > limits.PARAMETERS:
         problem = f"`variables` matches {len(study.variables):,} columns, and the limit is {limits.PARAMETERS}."

@@ -86,9 +86,7 @@ def _load_external(study: Study, source: Source, inputs: Mapping[str, Input], de
     distinct = study.data.distinct if source.distinct is None else source.distinct
     source = source.model_copy(update={"missing": (*study.data.missing, *source.missing), "distinct": distinct})
     outcome = study.outcome.recorded_as(study.validation.outcome)
-    external = _load(
-        study.model_copy(update={"cluster": None, "outcome": outcome}), source, inputs, "validation", frozen
-    )
+    external = _load(study.model_copy(update={"outcome": outcome}), source, inputs, "validation", frozen)
     cohort, meant = external.cohort, development.causes_by_label
     if turned := [label for label, cause in external.causes_by_label.items() if meant.get(label, cause) != cause]:
         raise InputError(

@@ -77,6 +77,14 @@ def cause_names(study: Study, table: Table, status: Column) -> tuple[str, ...]:
     return name, *(states.get(code) or code_name(study, status, code, unnamed) for code in codes)
 
 
+def merge_causes(cause: Ints, names: tuple[str, ...]) -> tuple[Ints, tuple[str, ...]]:
+    """Competing codes that share a label are one cause. An unknown cause stays -1."""
+    event, *competing = names
+    distinct = list(dict.fromkeys(competing))
+    renumbered = np.array([0, 1, *(2 + distinct.index(name) for name in competing), -1])
+    return renumbered[cause], (event, *distinct)
+
+
 def code_name(study: Study, column: Column, code: str, unnamed: str) -> str:
     labels = {loose(key): label for key, label in (column.value_labels | study.outcome.labels).items()}
     spelt_out = code[:1].upper() + code[1:] if as_number(code) is None else unnamed.format(code)

@@ -9,6 +9,7 @@ import numpy as np
 from survreport.arrays import Floats, Ints
 from survreport.data.cohort import Cohort, match_strata
 from survreport.modelling.coding import Values
+from survreport.modelling.dependence import clusters_of
 from survreport.modelling.modeller import Model
 from survreport.modelling.subjects import Subjects, origin_of
 from survreport.stats.absolute_risk.cause_specific import cumulative_incidence, interval_ends
@@ -28,11 +29,6 @@ def equal_steps(cohort: Cohort, report_times: tuple[float, ...]) -> Floats:
     origin = origin_of(cohort)
     reported = [time for time in report_times if origin <= time <= cohort.time[-1]]
     return np.unique([*np.linspace(origin, max(reported, default=origin), EQUAL_STEPS + 1), *reported])
-
-
-def clusters_of(cohort: Cohort) -> Ints | None:
-    """The groups whose subjects are not independent. Those that share a frailty are such groups too."""
-    return cohort.frailty if cohort.cluster is None else cohort.cluster
 
 
 def units_of(cohort: Cohort) -> Ints:

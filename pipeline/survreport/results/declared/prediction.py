@@ -34,7 +34,7 @@ ANALYSES: dict[str, Statistics] = {
         "met": FLAG,
     },
     "shrinkage": threshold(NUMBER, "factor") | {"heuristic": NUMBER},
-    "validation": each(COUNT, "resamples failed rows_read subjects left_out") | threshold(PROPORTION, "share"),
+    "validation": each(COUNT, "resamples failed rows_read subjects left_out clusters") | threshold(PROPORTION, "share"),
     "performance": {
         **each(COUNT, "n events"),
         **with_limits("concordance", INDEX),

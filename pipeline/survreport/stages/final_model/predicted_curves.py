@@ -6,7 +6,8 @@ import numpy as np
 
 from survreport.arrays import Floats, Ints
 from survreport.data.variables import pattern_value
-from survreport.modelling.absolute_risk import Risks, clusters_of
+from survreport.modelling.absolute_risk import Risks
+from survreport.modelling.dependence import clusters_of
 from survreport.modelling.subjects import origin_of
 from survreport.results import Figure, Key, NotEstimable, Output, Panel, Series, at_time
 from survreport.stages.context import Analysis

@@ -8,7 +8,8 @@ import numpy as np
 
 from survreport.arrays import Flags, Floats
 from survreport.data.cohort import Cohort
-from survreport.modelling.absolute_risk import clusters_of, units_of
+from survreport.modelling.absolute_risk import units_of
+from survreport.modelling.dependence import clusters_of
 from survreport.modelling.subjects import Subjects, origin_of
 from survreport.results import Figure, Key, NotEstimable, Output, Panel, Series, at_time, numbers
 from survreport.stages.context import Analysis

@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from survreport.arrays import Flags, Floats, Ints
 from survreport.data.cohort import Cohort
-from survreport.modelling.absolute_risk import clusters_of
+from survreport.modelling.dependence import clusters_of
 from survreport.modelling.estimates import Statistics
 from survreport.modelling.modeller import Modeller
 from survreport.modelling.selection import all_terms

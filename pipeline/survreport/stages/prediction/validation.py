@@ -6,6 +6,7 @@ import numpy as np
 
 from survreport.arrays import Floats
 from survreport.modelling.absolute_risk import equal_steps
+from survreport.modelling.dependence import count_clusters
 from survreport.modelling.subjects import origin_of
 from survreport.results import Finding, Key, Output, numbers
 from survreport.stages.context import Analysis
@@ -55,6 +56,8 @@ def validate(analysis: Analysis) -> Iterator[Output]:
             yield Finding("no_external_subjects", key)
         else:
             performances.append(Performance.of("external", external))
+            if clusters := count_clusters(external.sample.modeller.cohort):
+                yield numbers(key, {"clusters": clusters})
             if share > MOST_LOST:
                 yield Finding("external_lost", key)
 
