@@ -109,16 +109,24 @@ fit <- coxph(Surv(time, status) ~ age + sex + frailty(id, eps = 1e-10, sparse = 
 emit("frailty", "frailty", "gamma", fit, c("age", "sex"), c("", 2))
 answer("frailty", "frailty", list(theta = fit$history[[1]]$theta, loglik = fit$history[[1]]$c.loglik), "gamma")
 
-# Competing risks: each cause, Fine-Gray, and the absolute risks that follow from it.
+# Competing risks: each cause, Fine-Gray, and the absolute risks that combine the causes.
+suppressPackageStartupMessages(library(prodlim))
 m <- public_data("mgus2")
 m$cause <- match(m$first, c("progression", "death"), 0)
 m$male <- as.integer(m$sex == "M")
-fit <- cmprsk::crr(m$ptime, m$cause, cbind(m$male, m$age), gtol = 1e-13, maxiter = 100)
-coefs("competing", "fine_gray", "final", fit$coef, sqrt(diag(fit$var)), c("sex", "age"), c("M", ""))
+fit <- cmprsk::crr(m$ptime, m$cause, cbind(m$male, m$age), cengroup = m$male, gtol = 1e-13, maxiter = 100)
+for (i in 1:2) {
+  answer("competing", "fine_gray", list(coef = fit$coef[i]), "final", c("sex", "age")[i], c("M", "")[i])
+  answer("censoring-groups", "fine_gray", list(se = sqrt(fit$var[i, i])), "final", c("sex", "age")[i], c("M", "")[i])
+}
 emit("competing", "cause_specific", "*", cox(Surv(ptime, cause == 2) ~ male + age, m), c("sex", "age"), c("M", ""))
-risk_by <- function(rows, t) { curves <- predict(fit, rows); mean(curves[findInterval(t, curves[, 1]), -1]) }
-answer("competing", "prediction", list(cif = risk_by(cbind(1, 70), 120)), "final", "", "one", 120)
-answer("competing", "standardised", list(cif = risk_by(cbind(0, m$age), 120)), "final", "sex", "F", 120)
+causes <- riskRegression::CSC(Hist(ptime, cause) ~ male + age, m)
+risk_by <- function(rows) list(cif = mean(riskRegression::predictRisk(causes, rows, 120, cause = 1)))
+answer("causes", "prediction", risk_by(data.frame(male = 1, age = 70)), "final", "", "one", 120)
+answer("causes", "standardised", risk_by(transform(m, male = 0)), "final", "sex", "F", 120)
+by_level <- riskRegression::CSC(Hist(ptime, cause) ~ strata(sex) + age, m)
+answer("causes", "standardised", list(cif = mean(riskRegression::predictRisk(by_level, transform(m, sex = "M"), 120, cause = 1))),
+       "separate", "sex", "M", 120)
 
 # The same with late entry and strata, on expanded rows with Geskus's weights for each stratum. No two times are equal.
 m <- m[1:400, ]
@@ -160,8 +168,15 @@ answer("firth", "firth", list(coef = best$maximum, lower = limit(c(-15, best$max
 g <- public_data("cgd")
 fit <- cox(Surv(tstart, tstop, status) ~ treat + age, g, cluster = g$id)
 count <- function(rows) summary(survfit(fit, rows), times = 300)
-with(count(data.frame(treat = "placebo", age = 5)),
-     answer("counts", "prediction", list(mean_count = cumhaz, se = std.chaz), "final", level = "Young", at = 300))
+young <- data.frame(treat = "placebo", age = 5)
+# The infinitesimal jackknife, by central differences in each subject's weight.
+nudged <- function(id, by) {
+  g$w <- 1 + by * (g$id == id)
+  refit <- coxph(Surv(tstart, tstop, status) ~ treat + age, g, weights = w, robust = FALSE, control = tight, model = TRUE)
+  summary(survfit(refit, young), times = 300)$cumhaz
+}
+influence <- sapply(unique(g$id), function(id) (nudged(id, 1e-4) - nudged(id, -1e-4)) / 2e-4)
+answer("counts", "prediction", list(mean_count = count(young)$cumhaz, se = sqrt(sum(influence^2))), "final", level = "Young", at = 300)
 answer("counts", "standardised", list(mean_count = mean(count(transform(g[!duplicated(g$id), ], treat = "rIFN-g"))$cumhaz)),
        "final", "treat", "rIFN-g", 300)
 

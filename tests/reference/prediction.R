@@ -68,7 +68,7 @@ for (family in c("exponential", "weibull", "loglogistic", "lognormal")) {
   answer(family, "performance", list(calibration_slope = coef(refit)[2] * fit$scale / refit$scale), "external")
 }
 
-# Competing events.
+# Competing events: the measures, of risks from a Fine-Gray model; and then of risks that combine the causes.
 mgus <- subset(transform(public_data("mgus2"), time = ptime, status = match(first, c("progression", "death"), 0)), !is.na(mspike))
 x <- as.matrix(mgus[c("age", "mspike")])
 fit <- cmprsk::crr(mgus$time, mgus$status, x, gtol = 1e-12, maxiter = 100)
@@ -84,6 +84,11 @@ pairs <- sapply(which(mgus$status == 1 & mgus$time <= 120), function(i) with(mgu
   c(sum(weight * ((lp[i] > lp) + (lp[i] == lp) / 2)), sum(weight))
 }))
 answer("competing", "performance", list(uno = sum(pairs[1, ]) / sum(pairs[2, ])), "apparent", at = 120)
+risk <- predictRisk(CSC(Hist(time, status) ~ age + mspike, mgus), mgus, 120, cause = 1)[, 1]
+answer("causes", "performance", c(scores(risk, mgus, 120)[c("auc", "brier")], expected_risk = mean(risk)), "apparent", at = 120)
+slope <- cmprsk::crr(mgus$time, mgus$status, log(-log(1 - risk)), gtol = 1e-12)$coef
+ordered <- concordance(Surv(ifelse(status == 2, 1e6, time), status == 1) ~ risk, mgus, reverse = TRUE)$concordance
+answer("causes", "performance", list(calibration_slope = slope, concordance = ordered), "apparent")
 
 # Delayed entry.
 channing <- subset(public_data("channing"), age > ageentry & ageentry >= 800)

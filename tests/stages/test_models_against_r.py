@@ -175,7 +175,12 @@ def test_competing_risks_and_their_absolute_risks():
         "selection": {"bootstrap": 0},
         "patterns": {"one": {"sex": "M", "age": 70}},
     }
-    assert_matches_r(analyse(MGUS | study, public_data("mgus2")), "models", "competing")
+    results = analyse(MGUS | study, public_data("mgus2"))
+    assert_matches_r(results, "models", "competing")
+    # With several censoring curves crr's errors differ slightly; tests/stats holds ours to the jackknife.
+    assert_matches_r(results, "models", "censoring-groups", rel=3e-3)
+    # Times are in whole months. CSC takes a month's tied events as one jump, and we take each by itself.
+    assert_matches_r(results, "models", "causes", rel=3e-3)
 
 
 def test_fine_gray_with_late_entry_and_strata():

@@ -9,6 +9,8 @@ from support import analyse, public_data, values
 from survreport.results import NotEstimable
 from survreport.stages.choice.association import select_model
 from survreport.stages.prediction import PREDICTION
+from survreport.stages.prediction.equation import CompetingForecast, Equation, for_calibration
+from survreport.stats.absolute_risk.predicted import CoxBaseline
 
 FACTOR, CONTINUOUS = {"type": "categorical"}, {"type": "continuous"}
 SIZE = {**FACTOR, "levels": ["<=20", "20-50", ">50"]}
@@ -54,11 +56,24 @@ def test_parametric_families(family):
     assert_matches_r(breast_cancer({"age": CONTINUOUS, "nodes": CONTINUOUS}, model=family), "prediction", family)
 
 
-def test_competing_events():
-    codes = {"event": ["progression"], "competing": ["death"], "censored": ["none"]}
-    variables = {"age": CONTINUOUS, "mspike": CONTINUOUS}
-    results = build(public_data("mgus2"), variables, [120], "ptime", "first", codes, resamples=3)
-    assert_matches_r(results, "prediction", "competing")
+MGUS = ({"age": CONTINUOUS, "mspike": CONTINUOUS}, [120], "ptime", "first")
+MGUS_CODES = {"event": ["progression"], "competing": ["death"], "censored": ["none"]}
+
+
+def test_risks_with_competing_events_combine_the_causes():
+    # Times are in whole months. CSC takes a month's tied events as one jump, and we take each by itself.
+    assert_matches_r(build(public_data("mgus2"), *MGUS, MGUS_CODES, resamples=3), "prediction", "causes", rel=3e-3)
+
+
+def test_the_measures_with_competing_events(monkeypatch):
+    """On risks that R can give exactly: those of a Fine-Gray model."""
+
+    def from_fine_gray(equation, times):
+        fit = for_calibration(equation.model.modeller).model(equation.model.terms).fit
+        return CompetingForecast(1 - np.exp(-CoxBaseline(fit).cumulative_hazard(fit.predictor, None, times)))
+
+    monkeypatch.setattr(Equation, "own_forecast", from_fine_gray)
+    assert_matches_r(build(public_data("mgus2"), *MGUS, MGUS_CODES), "prediction", "competing")
 
 
 def test_delayed_entry():

@@ -38,6 +38,18 @@ def test_fine_gray_with_a_censoring_curve_for_each_group(time):
     assert np.sqrt(np.diag(fit.covariance)) == pytest.approx(ANSWERS["crr"][time]["se"], rel=1e-2)
 
 
+def test_a_fine_gray_residual_is_the_scores_derivative_in_that_rows_weight():
+    def point(weights):
+        sets = SubdistributionSets(DATA["time"], DATA["cause"], None, None, DATA["a"] + 2 * DATA["site"], weights)
+        return FineGrayPoint(sets, DATA["x"][None], np.array([0.5]))
+
+    here = point(np.ones(300))
+    derivatives = np.array([(point(1 + 1e-6 * row).score - here.score)[0] / 1e-6 for row in np.eye(300)])
+    with_psi, without = here.score_residuals()[0], here.likelihood.score_residuals(here.x)[0]
+    # The paper's ψ is of first order in the censoring hazard.
+    assert np.linalg.norm(with_psi - derivatives) < 0.15 * np.linalg.norm(without - derivatives)
+
+
 @pytest.mark.parametrize("entry", [None, DATA["time"] / 3 * (DATA["x"] > 0)])
 def test_a_stratified_fine_gray_likelihood_is_the_sum_of_its_strata(entry):
     x, beta = np.array([DATA["a"], DATA["x"]]), np.array([0.2, 0.4])

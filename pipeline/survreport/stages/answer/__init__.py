@@ -52,4 +52,4 @@ def _figure(found: Answer, analysis: Analysis) -> MainFigure:
     is_adjusted = analysis.study.exposure and (found.adjusted_for or analysis.study.strata)
     if is_adjusted:
         return "standardised" if "standardised" in analysis.figures else "forest"
-    return "curves"
+    return "standardised" if found.risk_source == "weighted" else "curves"

@@ -53,6 +53,6 @@ def _conditional_on(analysis: Analysis) -> float | None:
 
 
 def _means(analysis: Analysis) -> tuple[Key, ...]:
-    mean = analysis.design.mean
-    name = mean if analysis.study.treatment else f"standardised_{mean}"
-    return tuple(key for key in analysis.numbers if (key.analysis, key.term) == (name, analysis.focus) and key.level)
+    """One set, reference first. The final model's are there only where the separate baselines' fall short."""
+    keys = [key for key in analysis.numbers if key.analysis == "absolute_mean"]
+    return tuple(key for key in keys if key.model == keys[-1].model)

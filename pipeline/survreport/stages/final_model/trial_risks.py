@@ -64,7 +64,7 @@ def trial_risks(analysis: Analysis) -> Iterator[Output]:
             yield from mean_records(analysis, key, mean.estimate, mean.against(means[0]))
     if mix:
         curves = tuple(each.curve() for each in arms)
-        yield Figure("weighted_curves", (Panel("time", axis_of(analysis), curves, term=treatment),))
+        yield Figure("standardised_weighted", (Panel("time", axis_of(analysis), curves, term=treatment),))
 
 
 @dataclass(frozen=True, eq=False)

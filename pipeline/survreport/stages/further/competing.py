@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from survreport.data.cohort import Cohort
 from survreport.modelling.absolute_risk import model_of_cause, whole_follow_up
-from survreport.modelling.estimates import effects, test_values
+from survreport.modelling.dependence import few_clusters, with_clusters
+from survreport.modelling.estimates import effects, test_statistics
 from survreport.modelling.modeller import Model, Modeller
 from survreport.results import Cause, Finding, Key, Output, numbers
+from survreport.stages.checks.levels import Departure, judged_together
 from survreport.stages.context import Analysis
 from survreport.stages.recording.models import coefficient_records, counts, effect_records
-from survreport.stages.recording.verdicts import judged
 from survreport.stages.stage import UNWEIGHTED, stage
 from survreport.study.families import FINE_GRAY
 from survreport.study.terms import VariableNames, partners_of, terms_with
@@ -25,13 +26,16 @@ def competing_models(analysis: Analysis) -> Iterator[Output]:
     cohort = final.cohort
     if not (cohort.has_competing and final.terms):
         return
+    departures = {}
     for number in range(2, len(cohort.causes) + 1):
         model = model_of_cause(final, number)
         yield from _records(analysis, model, Key("cause_specific", Cause(number)))
         if focus := analysis.study.focus:
-            test = model.modeller.test(model.terms, *terms_with(model.terms, focus))
-            values = test_values(test, analysis.study.settings.alpha, "failed")
-            yield from judged("competing_event", Key("competing_test", Cause(number), focus), values)
+            key = Key("competing_test", Cause(number), focus)
+            test = with_clusters(model.modeller).test(model.terms, *terms_with(model.terms, focus))
+            yield numbers(key, test_statistics(test))
+            departures[key] = Departure.of(test, model, focus, few_clusters(cohort))
+    yield from judged_together("competing_event", analysis, departures)
     if (subjects := whole_follow_up(final)) is None:
         yield Finding("no_absolute_risk", Key("sample"), failed=False)
         return
