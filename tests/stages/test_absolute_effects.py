@@ -15,7 +15,7 @@ from survreport.stages.further.competing import competing_models
 from survreport.stages.further.propensity import propensity_scores
 from survreport.stages.preliminary.by_group import survival_by_group
 
-FACTOR = {"type": "categorical"}
+FACTOR = {"type": "categorical", "levels": [0, 1]}
 OUTCOME = {"time": "time", "unit": "years", "status": "status", "event": [1], "censored": [0]}
 TRIAL = {"type": "rct", "treatment": "a", "variables": {"a": FACTOR, "site": FACTOR}, "times": [2], "outcome": OUTCOME}
 EXPOSURE = {

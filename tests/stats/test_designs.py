@@ -39,14 +39,16 @@ def test_fine_gray_with_a_censoring_curve_for_each_group(time):
 
 
 def test_a_fine_gray_residual_is_the_scores_derivative_in_that_rows_weight():
+    # The paper's ψ is of first order in the censoring hazard, so follow-up ends while many are still at risk.
+    time, cause = np.minimum(DATA["time"], 2), DATA["cause"] * (DATA["time"] < 2)
+
     def point(weights):
-        sets = SubdistributionSets(DATA["time"], DATA["cause"], None, None, DATA["a"] + 2 * DATA["site"], weights)
+        sets = SubdistributionSets(time, cause, None, None, DATA["a"] + 2 * DATA["site"], weights)
         return FineGrayPoint(sets, DATA["x"][None], np.array([0.5]))
 
     here = point(np.ones(300))
     derivatives = np.array([(point(1 + 1e-6 * row).score - here.score)[0] / 1e-6 for row in np.eye(300)])
     with_psi, without = here.score_residuals()[0], here.likelihood.score_residuals(here.x)[0]
-    # The paper's ψ is of first order in the censoring hazard.
     assert np.linalg.norm(with_psi - derivatives) < 0.15 * np.linalg.norm(without - derivatives)
 
 

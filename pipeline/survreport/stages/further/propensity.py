@@ -73,7 +73,10 @@ def _weighting(scored: _Scored) -> _Adjusted:
 def _matching(scored: _Scored) -> _Adjusted:
     # Rows are in order of follow-up, which must have no say in who is matched.
     tiebreak = generator(scored.seed, "matching").random(len(scored.logit))
-    partners = match(scored.logit, scored.exposed, CALIPER * scored.logit.std(ddof=1), tiebreak, scored.stratum)
+    # Pairs share a stratum, so the spread between strata must not widen the caliper.
+    stratum = np.zeros(len(tiebreak), np.intp) if scored.stratum is None else scored.stratum
+    within = scored.logit - (np.bincount(stratum, scored.logit) / np.bincount(stratum))[stratum]
+    partners = match(scored.logit, scored.exposed, CALIPER * within.std(ddof=1), tiebreak, scored.stratum)
     cohort, pair, pairs = scored.cohort, np.full(len(scored.logit), -1), len(partners[0])
     for rows in partners:
         pair[rows] = np.arange(pairs)
