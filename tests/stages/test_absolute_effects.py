@@ -155,7 +155,7 @@ def test_propensity_scores_allow_for_the_strata():
     for method in methods:
         found = values(results, "propensity", method, "a", "1")
         assert abs(found["coef"]) < 3 * found["se"]
-        assert values(results, "balance", method)["largest_smd"] < 0.05
+        assert values(results, "balance", method)["failed"] == 0
 
 
 def test_copies_of_a_subject_in_one_cluster_add_no_information():

@@ -35,13 +35,21 @@ def observed_curves(facts: Facts, name: str, brief: bool = False, height: float 
     return figure(name, drawing, joined([subject, remarks]), subject)
 
 
+def standardised_source(facts: Facts) -> str:
+    """Where the standardised risks that the report shows come from: the same place as page one's."""
+    source = facts.results.answer.risk_source
+    return source if f"standardised_{source}" in facts.figures else "final"
+
+
 def standardised_curves(facts: Facts, name: str, height: float = 140) -> Figure:
-    say, panel = facts.wording("curves"), facts.figures["standardised"].panels[0]
+    say, source = facts.wording("curves"), standardised_source(facts)
+    panel = facts.figures["standardised" if source == "final" else f"standardised_{source}"].panels[0]
     caption = say(
         "standardised",
         by_level=bool(facts.groups),
         banded=len(panel.series) <= MOST_BANDS and bool(panel.series[0].lower),
         not_proportional=bool(facts.focus_varies),
+        source=source,
     )
     counts, rows = facts.find("at_risk", term=facts.focus), _count_names(["n_risk"] if facts.groups else [])
     return figure(name, draw_curves(facts.labels, panel, counts, rows, height), caption, say("standardised_subject"))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from survreport.render.document import Blocks, Heading, Paragraph, joined, text
 from survreport.render.drawing.forest import Row as ForestRow
 from survreport.render.facts import Facts
-from survreport.render.pieces.curves import by_time, standardised_curves
+from survreport.render.pieces.curves import by_time, standardised_curves, standardised_source
 from survreport.render.pieces.phrases import capital, events, interval, known
 from survreport.render.pieces.ratios import estimates, forest, model_column, side_by_side
 from survreport.render.words import words
@@ -64,13 +64,18 @@ def _e_values(facts: Facts) -> Blocks:
 
 
 def _standardised(facts: Facts) -> Blocks:
-    risks = [each for each in facts.find("standardised") if each.key.time is not None]
+    source = standardised_source(facts)
+    risks = [each for each in facts.find("standardised", model=source) if each.key.time is not None]
     # For a factor alone they would repeat the observed curves.
-    if not risks or (facts.groups and len(facts.terms) == 1):
+    if not risks or (facts.groups and len(facts.terms) == 1 and not facts.study.strata):
         return
     say = facts.wording("exposure_model")
     yield Heading("standardised", say("standardised_heading"))
-    yield Paragraph(say("standardised", by_level=bool(facts.groups), not_proportional=bool(facts.focus_varies)))
+    target = facts.get("standardised")
+    early_entrants = target["n"] if target.has("share") and target["share"].value < 1 else None
+    yield Paragraph(
+        say("standardised", source == "separate", bool(facts.groups), bool(facts.focus_varies), early_entrants)
+    )
     yield by_time(facts, "standardised", say("standardised_caption"), risks)
     if facts.main_figure != "standardised" and "standardised" in facts.figures:
         yield standardised_curves(facts, "standardised")

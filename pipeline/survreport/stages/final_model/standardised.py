@@ -94,12 +94,6 @@ class _Target:
         by_risk = np.argsort(self.final.model.fit.predictor[self.rows], kind="stable")
         return self.rows[by_risk[spread_evenly(len(self.rows), CURVE_ROWS)]]
 
-    @cached_property
-    def changes(self) -> bool:
-        """Whether anyone's exposure changes, so that to hold it at one level describes nobody's fate."""
-        cohort = self.final.model.cohort
-        return Subjects(cohort).changes(cohort.values[self.exposure])
-
     def values(self, level: str, rows: Ints) -> Values:
         model = self.final.model
         names = (*variables_of(model.terms), *model.modeller.strata)
@@ -221,8 +215,7 @@ def _risks(analysis: Analysis, source: str, scenarios: list[_Scenario]) -> Itera
             gap = scenario.against(reference, means.get(time), of_reference.get(time), time)
             key = Key("standardised", source, target.exposure, scenario.level, at_time(time))
             yield from height_records(analysis, key, risk, gap)
-            if not target.changes:
-                yield from risk_records(analysis, key._replace(analysis="absolute_risk"), risk, gap)
+            yield from risk_records(analysis, key._replace(analysis="absolute_risk"), risk, gap)
         if not scenario.obstacle:
             known = {time: scenario.estimate(mean, time) for time, mean in means.items()}
             drawn = scenario.population(target.drawn)
@@ -249,5 +242,4 @@ def _restricted_means(analysis: Analysis, scenarios: dict[str, list[_Scenario]])
             lost, gap = scenario.estimate(mean, horizon), scenario.against(reference, mean, of_reference, horizon)
             key = Key("standardised_rmst", source, target.exposure, scenario.level, at_time(horizon))
             yield from mean_records(analysis, key, lost, gap)
-            if not target.changes:
-                yield from mean_records(analysis, key._replace(analysis="absolute_mean"), lost, gap)
+            yield from mean_records(analysis, key._replace(analysis="absolute_mean"), lost, gap)

@@ -34,10 +34,11 @@ def trial_risks(analysis: Analysis) -> Iterator[Output]:
     """Estimate each arm's risk and restricted mean, and their differences, in the subjects of the primary model."""
     modeller, treatment = analysis.modeller(()), analysis.focus
     cohort, subjects = modeller.cohort, Subjects(modeller.cohort)
-    if not len(cohort) or subjects.changes(cohort.values[treatment]):
+    if not len(cohort):
         return
     arm, mix = cohort.values[treatment].astype(np.intp), None
-    if modeller.stratum is not None:
+    # A treatment that changes was not allocated once, so no mix of strata belongs to it.
+    if modeller.stratum is not None and not subjects.changes(cohort.values[treatment]):
         mix = StratumMix(arm, modeller.stratum, np.bincount(subjects.first_rows, minlength=len(cohort)).astype(float))
         test = mix.allocation_test()
         unequal = test.p < UNEQUAL_ALLOCATION
