@@ -161,7 +161,9 @@ def test_propensity_scores_allow_for_the_strata():
 def test_copies_of_a_subject_in_one_cluster_add_no_information():
     frame = world(np.random.default_rng(5), 200, "entry").query("entry < time").assign(group=lambda rows: rows.index)
     study = study_of(TRIAL, "clusters entry") | {"settings": {"ties": "breslow"}}
-    once, thrice = (analyse(study, pd.concat([frame] * copies), (survival_by_group,)) for copies in (1, 3))
+    study["data"] = {"path": "unused.csv", "id": "id"}
+    copied = (pd.concat([frame] * copies).assign(id=np.arange(len(frame) * copies)) for copies in (1, 3))
+    once, thrice = (analyse(study, rows, (survival_by_group,)) for rows in copied)
     for record in once.numbers:
         if record.key.analysis in ("km", "life_table", "rmst", "km_difference", "group_test"):
             for name in record.values.keys() & {"se", "difference_se", "median_lower", "chisq"}:

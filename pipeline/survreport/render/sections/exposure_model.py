@@ -72,7 +72,7 @@ def _standardised(facts: Facts) -> Blocks:
     say = facts.wording("exposure_model")
     yield Heading("standardised", say("standardised_heading"))
     target = facts.get("standardised")
-    early_entrants = target["n"] if target.has("share") and target["share"].value < 1 else None
+    early_entrants = target["n"] if target.has("share") and target["share"].value != 1 else None
     yield Paragraph(
         say("standardised", source == "separate", bool(facts.groups), bool(facts.focus_varies), early_entrants)
     )
