@@ -49,7 +49,7 @@ items:
     see: [table-baseline]
   26:
     asks: Numbers analysed, each arm’s result, and the effect with its precision
-    see: [table-time-to-event, table-differences]
+    see: [answer, table-time-to-event, table-differences]
   28:
     asks: "Other analyses: adjusted, subgroup and sensitivity"
     see: [adjusted, subgroups, further]

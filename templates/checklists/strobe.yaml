@@ -43,7 +43,7 @@ items:
     see: [table-time-to-event]
   16:
     asks: Crude and adjusted estimates, what was adjusted for and why, and absolute risks
-    see: [strategy, model]
+    see: [answer, strategy, model]
   17:
     asks: Other analyses
     see: [checks, further]

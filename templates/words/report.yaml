@@ -151,6 +151,9 @@ other_tests:
   robust_score: Without stratification, the robust score test
   peto: The Peto–Peto test, which gives early events more weight,
   gray: Gray’s test, which compares the cumulative incidences,
+  gray_stratified: Gray’s stratified test, which compares the cumulative incidences,
+  gray_robust: The robust score test of the cumulative incidences
+  gray_robust_stratified: The stratified robust score test of the cumulative incidences
 
 log_log:
   parallel: no clear drift

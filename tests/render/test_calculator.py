@@ -12,6 +12,7 @@ from lxml import html
 import survreport
 from support import public_data
 from survreport.history.runs import open_run
+from survreport.results import Where
 
 VARIABLES = {
     "age": {"type": "continuous", "label": "Age", "per": 10, "spline": 4},
@@ -95,7 +96,7 @@ def test_the_nomogram(run, predicted):
     for (_, subject), risk in zip(SUBJECTS.iterrows(), predicted, strict=True):
         points = 0
         for panel in panels:
-            if panel.term and panel.at in ("", f"edema={code_of(subject.edema)}"):
+            if panel.term and panel.at in ("", Where("edema", code_of(subject.edema))):
                 levels, value = VARIABLES[panel.term].get("levels"), subject[panel.term]
                 mark = list(levels).index(code_of(value)) if levels else value
                 points += np.interp(mark, panel.series[0].y, panel.series[0].x)

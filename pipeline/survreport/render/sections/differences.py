@@ -20,7 +20,10 @@ def differences(facts: Facts) -> Iterator[Table]:
     heights = _at_each_time if len(facts.groups) <= MOST_GROUPS or len(gaps) <= MOST_DIFFERENCES else _at_key_time
     rows = [*_means(facts, means), *heights(facts, gaps)]
     yield table(
-        "differences", say("differences_caption", facts.focus, reference), say.each("differences_columns"), rows
+        "differences",
+        say("differences_caption", facts.focus, reference, facts.results.answer.risk_source == "weighted"),
+        say.each("differences_columns"),
+        rows,
     )
 
 

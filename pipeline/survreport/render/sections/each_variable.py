@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from survreport.render.document import Blocks, Content, Heading, Paragraph, Row, Table, Text, figure, joined, row, table
 from survreport.render.drawing.matrix import draw_matrix
 from survreport.render.facts import Facts
+from survreport.render.lookup import Record
 from survreport.render.pieces.figures import panels
 from survreport.render.pieces.phrases import DASH, cell, listing, term_level
-from survreport.render.sections.time_to_event import primary_test
+from survreport.render.sections.time_to_event import is_quoted, primary_test
 from survreport.render.words import words
 from survreport.results import Panel
 from survreport.study.terms import spelt
@@ -56,15 +57,19 @@ def _table(facts: Facts, names: Sequence[str], related: bool) -> Table:
     say = facts.wording("each_variable")
     shapes = {decision.term: decision.outcome for decision in facts.decisions("log_log")}
     rows = [_row(facts, name, words()["log_log"][shapes[name]], related) for name in names]
-    note = say("note", primary_test(facts, names[0]), related)
+    note = say("note", primary_test(facts, names[0]), facts.competing and _incidence_test(facts, names[0]), related)
     return table("each-variable", say("caption", related), say.each("columns", related), rows, note)
+
+
+def _incidence_test(facts: Facts, name: str) -> Record:
+    return next(filter(is_quoted, facts.find("group_test", "primary_for_incidence", term=name)))
 
 
 def _row(facts: Facts, name: str, shape: str, related: bool) -> Row:
     test = primary_test(facts, name)
     cells: list[Content] = [test["chisq"] if test.has("p") else DASH, test["df"], test["p"]]
     if facts.competing:
-        cells.append(cell(facts.get("group_test", "gray", name), "p"))
+        cells.append(_incidence_test(facts, name)["p"])
     cells.append(shape)
     if related:
         link = facts.get("exposure_association", term=name)

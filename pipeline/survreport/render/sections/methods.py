@@ -7,6 +7,7 @@ from survreport.render.facts import Facts
 from survreport.render.pieces.names import unknowns
 from survreport.render.pieces.validation import estimate_kinds
 from survreport.render.sections.model_methods import model_methods
+from survreport.render.sections.time_to_event import is_quoted
 from survreport.render.words import words
 
 Sentences = Iterator[Text]
@@ -14,8 +15,9 @@ Sentences = Iterator[Text]
 
 def methods(facts: Facts) -> Blocks:
     say = facts.wording("methods")
-    main = joined([*_description(facts), *_comparison(facts), *model_methods(facts)])
-    rest = joined([*_checks(facts), *_further(facts), *_validation(facts), say("conventions", facts.run.version)])
+    main = joined([*_description(facts), *_comparison(facts), *model_methods(facts), *_absolute(facts)])
+    parts = (_checks, _further, _validation, _conventions)
+    rest = joined(sentence for part in parts for sentence in part(facts))
     yield Section("methods", say("title"), [Paragraph(main), Paragraph(rest)], style="appendix")
 
 
@@ -35,23 +37,40 @@ def _description(facts: Facts) -> Sentences:
 def _comparison(facts: Facts) -> Sentences:
     say = facts.wording("methods")
     # The test that suits the design is recorded last, and named first.
-    tests = dict.fromkeys(test.key.model for test in facts.find("group_test") if test.has("p"))
+    tests = dict.fromkeys(test.key.model for test in facts.find("group_test") if test.has("p") and is_quoted(test))
     if tests:
-        yield say("group_tests", [say("test_name", name) for name in reversed(tests)])
+        yield say("group_tests", [facts.wording("common")("the_test", name) for name in reversed(tests)])
     if (means := facts.find(facts.mean, "difference")) and facts.sample["events"]:
         yield say("restricted_mean", means[0])
+
+
+def _absolute(facts: Facts) -> Sentences:
+    say, source = facts.wording("methods"), facts.results.answer.risk_source
+    if source == "weighted":
+        yield say("weighted")
+    standardised = facts.find("standardised", facts.height)
+    if standardised:
+        separate = any(each.key.model == "separate" for each in standardised) and source != "final"
+        yield say("standardised", separate, by_level=bool(facts.groups))
+        entered_early = facts.get("standardised")
+        if entered_early.has("share") and entered_early["share"].value != 1:
+            yield say("standardised_entry", entered_early)
+    if facts.competing and (standardised or facts.find("prediction") or facts.results.saved_model):
+        yield say("cause_specific_risks")
 
 
 def _checks(facts: Facts) -> Sentences:
     say = facts.wording("methods")
     if facts.decisions("proportional_hazards"):
-        yield say("proportional_hazards")
+        yield say("proportional_hazards", robust=bool(facts.find("ph_test", model="robust")))
         if facts.get("time_split", "final"):
             yield say("remedies", stratified="stratified" in facts.models)
     if facts.decisions("functional_form"):
         yield say("linearity")
     if facts.decisions("outliers"):
         yield say("residuals")
+    if facts.decisions("proportional_hazards", "functional_form", "outliers"):
+        yield say("shared_level", facts.study.settings.check_alpha)
 
 
 def _further(facts: Facts) -> Sentences:
@@ -59,11 +78,11 @@ def _further(facts: Facts) -> Sentences:
     if facts.get("parametric"):
         yield say("parametric", study.settings.generalised_gamma)
     if facts.find("cause_specific") and facts.fitted:
-        yield say("cause_specific", fine_gray=bool(facts.find("fine_gray")))
+        yield say("cause_specific", bool(facts.find("fine_gray")), bool(facts.groups), bool(study.strata))
     if facts.get("frailty", "gamma"):
         yield say("frailty")
     if facts.find("propensity"):
-        yield say("propensity", [words()["propensity_methods"][method] for method in study.propensity])
+        yield say("propensity", [words()["propensity_methods"][method] for method in study.propensity], study.strata)
     if "mediated" in facts.models:
         yield say("mediators")
     if facts.find("imputed"):
@@ -76,11 +95,16 @@ def _validation(facts: Facts) -> Sentences:
     if not (kinds := estimate_kinds(facts)):
         return
     say = facts.wording("methods")
-    if facts.competing:
-        yield say("competing_prediction")
     yield say("performance", facts.design.has_entry)
     if "corrected" in kinds:
         yield say("optimism", facts.get("validation", "corrected"), selected=facts.study.selection_method != "full")
     if "external" in kinds:
         yield say("external_validation")
     yield say("sample_size")
+
+
+def _conventions(facts: Facts) -> Sentences:
+    say = facts.wording("methods")
+    if facts.results.left_out:
+        yield say("left_out")
+    yield say("conventions", facts.run.version)

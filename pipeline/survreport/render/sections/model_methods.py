@@ -16,6 +16,7 @@ def model_methods(facts: Facts) -> Sentences:
         return
     yield say("regression", study.settings.ties, study.strata, facts.design.clustered, by_subject=not study.cluster)
     yield from (_trial if facts.trial else _exposure if facts.focus else _selection)(facts)
+    yield from _dependence(facts)
     if stability := facts.get("stability"):
         yield say("stability", stability)
     if facts.selects:
@@ -30,30 +31,54 @@ def model_methods(facts: Facts) -> Sentences:
 def _trial(facts: Facts) -> Sentences:
     say, adjusted = facts.wording("model_methods"), facts.models.get("adjusted")
     yield say("primary_model", covariates=adjusted.terms[1:] if adjusted else ())
+    if test := facts.results.answer.test:
+        yield say("declared_test", test, several=len(facts.results.answer.leads) > 1)
     if facts.study.subgroups:
         yield say("subgroups", facts.study.subgroups)
 
 
 def _exposure(facts: Facts) -> Sentences:
-    say, study = facts.wording("model_methods"), facts.study
+    say, study, answer = facts.wording("model_methods"), facts.study, facts.results.answer
     if study.others:
         yield say("confounders", study.others)
-        yield say("change_in_estimate", study.others, facts.get("confounding", "one_at_a_time", study.others[0]))
-        if study.forced:
-            yield say("forced", study.forced)
-        if facts.decisions("modifier"):
-            yield say("modifiers", study.modifiers)
-    if facts.find("standardised") and (len(facts.terms) > 1 or not facts.groups):
-        yield say("standardised")
-    yield say("e_value")
+        yield from _confounder_selection(facts)
+    if facts.decisions("modifier"):
+        yield say("modifiers", study.modifiers)
+    if answer.test:
+        yield say("exposure_test", answer.test == "robust_wald", several=len(answer.leads) > 1)
+    if facts.find("effect", "e_value"):
+        yield say("e_value")
+
+
+def _confounder_selection(facts: Facts) -> Sentences:
+    say, study = facts.wording("model_methods"), facts.study
+    if study.selection.method == "full":
+        yield say("all_kept", study.others)
+        return
+    yield say("change_in_estimate", study.others, facts.get("confounding", "one_at_a_time", study.others[0]))
+    if study.forced:
+        yield say("forced", study.forced)
+    if together := facts.get("confounding", "together"):
+        restored = [each.term for each in facts.decisions("together")]
+        yield say("together", plain(float(together["most_gap"].value)), restored)
 
 
 def _selection(facts: Facts) -> Sentences:
-    say, study = facts.wording("model_methods"), facts.study
+    say, study, answer = facts.wording("model_methods"), facts.study, facts.results.answer
     if facts.selects:
         yield say("selection", study.others, say(study.selection_method), study.selection.alpha, study.forced)
     else:
         yield say("no_selection", facts.terms)
+    if study.type == "association" and answer.test and facts.terms:
+        yield say("associated", answer.test == "robust_wald", candidates=len(study.others))
+
+
+def _dependence(facts: Facts) -> Sentences:
+    say, answer = facts.wording("model_methods"), facts.results.answer
+    if answer.test and facts.study.frailty and not facts.design.clustered:
+        yield say("frailty_as_clusters")
+    if answer.few_clusters:
+        yield say("few_clusters", answer.few_clusters)
 
 
 def _codings(facts: Facts) -> Sentences:
@@ -62,9 +87,13 @@ def _codings(facts: Facts) -> Sentences:
     if logged := [variable.name for variable in variables if variable.log]:
         yield say("logged", logged)
     for variable in variables:
-        if variable.spline:
+        if variable.knots:
+            yield say("spline_at", variable, list(map(plain, variable.knots)))
+        elif variable.spline:
             yield say("spline", variable)
         elif variable.degree:
             yield say("polynomial", variable)
+        elif groups := facts.study.variables[variable.name].quantiles:
+            yield say("quantiles", variable, groups)
         elif variable.cut:
             yield say("cut", variable, list(map(plain, variable.cut)))

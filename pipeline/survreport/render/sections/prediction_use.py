@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from survreport.render.document import Blocks, Heading, Paragraph, Row, Section, Text, figure, group, joined, row, table
 from survreport.render.drawing.nomogram import draw_nomogram
 from survreport.render.facts import Facts
-from survreport.render.pieces.phrases import listing
+from survreport.render.pieces.phrases import by_level, listing
 from survreport.render.sections.calculator import calculator
 from survreport.results import Panel, Where
 from survreport.results.saved_model import Baseline, SavedModel
@@ -21,19 +21,27 @@ def prediction_use(facts: Facts) -> Blocks:
 
 def _equation(facts: Facts, saved: SavedModel) -> Blocks:
     say = facts.wording("prediction_use")
-    yield Heading("equation", say("equation_heading"))
-    yield Paragraph(say("equation", say(f"{saved.link}_formula"), stratified=bool(saved.strata)))
-    rows = [row("1", "", facts.get("equation")["weight"])]
+    if saved.causes:
+        equation = say("causes_equation")
+        weights = [say("weight_of", name) for name in facts.description.causes]
+    else:
+        equation = say("equation", say(f"{saved.link}_formula"), stratified=bool(saved.strata))
+        weights = [say("weight")]
+    rows = [row("1", "", *(each["weight"] for each in facts.find("equation", term="")))]
     rows += [each for term in saved.model_terms for each in _weights(facts, saved, term)]
-    yield table("equation", say("equation_caption"), say.each("equation_columns"), rows)
+    yield Heading("equation", say("equation_heading"))
+    yield Paragraph(joined([equation, say("model_file")]))
+    yield table("equation", say("equation_caption"), [*say.each("equation_columns"), *weights], rows)
 
 
 def _weights(facts: Facts, saved: SavedModel, term: Term) -> Iterator[Row]:
+    """A row for each of the term's quantities, with its weight in the score of each cause."""
     span = Text()
     if limits := facts.get("predictor", term=term):
         span = facts.wording("prediction_use")("span", limits, saved.predictors[spelt(term)].variable.unit)
-    for quantity, weight in zip(_quantities(facts, saved, term), facts.find("equation", term=term), strict=True):
-        yield row(quantity, span, weight["weight"])
+    columns = by_level(facts.find("equation", term=term)).values()
+    for quantity, weights in zip(_quantities(facts, saved, term), columns, strict=True):
+        yield row(quantity, span, *(each["weight"] for each in weights))
         span = Text()
 
 
@@ -98,7 +106,7 @@ def _nomogram(facts: Facts, saved: SavedModel) -> Blocks:
         yield Heading("nomogram", say("nomogram_heading"))
         yield figure("nomogram", drawing, say("nomogram_caption"), say("nomogram_alt"))
     elif saved.terms:
-        yield Paragraph(say("no_nomogram"))
+        yield Paragraph(say("no_nomogram_of_causes" if saved.causes else "no_nomogram"))
 
 
 def _ruler_title(facts: Facts, saved: SavedModel, ruler: Panel) -> Text:

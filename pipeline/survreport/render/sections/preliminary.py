@@ -1,12 +1,14 @@
 """Preliminary investigations: follow-up, the groups compared before any model, and each variable alone."""
 
-from survreport.render.document import Blocks, Heading, Paragraph, Section, joined
+from collections.abc import Iterator
+
+from survreport.render.document import Blocks, Heading, Paragraph, Section, Text, joined
 from survreport.render.facts import Facts
 from survreport.render.pieces.curves import observed_curves
 from survreport.render.pieces.figures import panels
 from survreport.render.sections.differences import differences
 from survreport.render.sections.each_variable import each_variable
-from survreport.render.sections.time_to_event import primary_test, time_to_event
+from survreport.render.sections.time_to_event import is_quoted, primary_test, time_to_event
 from survreport.results import Panel
 
 
@@ -26,15 +28,29 @@ def _comparison(facts: Facts) -> Blocks:
     if not (facts.focus and facts.sample["events"]):
         return
     say, test = facts.wording("preliminary"), primary_test(facts, facts.focus)
-    tests = facts.find("group_test", term=facts.focus)
+    tests = filter(is_quoted, facts.find("group_test", term=facts.focus))
     sentences = [
         say("primary_test", test) if test.has("p") else say("no_comparison", why=test["p"].why),
+        *_beside_the_declared_test(facts),
         *(say("other_test", each) for each in tests if not each["primary"] and each.has("p")),
         *(say("log_log", each.outcome) for each in facts.decisions("log_log") if each.term == facts.focus),
     ]
     yield Heading("comparison", say("comparison_heading"))
     yield Paragraph(joined(sentences))
     yield from differences(facts)
+
+
+def _beside_the_declared_test(facts: Facts) -> Iterator[Text]:
+    """How a trial's deciding test differs from the one test of all its arms."""
+    say, answer = facts.wording("preliminary"), facts.results.answer
+    if not (facts.trial and answer.test):
+        return
+    if len(answer.leads) > 1:
+        yield say("each_arm_decides")
+    if facts.study.frailty and not facts.design.clustered:
+        yield say("frailty_decides")
+    elif answer.few_clusters:
+        yield say("few_clusters_decide")
 
 
 def _curves(facts: Facts) -> Blocks:

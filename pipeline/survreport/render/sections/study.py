@@ -20,7 +20,7 @@ def study(facts: Facts) -> Blocks:
     blocks: list[Block] = [
         *own_paragraphs(declared.report.text.background),
         Paragraph(joined(_endpoint(facts))),
-        Paragraph(joined([*_missing_values(facts), *_data_notes(facts)])),
+        Paragraph(joined([*_analysed(facts), *_data_notes(facts)])),
         Paragraph(assumptions),
         _flow(facts),
         *baseline_tables(facts),
@@ -36,7 +36,7 @@ def _endpoint(facts: Facts) -> Iterator[Text]:
     yield say("endpoint", own_name, origin="" if outcome.landmark else outcome.origin)
     if outcome.landmark:
         yield say("landmark", outcome.landmark, outcome.origin)
-    yield say("recurrence" if facts.recurrent else "censoring")
+    yield say("recurrence", declared=outcome.recurrent) if facts.recurrent else say("censoring")
     if competing:
         yield say("competing_events", competing)
     if facts.design.has_entry:
@@ -49,8 +49,10 @@ def _endpoint(facts: Facts) -> Iterator[Text]:
         yield say("varying", facts.varying, with_focus=facts.focus in facts.varying)
 
 
-def _missing_values(facts: Facts) -> Iterator[Text]:
+def _analysed(facts: Facts) -> Iterator[Text]:
     say = facts.wording("study")
+    if facts.study.population:
+        yield say("population", facts.study.population)
     if excluded := facts.get("excluded_as_unknown"):
         yield say("excluded_as_unknown", unknowns(facts), excluded)
     if incomplete := [each for each in facts.find("missing") if each.key.term and each["missing"]]:

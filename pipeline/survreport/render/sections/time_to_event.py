@@ -8,7 +8,7 @@ from survreport.render.facts import Facts
 from survreport.render.lookup import Record
 from survreport.render.pieces.figures import in_parts
 from survreport.render.pieces.names import group_heading
-from survreport.render.pieces.phrases import capital, cell, count_and_share, interval
+from survreport.render.pieces.phrases import cell, count_and_share, interval
 from survreport.render.words import words
 from survreport.results import At, ModelName
 
@@ -32,9 +32,15 @@ def primary_test(facts: Facts, term: str) -> Record:
     return next(test for test in facts.find("group_test", term=term) if test["primary"])
 
 
+def is_quoted(test: Record) -> bool:
+    """Of the tests of cumulative incidence, the text keeps to the one that suits the design."""
+    return "primary_for_incidence" not in test or bool(test["primary_for_incidence"])
+
+
 def time_to_event(facts: Facts) -> Iterator[Table]:
     say, term = facts.wording("time_to_event"), facts.focus if facts.groups else ""
-    caption, note = say("caption", term), say("note", varying=term in facts.varying)
+    caption = say("caption", term)
+    note = say("note", varying=term in facts.varying, ends_on_quartile=_ends_on_quartile(facts, term))
     for name, own_caption, codes in in_parts(
         facts, "table", "time-to-event", caption, facts.groups or [""], MOST_COLUMNS
     ):
@@ -45,6 +51,12 @@ def time_to_event(facts: Facts) -> Iterator[Table]:
         ]
         rows = [each for part in (_outcomes, _times, _comparison, _heights) for each in part(facts, columns)]
         yield table(name, own_caption, [say("measure"), *headings], rows, note)
+
+
+def _ends_on_quartile(facts: Facts, term: str) -> bool:
+    """Programs differ on what such a curve's quartile is."""
+    curves = (curve for panel in facts.panels("curves") if panel.term == term for curve in panel.series)
+    return not facts.recurrent and any(curve.y[-1] in (0.25, 0.5, 0.75) for curve in curves if curve.y)
 
 
 def _outcomes(facts: Facts, columns: Columns) -> Iterator[Row]:
@@ -83,19 +95,20 @@ def _times(facts: Facts, columns: Columns) -> Iterator[Row]:
 
 
 def _comparison(facts: Facts, columns: Columns) -> Iterator[Row]:
-    if not facts.trial:
+    """Page one's ratios and declared tests, so that the two never differ."""
+    if not (facts.trial and (test := facts.results.answer.test)):
         return
-    say, control = facts.wording("time_to_event"), facts.groups[0]
+    say, leads = facts.wording("time_to_event"), columns.get("answer")
+    # The first arm that the primary model holds.
+    control = next(each.key.level for each in facts.find(facts.fit, "reference", model="final") if each["reference"])
     ratios = (
-        words()["joints"]["reference"] if each.key.level == control else interval(each, facts.ratio)
-        for each in columns.get(facts.fit, "final")
+        words()["joints"]["reference"] if each.key.level == control else interval(each, "estimate") for each in leads
     )
     yield group(say("comparison", facts.labels.level(facts.focus, control)))
     yield row(say("ratio"), *ratios, style="indent")
-    if control in columns.codes:
-        test, blanks = primary_test(facts, facts.focus), [""] * (len(columns.codes) - 1)
-        name = capital(words()["tests"][test.key.model_name])
-        yield row(say("test_row", name, of_all=len(facts.groups) > 2), *blanks, test["p"], style="indent")
+    yield row(say("declared_test", test), *(each["p"] if each else "" for each in leads), style="indent")
+    if facts.find("answer", "p_adjusted"):
+        yield row(say("adjusted_p"), *(each["p_adjusted"] if each else "" for each in leads), style="indent")
 
 
 def _heights(facts: Facts, columns: Columns) -> Iterator[Row]:

@@ -2,7 +2,6 @@
 
 from survreport.results.declared.kinds import (
     COUNT,
-    FIT,
     FLAG,
     INDEX,
     MEASURE,
@@ -28,7 +27,7 @@ ANALYSES: dict[str, Statistics] = {
         **each(COUNT, "n events parameters needed"),
         **each(INDEX, "r_squared max_r_squared"),
         **each(POINTS, "margin tolerated"),
-        "events_per_parameter": FIT,
+        "events_per_parameter": NUMBER,
         "target": NUMBER,
         "horizon": TIME,
         "met": FLAG,
