@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from survreport.render.document import Blocks, Heading, Paragraph, Row, Section, Table, Text, group, joined, row, table
 from survreport.render.facts import Facts
 from survreport.render.lookup import Record
+from survreport.render.numbers import plain
 from survreport.render.pieces.figures import panels
 from survreport.render.pieces.phrases import cell, interval
 from survreport.render.pieces.validation import estimate_kinds
@@ -111,8 +112,8 @@ def _sample_size(facts: Facts) -> Blocks:
     say = facts.wording("prediction")
     shrinkage, optimism, precision = (facts.get("riley", name) for name in ("shrinkage", "optimism", "precision"))
     rows = [
-        row(say("shrinkage_criterion", shrinkage), shrinkage["needed"], size["n"], shrinkage["met"]),
-        row(say("optimism_criterion", optimism), optimism["needed"], size["n"], optimism["met"]),
+        row(say("shrinkage_criterion", _target(shrinkage)), shrinkage["needed"], size["n"], shrinkage["met"]),
+        row(say("optimism_criterion", _target(optimism)), optimism["needed"], size["n"], optimism["met"]),
         row(say("precision_criterion"), say("at_most", precision["tolerated"]), precision["margin"], precision["met"]),
     ]
     yield Heading("sample-size", say("sample_size_heading"))
@@ -122,3 +123,7 @@ def _sample_size(facts: Facts) -> Blocks:
         factors = facts.get("shrinkage")
         needless = factors.has("factor") and float(factors["factor"].value) >= 1
         yield Paragraph(say("shrinkage", factors, factors.has("factor"), needless), attributes={"id": "shrinkage"})
+
+
+def _target(criterion: Record) -> str:
+    return plain(float(criterion["target"].value))

@@ -91,7 +91,7 @@ def _times(facts: Facts, columns: Columns) -> Iterator[Row]:
         yield row(say(quartile), *(interval(curve, quartile) for curve in curves), style="indent")
     ranges = (say("span", summary) for summary in columns.get("summary"))
     # A competing event can end the range, which is then no range of times to the event.
-    yield row(say("range_of_any"), *ranges) if facts.competing else row(say("range"), *ranges, style="indent")
+    yield row(say("range_of_any"), *ranges) if facts.competing else row(say("range_of_times"), *ranges, style="indent")
 
 
 def _comparison(facts: Facts, columns: Columns) -> Iterator[Row]:
