@@ -133,6 +133,11 @@ pango:
 faults:
   template: "report.templates: {where} cannot be rendered: {error}. Mend your template, or remove it."
   stray: "report.templates: {found} would replace nothing. The folder may hold: {known}."
+  stray_macro: "report.templates: {where} has the macro {found}, which would replace nothing. Begin it as one of: {known}."
+  bars: "report.templates: in {where}, the macro {found} needs {bars} bars (|), as the built-in one has. Write any other as &#124;."
+  stray_import: >-
+    report.templates: {where} uses {found}, but a section can import only macros.html. To change a built-in section's
+    sentences, put their macros in a file under wording/ instead.
   outside_file: "report.templates: a template names a file or address ({error}). Embed it as a data: URL instead."
   logo: "report.logo: the file is not a PNG or JPEG image. Save it as one."
 

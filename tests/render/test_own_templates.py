@@ -1,13 +1,18 @@
 """A user's settings and templates change the report, but never hide a failed check."""
 
+import base64
+import io
 import re
 from pathlib import Path
 from typing import get_args
 
+import docx
 import pytest
+from lxml import html
+from PIL import Image
 
 import survreport
-from support import EXAMPLES
+from support import EXAMPLES, values
 from survreport.errors import InputError
 from survreport.study.report import OptionalSection, OwnText, Report
 
@@ -32,6 +37,61 @@ def test_the_manuals_template_replaces_its_section_alone(results, page_of, text_
         r"For the committee There were 348 events \(Table \d\)\.", text_of(page.get_element_by_id("discussion"))
     )
     assert page.get_element_by_id("checks") is not None
+
+
+def test_the_manuals_wording_replaces_its_macros_alone(results, page_of, text_of):
+    manual = (Path(__file__).parents[2] / "docs" / "report.md").read_text(encoding="utf-8")
+    page = page_of(results, {"wording/checks.jinja": re.search("```jinja\n(.*?)```", manual, re.DOTALL)[1]})
+    checks, usual = text_of(page.get_element_by_id("checks")), text_of(page_of(results).get_element_by_id("checks"))
+    assert checks == usual.replace("Model checks", "Diagnostics").replace(
+        "Tests of proportional hazards.", "Whether the hazard ratio of death is constant over time."
+    )
+    assert checks != usual
+
+
+OWN_SECTION = """{% import "macros.html" as m %}{% set arms = [] %}
+{% for arm in find("cox", "hr", model="final") %}{% do arms.append(arm) %}{% endfor %}
+<section id="discussion" class="house"><h2>For the committee</h2>
+Loose words.
+<div class="callout"><h3 id="ours">Our part</h3><p>It was <em>{{ m.estimate(arms[0], "hr") }}</em>, {{ m.p(arms[0]) }}
+{{- m.see("table-ours", "table-missing", "figure-ours") }}. See {{ m.ref("ours") }}.</p></div>
+<ul><li>One<ul><li>Two</li></ul></li></ul>
+{% call m.table("ours", "Ours & theirs.", ["Arm", "Ratio"], "A note.") %}
+  {{ m.group("All", 2) }}{{ m.row("<b>", arms[0].hr, kind="indent") }}
+{% endcall %}
+<table border="1"><tr><td rowspan="2">Raw</td><td>a</td></tr><tr><td>b</td></tr></table>
+{{ m.panels("ours", figures.cox_snell.panels, "Residuals.", "Two panels.") }}
+{{ m.figure("picture", "PICTURE", "A picture.", "Navy.") }}
+<p class="screen">Only here.</p>
+</section>"""
+
+
+def test_a_section_of_ones_own_is_numbered_and_reaches_every_format(results, write, text_of):
+    Image.new("RGB", (40, 20), "navy").save(picture := io.BytesIO(), "PNG")
+    template = OWN_SECTION.replace("PICTURE", f"data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()}")
+    folder = write(results, "html", "docx", own_files={"sections/discussion.html": template.encode()})
+    page = html.fromstring((folder / "report.html").read_text(encoding="utf-8"))
+    section = page.get_element_by_id("discussion")
+    ratio = f"{values(results, 'cox', 'final', results.study.treatment, results.answer.leads[0].key.level)['hr']:.2f}"
+    sentence = rf"It was {ratio} \(95% CI .*\), p . [\d.]+ \(Table (\d+), Figure (\d+)\)\. See Section \d\.1\."
+    table, figure = re.fullmatch(sentence, text_of(section.find_class("callout")[0].find("p"))).groups()
+    assert section.get("class") == "house"
+    assert section.xpath(".//table[@border]//@rowspan") == ["2"]
+    assert "Our part" in text_of(page.get_element_by_id("contents"))
+
+    saved = (folder / "tables" / f"{int(table):02}-ours.csv").read_text(encoding="utf-8-sig")
+    assert saved.split() == ["Arm,Ratio", "All,", f"<b>,{ratio}"]
+    assert (folder / "figures" / f"{int(figure):02}-ours.svg").exists()
+
+    word = docx.Document(folder / "report.docx")
+    paragraphs = {" ".join(each.text.split()): each.style.name for each in word.paragraphs}
+    assert any(re.fullmatch(sentence, each) for each in paragraphs)
+    assert [
+        paragraphs[each] for each in ("Loose words.", "One", "Two", "A note.", f"Table {table}. Ours & theirs.")
+    ] == [*("Normal", "List Bullet", "List Bullet", "Note", "Caption")]
+    assert "Only here." not in paragraphs
+    assert len(word.inline_shapes) == len(page.xpath("//img"))
+    assert ["<b>", ratio] in [[cell.text for cell in each.rows[-1].cells] for each in word.tables]
 
 
 @pytest.mark.parametrize("template", ["", "<!--", "<div hidden>", "</section><details>", "<script>"])
@@ -64,6 +124,8 @@ def test_the_authors_text_is_placed_as_plain_paragraphs(results, page_of):
     [
         ("sections/study.html", "{{ get('cox', 'final').misspelt }}", "misspelt"),
         ("sections/study.html", "{{ study.__class__ }}", "unsafe"),
+        ("wording/checks.jinja", "{% macro title() %}{{ misspelt }}{% endmacro %}", "checks.jinja, title.*misspelt"),
+        ("wording/checks.jinja", "{% macro title() %}{{ label.__self__ }}{% endmacro %}", "unsafe"),
         ("sections/study.html", "{{ study.parse_file('study.yaml') }}", "unsafe"),
     ],
 )
@@ -85,11 +147,15 @@ def test_the_pdf_reads_no_file_that_a_template_names(results, write, tmp_path):
         ("sections/study.html", "{% if %}", "sections/study.html, line 1"),
         ("sections/stduy.html", "", "would replace nothing"),
         ("failed_checks.html", "", "would replace nothing"),
+        ("sections/study.html", '{% import "facts.html" as f %}', "uses facts.html, but a section can import only"),
+        ("wording/failed_checks.jinja", "", "would replace nothing"),
+        ("wording/further.jinja", "{% macro titel() %}More{% endmacro %}", r"titel\(\), which would replace nothing"),
+        ("wording/further.jinja", "{% macro imputation_columns() %}Before{% endmacro %}", "needs 1 bars"),
         ("logo.png", "not a picture", r"report\.logo"),
     ],
 )
 def test_a_file_that_cannot_serve_is_named_before_any_analysis(tmp_path, name, content, message):
-    (tmp_path / "own" / "sections").mkdir(parents=True)
+    (tmp_path / "own" / name).parent.mkdir(parents=True)
     (tmp_path / "own" / name).write_text(content)
     setting = "logo: own/logo.png" if name == "logo.png" else "templates: own"
     study, data = tmp_path / "study.yaml", EXAMPLES / "data" / "gehan.csv"

@@ -10,7 +10,7 @@ from survreport.render.facts import Facts
 TEMPLATES = files("survreport.templates")
 WORDING = sorted((TEMPLATES / "wording").iterdir(), key=str)
 LAYOUT = sorted((TEMPLATES / "layout").iterdir(), key=str)
-WORDING_FILTERS = {"length", "listing", "lower", "plain", "sentence", "show", "string"}
+WORDING_FILTERS = {"capitalize", "join", "length", "listing", "lower", "plain", "sentence", "show", "string"}
 LAYOUT_FILTERS = {"attributes", "safe", "string"}
 ASSIGNING = (nodes.Assign, nodes.AssignBlock, nodes.With, nodes.ExprStmt)
 CALCULATING = (nodes.Add, nodes.Sub, nodes.Mul, nodes.Div, nodes.FloorDiv, nodes.Mod, nodes.Pow, nodes.Slice)
@@ -50,4 +50,4 @@ def test_wording_uses_only_its_facts_and_the_common_words(file, known_names):
     own = {macro.name for macro in tree.find_all(nodes.Macro)}
     assert meta.find_undeclared_variables(tree) - own - known_names == set()
     assert not known_names & {"get", "find", "ratio_of", "study", "decisions", "findings", "figures", "models"}
-    assert file.name == "common.jinja" or not own & known_names
+    assert file.name == "common.jinja" or not own & known_names - set(tree.environment.globals)

@@ -11,7 +11,7 @@ from survreport.study.report import PAGE_ONE, SECTIONS
 
 
 def compose(results: Results, run: RunInfo, own: OwnFiles) -> Document:
-    facts, study = Facts(results, run), results.study
+    facts, study = Facts(results, run, own.wording), results.study
     own_sections, unported = OwnSections(facts, own.templates), OwnSections(facts, {})
 
     def part(name: str) -> list[Block]:

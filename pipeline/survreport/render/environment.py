@@ -1,16 +1,17 @@
 """The Jinja environments: strict and escaping, and sandboxed where a template may be a user's."""
 
 from collections.abc import Iterable, Mapping
+from importlib.resources import files
 from typing import Any
 
 from jinja2 import (
-    BaseLoader,
     ChoiceLoader,
     DictLoader,
     Environment,
     FileSystemBytecodeCache,
     PackageLoader,
     StrictUndefined,
+    TemplateError,
     pass_eval_context,
 )
 from jinja2.filters import sync_do_join
@@ -22,6 +23,9 @@ from pydantic import BaseModel
 from survreport.render.numbers import plain, rounded
 from survreport.render.words import words
 
+# What a mistake in a user's template can raise.
+MISTAKES = (TemplateError, TypeError, LookupError, ValueError, ArithmeticError, RecursionError)
+
 
 class Sandbox(SandboxedEnvironment):
     def is_safe_attribute(self, obj: object, attr: str, value: object) -> bool:
@@ -30,40 +34,30 @@ class Sandbox(SandboxedEnvironment):
         return not inherited and super().is_safe_attribute(obj, attr, value)
 
 
-def environment(overrides: Mapping[str, str] | None = None) -> Sandbox:
-    """The packaged templates, with `overrides` in place of those of the same name."""
-    packaged: BaseLoader = PackageLoader("survreport.templates", ".")
-    jinja = Sandbox(
-        loader=ChoiceLoader([DictLoader(overrides), packaged]) if overrides else packaged,
+def environment(own: Mapping[str, str] | None = None, purpose: str = "pages", **options: Any) -> Environment:
+    """The packaged templates; or, in the sandbox, those with a user's `own` in place of any of the same name.
+
+    `options` change how templates compile, so each set of them needs a `purpose` to name its cache.
+    """
+    packaged = PackageLoader("survreport.templates", ".")
+    jinja = (Sandbox if own else Environment)(
+        loader=ChoiceLoader([DictLoader(own), packaged]) if own else packaged,
         # Compiling the templates takes longer than rendering them.
-        bytecode_cache=None if overrides else FileSystemBytecodeCache(pattern="survreport-%s.cache"),
-        undefined=StrictUndefined,
-        autoescape=True,
-        extensions=["jinja2.ext.do"],
-        lstrip_blocks=True,
-    )
-    _equip(jinja)
-    return jinja
-
-
-def packaged_environment(purpose: str, **options: Any) -> Environment:
-    """For the report's wording or its layout. Each compiles in its own way, so each has its own cache."""
-    jinja = Environment(
-        loader=PackageLoader("survreport.templates", "."),
-        bytecode_cache=FileSystemBytecodeCache(pattern=f"survreport-{purpose}-%s.cache"),
+        bytecode_cache=None if own else FileSystemBytecodeCache(pattern=f"survreport-{purpose}-%s.cache"),
         auto_reload=False,
         undefined=StrictUndefined,
         autoescape=True,
+        extensions=["jinja2.ext.do"] if own else [],
         lstrip_blocks=True,
         **options,
     )
-    _equip(jinja)
+    jinja.globals["words"] = words()
+    jinja.filters.update(plain=plain, show=rounded, listing=_listing, sentence=_sentence)
     return jinja
 
 
-def _equip(jinja: Environment) -> None:
-    jinja.globals["words"] = words()
-    jinja.filters.update(plain=plain, show=rounded, listing=_listing, sentence=_sentence)
+def packaged_source(name: str) -> str:
+    return (files("survreport.templates") / name).read_text(encoding="utf-8")
 
 
 @pass_eval_context

@@ -1,6 +1,6 @@
 """What every section builds on: the results by key, their labels, and the facts that several sections share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from jinja2 import Environment
@@ -18,8 +18,8 @@ from survreport.study.terms import Term
 
 
 class Facts:
-    def __init__(self, results: Results, run: RunInfo) -> None:
-        self.results, self.run = results, run
+    def __init__(self, results: Results, run: RunInfo, own_wording: Mapping[str, str] | None = None) -> None:
+        self.results, self.run, self._own_wording = results, run, own_wording or {}
         self.study = study = results.study
         self.description = description = results.description
         self.models, self.figures = results.models, results.figures
@@ -155,7 +155,7 @@ class Facts:
 
     @cached_property
     def jinja(self) -> Environment:
-        return wording_environment(self._vocabulary() | self._phrases())
+        return wording_environment(self._vocabulary() | self._phrases(), self._own_wording)
 
     def _vocabulary(self) -> dict[str, object]:
         """The words that follow from the kind of study."""

@@ -6,11 +6,8 @@ from dataclasses import dataclass, field
 
 from survreport.errors import InputError
 from survreport.render.words import words
-from survreport.study.report import PAGE_ONE, SECTIONS
 
 LOGO_PIXELS = (900, 240)
-# No template can leave a failed check out.
-REPLACEABLE = [f"sections/{name}.html" for name in (*PAGE_ONE, *SECTIONS) if name != "failed_checks"]
 
 
 @dataclass(frozen=True)
@@ -20,31 +17,20 @@ class OwnFiles:
     logo: bytes = b""
     templates: Mapping[str, str] = field(default_factory=dict)
 
+    @property
+    def wording(self) -> dict[str, str]:
+        return {name: source for name, source in self.templates.items() if name.startswith("wording/")}
+
     @classmethod
     def checked(cls, files: Mapping[str, bytes]) -> "OwnFiles":
         templates = {name: content.decode("utf-8-sig", "replace") for name, content in files.items() if name != "logo"}
         if templates:
-            _check_templates(templates)
+            # Most studies have no templates, and `check` then needs no Jinja.
+            from survreport.render.own_checks import faults_of
+
+            if faults := list(faults_of(templates)):
+                raise InputError(*faults)
         return cls(_as_png(files["logo"]) if "logo" in files else b"", templates)
-
-
-def _check_templates(templates: Mapping[str, str]) -> None:
-    # Most studies have no templates, and `check` then needs no Jinja.
-    from jinja2 import TemplateSyntaxError
-
-    from survreport.render.environment import environment
-
-    jinja, faults = environment(templates), words()["faults"]
-    found = []
-    if strays := sorted(set(templates) - {"style.css", *REPLACEABLE}):
-        found.append(faults["stray"].format(found=", ".join(strays), known=", ".join(["style.css", *REPLACEABLE])))
-    for name in filter(templates.__contains__, REPLACEABLE):
-        try:
-            jinja.get_template(name)
-        except TemplateSyntaxError as error:
-            found.append(faults["template"].format(where=f"{name}, line {error.lineno}", error=error.message))
-    if found:
-        raise InputError(*found)
 
 
 def _as_png(logo: bytes) -> bytes:

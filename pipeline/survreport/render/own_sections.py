@@ -22,7 +22,7 @@ class OwnSections:
         self._facts = facts
         self._templates = templates
         self._drawings: dict[str, Canvas] = {}
-        self._jinja = environment(templates)
+        self._jinja = environment(templates or {"unported": ""})
         self._jinja.globals.update(_names(facts), draw=self._draw)
         self._jinja.filters.update(show=facts.labels.formatter.show, by_level=by_level)
 

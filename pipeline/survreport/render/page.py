@@ -11,7 +11,7 @@ from survreport.render.document import Box, Document, Figure, Heading, Paragraph
 from survreport.render.document.inline import html_attributes
 from survreport.render.document.reading import CONTROL
 from survreport.render.drawing.canvas import Canvas
-from survreport.render.environment import packaged_environment
+from survreport.render.environment import environment
 from survreport.results.run import RunInfo
 from survreport.study.report import Report
 
@@ -41,7 +41,7 @@ def data_url(media_type: str, content: bytes) -> str:
 
 
 def _environment() -> Environment:
-    jinja = packaged_environment("layout", trim_blocks=True)
+    jinja = environment(purpose="layout", trim_blocks=True)
     jinja.filters["attributes"] = html_attributes
     jinja.tests.update(
         section=lambda block: isinstance(block, Section),

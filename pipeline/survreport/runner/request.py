@@ -95,6 +95,7 @@ def read_report_files(study: Study, folder: Path) -> dict[str, bytes]:
         templates = folder / study.report.templates
         if not templates.is_dir():
             raise InputError(f"{templates}: no such folder. Mend `report.templates` in the study.")
-        own = sorted([*templates.glob("*.css"), *templates.glob("*.html"), *templates.glob("sections/*.html")])
+        kinds = ("*.css", "*.html", "sections/*.html", "wording/*.jinja", "wording/*.html")
+        own = sorted(path for kind in kinds for path in templates.glob(kind))
         paths |= {path.relative_to(templates).as_posix(): path for path in own if not is_litter(path.name)}
     return {name: read_bytes(path, MOST_REPORT_FILE_BYTES) for name, path in paths.items()}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from survreport.render.document import Blocks, Box, Verbatim
-from survreport.render.environment import packaged_environment
+from survreport.render.environment import environment
 from survreport.render.facts import Facts
 from survreport.render.numbers import plain
 from survreport.results.saved_model import Predictor, SavedModel
@@ -33,7 +33,7 @@ class Field:
 def calculator(facts: Facts, saved: SavedModel) -> Blocks:
     if not saved.predictors:
         return
-    form = packaged_environment("calculator").get_template("calculator.html")
+    form = environment(purpose="calculator").get_template("calculator.html")
     markup = form.render(
         fields=[_field(facts, name, predictor) for name, predictor in saved.predictors.items()],
         times=[facts.labels.when(time) for time in saved.times],
