@@ -93,12 +93,8 @@ tests:
   robust_score: robust score test
   stratified_robust_score: stratified robust score test
 
+# Fitted only for comparison, so without an entry in study/families.py.
 families:
-  cox: Cox
-  exponential: exponential
-  weibull: Weibull
-  loglogistic: log-logistic
-  lognormal: log-normal
   generalised_gamma: generalised gamma
 
 exclusions:

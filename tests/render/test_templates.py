@@ -6,12 +6,14 @@ import pytest
 from jinja2 import Environment, meta, nodes
 
 from survreport.render.facts import Facts
+from survreport.render.sections import BUILDERS
+from survreport.study.report import PAGE_ONE, SECTIONS
 
 TEMPLATES = files("survreport.templates")
 WORDING = sorted((TEMPLATES / "wording").iterdir(), key=str)
-LAYOUT = sorted((TEMPLATES / "layout").iterdir(), key=str)
+LAYOUT = [*sorted((TEMPLATES / "layout").iterdir(), key=str), TEMPLATES / "macros.html", TEMPLATES / "calculator.html"]
 WORDING_FILTERS = {"capitalize", "join", "length", "listing", "lower", "plain", "sentence", "show", "string"}
-LAYOUT_FILTERS = {"attributes", "safe", "string"}
+LAYOUT_FILTERS = {"attributes", "safe", "striptags", "tojson", "trim", "truncate"}
 ASSIGNING = (nodes.Assign, nodes.AssignBlock, nodes.With, nodes.ExprStmt)
 CALCULATING = (nodes.Add, nodes.Sub, nodes.Mul, nodes.Div, nodes.FloorDiv, nodes.Mod, nodes.Pow, nodes.Slice)
 
@@ -51,3 +53,7 @@ def test_wording_uses_only_its_facts_and_the_common_words(file, known_names):
     assert meta.find_undeclared_variables(tree) - own - known_names == set()
     assert not known_names & {"get", "find", "ratio_of", "study", "decisions", "findings", "figures", "models"}
     assert file.name == "common.jinja" or not own & known_names - set(tree.environment.globals)
+
+
+def test_every_section_has_a_builder():
+    assert sorted(BUILDERS) == sorted([*PAGE_ONE, *SECTIONS])

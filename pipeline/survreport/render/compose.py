@@ -1,5 +1,7 @@
 """Puts the sections together, in their order, as one numbered document."""
 
+from functools import cache
+
 from survreport.render.document import Block, Document, outline
 from survreport.render.facts import Facts
 from survreport.render.own_files import OwnFiles
@@ -12,13 +14,11 @@ from survreport.study.report import PAGE_ONE, SECTIONS
 
 def compose(results: Results, run: RunInfo, own: OwnFiles) -> Document:
     facts, study = Facts(results, run, own.wording), results.study
-    own_sections, unported = OwnSections(facts, own.templates), OwnSections(facts, {})
+    own_sections = cache(lambda: OwnSections(facts, own.templates))
 
     def part(name: str) -> list[Block]:
         if (file := f"sections/{name}.html") in own.templates:
-            return own_sections.blocks(file, with_sections=name in SECTIONS)
-        if name not in BUILDERS:
-            return unported.blocks("failed_checks.html" if name == "failed_checks" else file, name in SECTIONS)
+            return own_sections().blocks(file, with_sections=name in SECTIONS)
         return list(BUILDERS[name](facts))
 
     say = facts.wording("title")

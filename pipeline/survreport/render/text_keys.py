@@ -109,9 +109,3 @@ class TextVocabulary:
             return self._ats[at]
         variable, equals, code = at.partition("=")
         return Where(variable, code) if equals else at if at.isalpha() else float(at)
-
-
-def by_level(records: list[TextRecord]) -> list[TextRecord]:
-    """With each level's records together, and the levels in their own order."""
-    levels = list(dict.fromkeys(record.key.level for record in records))
-    return sorted(records, key=lambda record: levels.index(record.key.level))

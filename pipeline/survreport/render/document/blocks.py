@@ -160,9 +160,13 @@ def table(
     for each in body:
         if len(each.cells) == 1 and each.style in ("group", "opens"):
             each.cells[0].columns = len(headings)
-    size = "wide" if len(headings) > MOST_COLUMNS_AT_FULL_SIZE else "narrow" if len(headings) == 2 and not prose else ""
+    style = f"{'prose' if prose else ''} {size_of_table(len(headings), prose)}".strip()
     head = Row([Cell(text(heading), is_heading=True) for heading in headings])
-    return Table(f"table-{name}", caption, [head], body, text(note), f"{'prose' if prose else ''} {size}".strip())
+    return Table(f"table-{name}", caption, [head], body, text(note), style)
+
+
+def size_of_table(columns: int, prose: bool) -> str:
+    return "wide" if columns > MOST_COLUMNS_AT_FULL_SIZE else "narrow" if columns == 2 and not prose else ""
 
 
 def row(name: Content, *cells: Content, style: str = "") -> Row:

@@ -11,6 +11,7 @@ from survreport.render.pieces.phrases import by_level, capital, events, interval
 from survreport.render.pieces.ratios import Column, comparison, side_by_side
 from survreport.render.pieces.subgroups import MOST_ARMS_IN_TEXT, subgroup_forests
 from survreport.render.sections.descriptive_details import descriptive_details
+from survreport.render.sections.parametric import family_label
 from survreport.render.words import words
 from survreport.results import Step
 from survreport.study.families import FAMILIES
@@ -92,9 +93,7 @@ def _parametric(facts: Facts) -> Blocks:
         return
     say = facts.wording("details")
     fitted = [fit.key.model_name for fit in facts.find("parametric", "aic")]
-    headings = {
-        name: capital(FAMILIES[name].label if name in FAMILIES else words()["families"][name]) for name in fitted
-    }
+    headings = {name: capital(family_label(name)) for name in fitted}
     # A single ratio already stands in the section on parametric models.
     if len(facts.terms) > 1 or len(facts.effects) != 1:
         columns = [Column(headings[name], "parametric", name, "time_ratio", counts) for name in fitted]
