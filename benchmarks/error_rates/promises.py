@@ -1,0 +1,79 @@
+"""What page one promises, and whether one study's results broke each promise."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from worlds import REPORT_TIME, World
+
+from survreport.results import Key, Transition
+from survreport.stages.context import Analysis
+
+
+@dataclass(frozen=True)
+class Promise:
+    heading: str
+    # The share of studies in which it may be broken.
+    limit: float
+    is_broken: Callable[[World, Analysis], bool]
+
+
+def misses(analysis: Analysis, key: Key, truth: float, prefix: str = "") -> bool:
+    """An interval that is not there counts as a miss."""
+    lower, upper = (analysis.values(key).get(f"{prefix}{side}") for side in ("lower", "upper"))
+    return not (isinstance(lower, float) and isinstance(upper, float) and lower <= truth <= upper)
+
+
+def _false_claim(world: World, analysis: Analysis) -> bool:
+    return bool(analysis.answer.associated) or any(lead.claim for lead in analysis.answer.leads)
+
+
+def _false_subgroup(world: World, analysis: Analysis) -> bool:
+    differs = any(finding.check == "subgroup_differs" for finding in analysis.findings)
+    return differs or any(
+        values["significant"] for key, values in analysis.numbers.items() if key.analysis == "modification"
+    )
+
+
+def _ratio(world: World, analysis: Analysis) -> bool:
+    return misses(analysis, Key("answer", "", "a", "1"), world.ratio**analysis.design.family.form.direction)
+
+
+def _risk(world: World, analysis: Analysis) -> bool:
+    return misses(analysis, Key("answer_risk", "", "a", "0", REPORT_TIME), world.true_risks["unexposed"])
+
+
+def _difference(world: World, analysis: Analysis) -> bool:
+    truth = world.true_risks["exposed"] - world.true_risks["unexposed"]
+    return misses(analysis, Key("answer_risk", "", "a", "1", REPORT_TIME), truth, "difference_")
+
+
+def _weighting(world: World, analysis: Analysis) -> bool:
+    """Only where there is no effect is the marginal ratio the conditional one."""
+    assert world.ratio == 1
+    return misses(analysis, Key("propensity", "weighting", "a", "1"), 1)
+
+
+def _transition(world: World, analysis: Analysis) -> bool:
+    return misses(analysis, Key("transition_model", Transition(1), "a", "1"), world.ratio)
+
+
+def _calibration(world: World, analysis: Analysis) -> bool:
+    key = Key("performance", "external", at=REPORT_TIME)
+    expected = analysis.values(key).get("expected_risk")
+    truth = world.true_risks["as_is"] / expected if isinstance(expected, float) else math.nan
+    return misses(analysis, key, truth, "oe_ratio_")
+
+
+PROMISES = {
+    "claim": Promise("False claim", 0.05, _false_claim),
+    "ratio": Promise("Ratio", 0.05, _ratio),
+    "risk": Promise("Risk", 0.05, _risk),
+    "difference": Promise("Difference", 0.05, _difference),
+    "quiet": Promise("False alarm", 0.10, lambda world, analysis: bool(analysis.answer.failed_checks)),
+    "alarm": Promise("missed departure", 0.10, lambda world, analysis: not analysis.answer.failed_checks),
+    "subgroup": Promise("false subgroup", 0.05, _false_subgroup),
+    "weighting": Promise("weighted ratio", 0.05, _weighting),
+    "transition": Promise("transition’s ratio", 0.05, _transition),
+    "calibration": Promise("observed / expected", 0.05, _calibration),
+}

@@ -1,0 +1,68 @@
+"""The worlds that are tried, each with the promises that must hold in it."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from worlds import World
+
+from survreport.study.combinations import UNSOUND
+
+EXPOSURE = "exposure-effect"
+FEATURES = (
+    *("strata", "entry", "cluster", "competing", "frailty", "model", "updates", "landmark"),
+    *("recurrent", "multistate", "propensity", "imputation", "prediction"),
+)
+Scenario = tuple[World, str]
+
+
+def may_combine(features: tuple[str, ...]) -> bool:
+    asked = {"parametric" if feature == "model" else feature for feature in features}
+    return not any(set(pair) <= asked for pair in UNSOUND) and not {"prediction", "propensity"} <= asked
+
+
+def pairs() -> Iterator[tuple[str, Scenario]]:
+    """Each pair of features: in a trial of a useless treatment, and in a confounded cohort whose exposure does harm."""
+    for features in filter(may_combine, combinations(FEATURES, 2)):
+        name = "+".join(features)
+        if "prediction" in features:
+            yield f"prediction/{features[0]}", (World("prediction", features, ratio=1.5), "calibration")
+            continue
+        further = " transition" * ("multistate" in features)
+        # So many missing values rightly fail a check of a model that needs them.
+        quiet = " quiet" * ("imputation" not in features)
+        if "propensity" in features:
+            yield f"exposure/{name}", (World(EXPOSURE, features), f"claim risk difference weighting{quiet}")
+            continue
+        yield f"trial/{name}", (World("rct", features), f"claim ratio risk difference quiet{further}")
+        # With values that change in time, competing events leave no absolute risk to give.
+        risks = " risk difference" * (set(features) != {"competing", "updates"})
+        yield f"exposure/{name}", (World(EXPOSURE, features, ratio=1.5), f"ratio{risks}{quiet}{further}")
+
+
+EVERYTHING = "claim ratio risk difference quiet"
+SCENARIOS: dict[str, Scenario] = {
+    "trial/plain": (World("rct"), f"{EVERYTHING} subgroup"),
+    "trial/60 subjects": (World("rct", subjects=60), EVERYTHING),
+    "trial/5,000 subjects seen quarterly": (World("rct", subjects=5000, visits=0.25), EVERYTHING),
+    "trial/four arms": (World("rct", arms=4), EVERYTHING),
+    "trial/16 clusters": (World("rct", ("cluster",), clusters=16), "claim ratio risk difference"),
+    "trial/repeated events under cluster": (World("rct", ("repeats",)), EVERYTHING),
+    "trial/crossing hazards": (World("rct", ratio=1.8, late_ratio=0.5), "alarm risk difference"),
+    "exposure/plain": (World(EXPOSURE), f"{EVERYTHING} subgroup"),
+    "exposure/six weak confounders": (
+        World(EXPOSURE, subjects=1000, others=6, on_hazard=0.2, on_exposure=0.25),
+        EVERYTHING,
+    ),
+    "exposure/four levels": (World(EXPOSURE, arms=4), EVERYTHING),
+    "exposure/declared modifiers": (World(EXPOSURE, keys={"modifiers": ["x0", "x1"]}), "claim subgroup"),
+    "exposure/waning hazard": (World(EXPOSURE, subjects=800, ratio=3, late_ratio=0.8), "alarm risk difference"),
+    "exposure/bent confounder": (World(EXPOSURE, subjects=800, square=0.3), "alarm"),
+    "association/eight useless candidates": (World("association", others=7, on_hazard=0), "claim quiet"),
+    "association/eight useful candidates": (
+        World("association", subjects=1000, ratio=1.5, others=7, on_hazard=0.25),
+        "quiet",
+    ),
+    "association/useless, in clusters": (World("association", ("cluster",), others=3, on_hazard=0), "claim quiet"),
+    "prediction/plain": (World("prediction", ratio=1.5), "calibration"),
+    **dict(pairs()),
+}
