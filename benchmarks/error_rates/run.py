@@ -19,13 +19,14 @@ from threadpoolctl import threadpool_limits
 from survreport.data.inputs import Input
 from survreport.data.loading import load
 from survreport.runner.executors import Inline
-from survreport.stages.checks.second_fit import start_second_fit
 from survreport.stages.context import Analysis
 from survreport.stages.strategies import STRATEGIES
 from survreport.study import Study
 from survreport.study.loading import parse_study
 
 LEAST_CHANCE = 0.0005
+# Page one quotes none of these. The second fit is a check, but cannot fail by chance.
+UNREAD = ("baseline_table", "associations", "time_interactions", "parametric_models", "start_second_fit")
 # These promises have a column each, and the rest share the last.
 COLUMNS = ("claim", "ratio", "risk", "difference", "quiet")
 
@@ -36,13 +37,13 @@ def study_of(name: str) -> Study:
 
 
 def analysed(name: str, seed: int, number: int) -> Analysis:
-    """One draw, through every stage but the second fit, which is slow and cannot fail by chance."""
+    """One draw, through the stages that page one rests on."""
     files = SCENARIOS[name][0].files(np.random.default_rng([seed, zlib.crc32(name.encode()), number]))
     inputs = {role: Input(f"{role}.csv", rows.to_csv(index=False).encode()) for role, rows in files.items()}
     dataset = load(study_of(name), inputs)
     analysis = Analysis(dataset.study, dataset.cohort, Inline(), dataset.external)
     for stage in STRATEGIES[dataset.study.type]:
-        if stage is not start_second_fit:
+        if stage.name not in UNREAD:
             analysis.record(stage(analysis))
     return analysis
 

@@ -40,17 +40,6 @@ def proportional_hazards(analysis: Analysis) -> Iterator[Output]:
     transformed = _transformed_times(model, study.settings.ph_transform)
     score = TimeScore(model.fit.point, transformed)
     score_tests = {term: _testable(score.test(which)) for term, which in columns.items()}
-    fitted = (
-        columns if model.cohort.cluster is not None else {term: columns[term] for term in main_effects(model.terms)}
-    )
-    cuts, times = _steps_of_time(model)
-    fits = VaryingFits(model.fit, cuts, (times - times.mean()) / (np.ptp(times) or 1))
-    fitted_tests = {term: _time_interaction(model, fits, which) for term, which in fitted.items()}
-    coarsened = len(times) < len(np.unique(model.modeller.sets.slot_time)) - 1
-    yield numbers(Key("time_steps", "final"), {"steps": len(times), "coarsened": coarsened})
-
-    for term, test in fitted_tests.items():
-        yield numbers(Key("time_interaction", "final", term), test_values(test, alpha))
     # The score test takes rows to be independent, so with clusters its robust form decides.
     deciding = {"final": score_tests}
     if clusters is not None:
@@ -66,6 +55,22 @@ def proportional_hazards(analysis: Analysis) -> Iterator[Output]:
     departures = {Key("ph_test", name, term): Departure.of(test, model, term) for term, test in tests.items()}
     yield from judged_together("proportional_hazards", analysis, departures)
     yield from _schoenfeld_figures(analysis, model, finite, transformed, score_tests)
+
+
+@stage(honours=UNWEIGHTED)
+def time_interactions(analysis: Analysis) -> Iterator[Output]:
+    """Test each variable's product with time. It stands beside the score test, and gives no verdict."""
+    if not analysis.design.family.proportional_hazards or not (model := analysis.final_cox).usable:
+        return
+    if not len(finite := _finite_columns(model)):
+        return
+    cuts, times = _steps_of_time(model)
+    coarsened = len(times) < len(np.unique(model.modeller.sets.slot_time)) - 1
+    yield numbers(Key("time_steps", "final"), {"steps": len(times), "coarsened": coarsened})
+    fits = VaryingFits(model.fit, cuts, (times - times.mean()) / (np.ptp(times) or 1))
+    for name in main_effects(model.terms):
+        test = _time_interaction(model, fits, np.intersect1d(model.columns_of(name), finite))
+        yield numbers(Key("time_interaction", "final", name), test_values(test, analysis.study.settings.alpha))
 
 
 def whole_model_test(model: Model, transform: str) -> Test:
