@@ -6,11 +6,10 @@ data: {path: data/rotterdam.csv, id: pid}
 outcome:
   label: Recurrence or death
   origin: surgery
-  time: rfstime
   unit: days
-  status: rfs
-  event: [1]
-  censored: [0]
+  first_of:
+    - {label: Recurrence, time: rtime, status: recur, event: [1], censored: [0]}
+    - {label: Death, time: dtime, status: death, event: [1], censored: [0]}
 variables:
   age: {type: continuous, label: Age, unit: years, spline: 3}
   meno: {type: categorical, label: Menopausal status, levels: {0: Premenopausal, 1: Postmenopausal}}
@@ -23,7 +22,8 @@ candidates: [age, meno, size, nodes, pgr, er, hormon]
 validation:
   bootstrap: 200
   data: {path: data/gbsg.csv, id: pid}
+  outcome: {time: rfstime, status: rfs, event: [1], censored: [0]}  # this file records only the first event
 patterns:
   Low risk: {age: 55, meno: 1, size: "<=20", nodes: 0, pgr: 200, er: 100, hormon: 0}
   High risk: {age: 40, meno: 0, size: ">50", nodes: 8, pgr: 0, er: 0, hormon: 0}
-times: [1095.75, 1826.25]  # 3 and 5 years
+times: [3 years, 5 years]

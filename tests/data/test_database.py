@@ -90,3 +90,18 @@ def test_an_unset_variable_is_not_named(tmp_path, sqlite):
     message = refusal(query, tmp_path, (sqlite[0] | {"password_env": "hunter2"}, "trial"))
     assert "`password_env`" in message
     assert "hunter2" not in message
+
+
+@pytest.mark.parametrize("zone", ["UTC", "America/Los_Angeles"])
+def test_the_connections_time_zone_moves_no_day(tmp_path, postgresql, monkeypatch, zone):
+    monkeypatch.setenv("PGTZ", zone)
+    source, table = postgresql
+    moment = "((ended + time '02:00') AT TIME ZONE 'UTC')"
+
+    def read(ended):
+        query = f"SELECT id, arm, age, status, began, {ended} AS ended FROM {table}"
+        outcome = {"time": None, "start": "began", "end": "ended"}
+        return cohort(tmp_path, None, data={"path": None, "query": query, **source}, outcome=outcome)
+
+    assert "(ended AT TIME ZONE" in refusal(read, moment)
+    assert_is_rows(read(f"{moment} AT TIME ZONE 'Europe/Paris'"))

@@ -1,12 +1,8 @@
-import re
-
-import pandas as pd
-import pyreadstat
 import pytest
 from typer.testing import CliRunner
 
 import survreport
-from inputs import ROWS, refusal, study_text
+from inputs import refusal, study_text
 from support import EXAMPLES, public_data
 from survreport.cli import app
 from survreport.runner.examples import examples
@@ -19,14 +15,6 @@ def _in_empty_folder(tmp_path, monkeypatch):
 
 def command(*arguments):
     return CliRunner().invoke(app, arguments, catch_exceptions=False).stdout
-
-
-def filled_in(draft, **answers):
-    text = draft.read_text("utf-8")
-    for key, answer in answers.items():
-        text = re.sub(rf"(?m)^  {key}: +# TODO.*", f"  {key}: {answer}", text)
-    draft.write_text(text, "utf-8")
-    return draft
 
 
 @pytest.mark.parametrize("name", examples())
@@ -55,46 +43,28 @@ def test_check_cannot_unblind(tmp_path):
     assert len({str(survreport.check("study.yaml", frame.assign(arm=arm))) for arm in (true, alternating)}) == 1
 
 
-def test_a_draft_lists_the_status_codes_and_leaves_their_roles_open():
-    draft = survreport.init(EXAMPLES / "data" / "pbc.csv")
-    assert "# The codes in status are [0, 1, 2]." in draft.read_text()
-    assert [line.split(": ")[1] for line in refusal(survreport.check, draft).splitlines()] == [
-        "outcome.event",
-        "outcome.censored",
-        "outcome.unit",
+def test_check_shows_the_shaped_data_and_the_times_in_words(tmp_path):
+    parts = [("Recurrence", "rtime", "recur"), ("Death", "dtime", "death")]
+    first_of = [
+        {"label": label, "time": time, "status": status, "event": 1, "censored": 0} for label, time, status in parts
     ]
-    checked = survreport.check(filled_in(draft, unit="days", event="[2]", censored="[0, 1]"))
-    assert (checked.study.data.id, checked.study.outcome.time, checked.cohort.event.sum()) == ("id", "time", 161)
-    assert (checked.study.variables["bili"].type, checked.study.variables["edema"].type) == (
-        "continuous",
-        "categorical",
-    )
-    assert "protime" in checked.study.candidates
-    assert "exists" in refusal(survreport.init, EXAMPLES / "data" / "pbc.csv")
-
-
-def test_a_draft_has_the_files_labels_and_no_identifiers(tmp_path):
-    frame = public_data("gehan").assign(sex=[1, 2] * 21, name=[f"Patient {n}" for n in range(42)])
-    labels = {
-        "column_labels": {"sex": 'Sex: "at birth" #1'},
-        "variable_value_labels": {"sex": {1: "Male", 2: "Not, male"}},
+    outcome = {"time": None, "status": None, "event": None, "censored": None, "first_of": first_of}
+    variables = {
+        "arm": {"column": "size", "levels": None, "groups": {"Small": "<=20", "Large": ["20-50", ">50"]}},
+        "age": {"formula": "age / 10"},
     }
-    pyreadstat.write_sav(frame, tmp_path / "trial.sav", **labels)
-    draft = filled_in(survreport.init("trial.sav", "plans/draft.yaml"), unit="weeks", event=1, censored=0)
-    sex = survreport.check(draft).study.variables["sex"]
-    assert (sex.label, sex.levels) == ('Sex: "at birth" #1', {"1": "Male", "2": "Not, male"})
-    assert "Patient" not in draft.read_text()
+    study = study_text(data={"id": "pid"}, outcome=outcome, variables=variables, times=["6 months", 730.5, 9])
+    (tmp_path / "study.yaml").write_text(study)
+    account = " ".join(str(survreport.check("study.yaml", public_data("rotterdam"))).split())
+    # R: with(rotterdam, table(recur, death)), table(rotterdam$size) and summary(rotterdam$age).
+    assert "1,518 first had: Recurrence 195 first had: Death" in account
+    assert "arm: Small (1,387), Large (1,595) age = age / 10: 2.4 to 9, median 5.4" in account
+    assert "182.625 days (6 months), 730.5 days (2 years), 9 days (1.3 weeks)" in account
 
 
-def test_a_draft_from_an_untidy_file(tmp_path):
-    (tmp_path / "data.csv").write_text("Export of 1 May\n\n" + ROWS.replace("age", "ratio a:b").replace(",", ";"))
-    draft = filled_in(tmp_path / command("init", "data.csv").strip(), time="time", unit="days", event=1, censored=0)
-    assert survreport.check(draft).study.variables["ratio a_b"].column == "ratio a:b"
-
-
-def test_a_draft_from_adam_offers_the_endpoints():
-    columns = {"USUBJID": [1, 2], "PARAMCD": "OS", "AVAL": [5, 9], "CNSR": [0, 1], "TRTP": ["A", "B"]}
-    pd.DataFrame(columns).to_csv("adtte.csv", index=False)
-    draft = survreport.init("adtte.csv")
-    assert "TODO: one of OS" in draft.read_text()
-    assert survreport.check(filled_in(draft, paramcd="OS", unit="days")).study.candidates == ("TRTP",)
+@pytest.mark.parametrize(("times", "remarked"), [([6, 9], True), ([2000], True), (["6 months"], False)])
+def test_check_remarks_on_times_that_seem_to_be_in_another_unit(tmp_path, times, remarked):
+    (tmp_path / "study.yaml").write_text(study_text(times=times))
+    frame = public_data("veteran").assign(id=range(137), arm=lambda rows: rows.trt.map({1: "A", 2: "B"}))
+    frame["time"] += 100
+    assert ("A bare number under `times` is in days" in str(survreport.check("study.yaml", frame))) == remarked

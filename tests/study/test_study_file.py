@@ -191,6 +191,21 @@ def test_an_interaction_with_the_treatment_is_one_fault():
         ({"variables": {"age": {"column": "Time"}}}, "cannot also explain the outcome"),
         ({"variables": {"age": {"column": "id"}}}, "identifies subjects"),
         ({"variables": {"a:b": {"type": "continuous"}}}, "Rename it"),
+        ({"variables": {"age": {"cap": [5]}}}, "the least and the greatest"),
+        ({"variables": {"age": {"knots": [1, 2]}}}, "3 to 7 knots"),
+        ({"variables": {"age": {"cut": [50], "quantiles": 4}}}, "`cut` makes groups"),
+        ({"variables": {"age": {"reference": 50}}}, "a straight line"),
+        ({"variables": {"arm": {"reference": "C"}}}, "one of the levels"),
+        ({"variables": {"arm": {"levels": None, "groups": {"X": [1, 2], "Y": [2.0]}}}}, "is in both 'X' and 'Y'"),
+        ({"outcome": {"all_events": True}}, "outcome.status: `all_events` leaves no use"),
+        ({"outcome": {"first_of": {"label": "A", "time": "a"}}}, "outcome.last_seen: no component has a `status`"),
+        ({"outcome": DATED | {"blank_end": "cutoff"}}, "give `cutoff` too"),
+        ({"outcome": {"censor_at": "1 year", "landmark": 400}}, "must be after `landmark`"),
+        ({"data": {"frequency": "n"}}, "has no identifier"),
+        ({"data": {"id": None, "distinct": True}}, "give `id` too"),
+        ({"data": {"keep": {"variable": "bmi", "min": 1}}}, "'bmi' is not under `variables`"),
+        ({"times": ["6 m"]}, "a time's unit is minutes"),
+        ({"covariates": ["gene_*"]}, "'gene_*' is not declared"),
         ({"outcome": {"event": None}}, "outcome.event: this is required"),
         ({"outcome": {"censored": ["1.0"]}}, "Give each code one role"),
         ({"outcome": {"paramcd": "OS"}}, "outcome.time: `paramcd` stands for this"),
@@ -215,6 +230,13 @@ def test_an_interaction_with_the_treatment_is_one_fault():
 )
 def test_a_broken_rule(changes, said):
     assert said in refusal(study, **changes)
+
+
+def test_a_time_may_name_its_unit():
+    outcome = {"unit": "Months", "censor_at": "5 years", "landmark": "30.4375d"}
+    parsed = study(outcome=outcome, times=["1 year", "1.5 Yrs", 7], settings={"rmst_time": "3 y"})
+    assert (parsed.times, parsed.settings.rmst_time) == ((12, 18, 7), 36)
+    assert (parsed.outcome.censor_at, parsed.outcome.landmark) == (60, 1)
 
 
 def test_interacting_variables_join_the_models():

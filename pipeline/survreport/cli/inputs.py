@@ -23,12 +23,18 @@ def check(
 def init(
     data: Annotated[Path, typer.Argument(help="The data file.")],
     out: Annotated[Path | None, typer.Option(help="Where to write the draft. Default: DATA's name, here.")] = None,
-    sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook.")] = None,
+    sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook, or data frame of an .rda file.")] = None,
+    study_type: Annotated[
+        str | None, typer.Option("--type", help="rct, exposure-effect, association, prediction or description.")
+    ] = None,
+    encoding: Annotated[str | None, typer.Option(help="The text's encoding, such as gbk or windows-1251.")] = None,
+    columns: Annotated[str | None, typer.Option(help="Names for a file without a header, as id,time,dead.")] = None,
 ) -> None:
     """Write a commented draft study from a data file."""
     from survreport.runner import draft
 
-    path = draft.init(data, out, sheet)
+    names = [name.strip() for name in columns.split(",")] if columns else []
+    path = draft.init(data, out, sheet, type=study_type, encoding=encoding, columns=names)
     say(f"Fill in the lines marked TODO, then: survreport check {path}")
     show(path)
 

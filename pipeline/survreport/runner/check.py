@@ -18,11 +18,13 @@ from survreport.study import Study
 from survreport.study.files import as_path
 from survreport.study.loading import parse_study, read_study
 from survreport.study.matrix import expand
+from survreport.study.units import in_words
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-_LEVELS_SHOWN = 12
+_LEVELS_SHOWN = 20
+_EARLY = 0.1
 _NOTES: dict[NoteKind, str] = {
     "sheet_read": "Read from {about}.",
     "units_row": "The row under the header of {about} gives units, and is no subject.",
@@ -54,8 +56,12 @@ class Check:
     def __repr__(self) -> str:
         lines = [self.study.title, "", *_account(self.study, self.cohort)]
         if self.external:
-            lines += ["", "Validation data", "", *_account(self.study, self.external)]
+            lines += ["", "Validation data", "", *_account(self._recorded_outside, self.external)]
         return "\n".join(lines)
+
+    @property
+    def _recorded_outside(self) -> Study:
+        return self.study.model_copy(update={"outcome": self.study.outcome.recorded_as(self.study.validation.outcome)})
 
 
 def check(study: Path | str, data: "Path | str | DataFrame | None" = None) -> Check:
@@ -90,25 +96,44 @@ def _account(study: Study, cohort: Cohort) -> Iterator[str]:
     yield ""
     ends = np.bincount(cohort.cause, minlength=len(cohort.causes) + 1)
     yield count(ends[1], f"with the event: {cohort.causes[0]}")
+    yield from (f"{'':12}{rows:>6,}  first had: {label}" for label, rows in _components(study, cohort))
     yield from (
         count(rows, f"with a competing event: {name}") for rows, name in zip(ends[2:], cohort.causes[1:], strict=True)
     )
     yield count(ends[0], "without an event")
     yield f"{'':12}Times run from {cohort.time[0]:,.6g} to {cohort.time[-1]:,.6g} {study.outcome.unit}."
+    if study.times:
+        yield f"{'':12}The report times are {', '.join(in_words(time, study.outcome.unit) for time in study.times)}."
     yield ""
     for name, info in cohort.variables.items():
         known = cohort.values[name][cohort.known([name])]
         gaps = f"; {len(cohort) - len(known):,} missing" if len(known) < len(cohort) else ""
-        yield f"{name}: {_spread(info, known)}{gaps}"
+        yield f"{name}{f' = {info.formula}' if info.formula else ''}: {_spread(info, known)}{gaps}"
     complete = np.count_nonzero(cohort.known((*study.in_final_model, *study.others)))
     notes = [_NOTES[note.kind].format_map(vars(note)) for note in cohort.notes]
     if complete < len(cohort):
         model = "adjusted model" if study.treatment else "models that are compared"
         notes.append(f"Rows with every variable, for the {model}: {complete:,}.")
-    if study.times and max(study.times) > cohort.time[-1]:
-        notes.append(f"The report time {max(study.times):g} is past all follow-up. Is `times` in {study.outcome.unit}?")
+    notes += _doubtful_times(study, cohort)
     if notes:
         yield from ("", *notes)
+
+
+def _components(study: Study, cohort: Cohort) -> Iterator[tuple[str, int]]:
+    for position, component in enumerate(study.outcome.first_of if cohort.component is not None else ()):
+        if not component.competing:
+            yield component.label, int(np.count_nonzero(cohort.event & (cohort.component == position)))
+
+
+def _doubtful_times(study: Study, cohort: Cohort) -> Iterator[str]:
+    if not study.times:
+        return
+    unit, last = study.outcome.unit, max(study.times)
+    remedy = f"A bare number under `times` is in {unit}; a time may name its unit, as `6 months`."
+    if last > cohort.time[-1]:
+        yield f"The report time {in_words(last, unit)} is past all follow-up. {remedy}"
+    elif last < _EARLY * np.median(cohort.time):
+        yield f"Every report time is in the first tenth of a typical subject's follow-up. {remedy}"
 
 
 def _spread(info: VariableInfo, known: np.ndarray) -> str:
@@ -119,4 +144,8 @@ def _spread(info: VariableInfo, known: np.ndarray) -> str:
     if len(info.levels) > _LEVELS_SHOWN:
         return f"{len(info.levels):,} levels"
     counts = np.bincount(known.astype(np.intp), minlength=len(info.levels))
-    return ", ".join(f"{label} ({rows:,})" for label, rows in zip(info.levels.values(), counts, strict=True))
+    labels = list(info.levels.values())
+    # A reference that is not the lowest level is marked, since it is otherwise the first.
+    return ", ".join(
+        f"{labels[at]} ({counts[at]:,}{'; reference' * (bool(info.order) and not at)})" for at in info.rising
+    )

@@ -34,6 +34,19 @@ def converted(time: float, unit: TimeUnit, to: TimeUnit) -> float:
     return float(f"{time * DAYS_IN[unit] / DAYS_IN[to]:.14g}")
 
 
+def in_words(time: float, unit: TimeUnit) -> str:
+    """`182.625 days (6 months)`: with the greatest unit of which it is a whole number, or else one that suits it."""
+
+    def said(number: float, of: TimeUnit) -> str:
+        return f"{number:.7g} {of.removesuffix('s') if number == 1 else of}"
+
+    greater = [each for each in reversed(DAYS_IN) if DAYS_IN[each] > DAYS_IN[unit]]
+    others = {each: converted(time, unit, each) for each in greater}
+    whole = (each for each, number in others.items() if number >= 1 and number % 1 == 0)
+    other = next(whole, None) or next((each for each, number in others.items() if round(number, 1) >= 1), None)
+    return said(time, unit) + (f" ({said(round(others[other], 1), other)})" if other else "")
+
+
 def unit_for_span(span: float, unit: TimeUnit) -> TimeUnit:
     """The unit in which a span of follow-up, given in `unit`, reads best."""
     days = span * DAYS_IN[unit]
