@@ -8,6 +8,7 @@ from pathlib import Path
 import further_models
 import one_fit
 import shapes
+import shaping
 import studies
 from measuring import HEADER, HERE, Setup
 
@@ -20,6 +21,7 @@ GROUPS = {
     "further-million": further_models.at_a_million,
     "shapes": shapes.odd_shapes,
     "formats": shapes.formats,
+    "shaping": shaping.rows,
     "commands": shapes.commands,
 }
 
