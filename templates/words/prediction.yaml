@@ -44,7 +44,7 @@ performance_measures:
   calibration_slope: Calibration slope
   mean_auc: Time-averaged AUC
   integrated_brier: Integrated Brier score
-  horizon: Both averaged up to ({unit})
+  horizon: Both averaged up to
   auc: AUC
   uno: Uno’s C
   brier: Brier score

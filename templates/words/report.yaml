@@ -36,7 +36,6 @@ periods:
 quartile_groups:
   lowest: ≤ {high}
   between: "> {low} to {high}"
-  next: to {high}
   highest: "> {low}"
 
 levels:

@@ -77,7 +77,7 @@ def test_competing_events_in_strata(parts_of):
     assert "Gray’s test" not in part("preliminary") + part("methods")
     assert "a censoring curve for each arm in each stratum" in part("methods")
     assert "Range of times to an event of any kind" in part("table-time-to-event")
-    assert "Cumulative incidence at its end" in part("table-life-table")
+    assert "Cumulative incidence at its end Control 0 to " in part("table-life-table")
 
 
 def test_an_exposures_methods_follow_its_selection(parts_of):
@@ -114,3 +114,11 @@ def test_a_competing_risk_model_has_a_weight_for_each_cause(parts_of):
     assert "Weight: Death Weight: Transplant" in part("table-equation")
     assert "Fine–Gray" not in part("using")
     assert "combined a cause-specific Cox model for each kind of event" in part("methods")
+
+
+def test_a_difference_from_a_curve_at_zero_says_why_it_has_no_test(parts_of):
+    frame = subjects()
+    frame.loc[frame.arm == 1, ["time", "status"]] = np.column_stack([np.linspace(1, 9, 120), np.ones(120)])
+    assert "everyone in a group has had the event" in parts_of(analyse(TRIAL | {"times": [10]}, frame))(
+        "table-differences"
+    )

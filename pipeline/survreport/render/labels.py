@@ -46,14 +46,14 @@ class Labels:
             else self.term(term)
         )
 
-    def level(self, term: Term, code: Level, brief: bool = False) -> str:
+    def level(self, term: Term, code: Level) -> str:
         """A level's label, or the words for a quartile group or a column of a curved term."""
         if isinstance(term, Product) or isinstance(code, Product):
             sides = zip(parts_of(term), parts_of(code or Product("", "")), strict=True)
             return " × ".join(self.level(name, side) or self.step(name) for name, side in sides)
         if bounds := self.lookup.get("quartile_group", "", term, code):
             is_last = bounds.key == self.lookup.find("quartile_group", term=term)[-1].key
-            place = "lowest" if code == "q1" else "highest" if is_last else "next" if brief else "between"
+            place = "lowest" if code == "q1" else "highest" if is_last else "between"
             return self.phrase("quartile_groups", place, low=bounds["from"], high=bounds["to"])
         levels = self.variables[term].levels if term in self.variables else {}
         if code in levels:

@@ -57,7 +57,7 @@ class Plot:
     def legend(self) -> Legend:
         entries: dict[str, Pen] = {}
         for series in self.panel.series:
-            level = series.level and self.labels.level(self.panel.term, series.level, brief=True)
+            level = series.level and self.labels.level(self.panel.term, series.level)
             role = self.labels.role(series.role)
             # Where levels take the colours, the caption explains any second kind of mark.
             if name := level or (not self._levels and len(self._roles) > 1 and role) or self._own_name(series):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from survreport.render.document import Blocks, Heading, Row, Table, group, row, table
+from survreport.render.document import Blocks, Heading, Row, Table, Text, group, row, table
 from survreport.render.facts import Facts
 from survreport.render.lookup import Record
 from survreport.render.pieces.figures import panels
@@ -41,9 +41,14 @@ def _life_table(facts: Facts) -> Iterator[Table]:
             rows.append(group(facts.labels.level(term, level)))
         for each in intervals:
             cells = (known(each, statistic) for statistic in statistics)
-            rows.append(row(facts.labels.when(each.key.at), *cells, style="indent" if term else ""))
+            rows.append(row(_span(facts, each), *cells, style="indent" if term else ""))
     if rows:
         yield table("life-table", say("life_table_caption"), say.each("life_table_columns", bool(entered)), rows)
+
+
+def _span(facts: Facts, period: Record) -> Text:
+    start, end = (facts.labels.formatter.time(float(time)) for time in (period.key.time or 0, period["end"].value))
+    return facts.wording("descriptive_details")("span", start, end)
 
 
 def _each_group(facts: Facts) -> Blocks:

@@ -65,7 +65,7 @@ def _fits(facts: Facts) -> Iterator[Table]:
     say = facts.wording("details")
     same_as_final = [*["overall"] * (not facts.modifiers), *["crude", "full"] * (not facts.study.others)]
     rows = [_fit_row(facts, fit) for fit in facts.find(facts.fit, "loglik") if fit.key.model not in same_as_final]
-    yield table("fits", say("fits_caption"), say.each("fits_columns"), rows, say("fits_note"))
+    yield table("fits", say("fits_caption"), say.each("fits_columns"), rows, say("fits_note", facts.design.clustered))
 
 
 def _fit_row(facts: Facts, fit: Record) -> Row:

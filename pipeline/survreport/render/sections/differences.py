@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from survreport.render.document import Content, Row, Table, group, row, table
 from survreport.render.facts import Facts
 from survreport.render.lookup import Record
-from survreport.render.pieces.phrases import by_level, interval, known
+from survreport.render.pieces.phrases import DASH, by_level, interval
 from survreport.render.words import words
 
 # With more of both, the table keeps to page one's time.
@@ -27,13 +27,18 @@ def differences(facts: Facts) -> Iterator[Table]:
     )
 
 
+def span_of(mean: Record) -> tuple[float, float]:
+    """The times between which a restricted mean is taken."""
+    return float(mean["origin"].value), float(mean["horizon"].value)
+
+
 def _means(facts: Facts, means: Sequence[Record]) -> Iterator[Row]:
     if not means:
         return
-    yield group(facts.wording("time_to_event")("means", means[0]))
+    yield group(facts.wording("time_to_event")("means", *span_of(means[0])))
     for mean in means:
         is_reference = mean is means[0]
-        gap = (words()["joints"]["reference"], "") if is_reference else (interval(mean, "difference"), known(mean, "p"))
+        gap = (words()["joints"]["reference"], "") if is_reference else (interval(mean, "difference"), _p(mean))
         yield row(facts.labels.level(facts.focus, mean.key.level), interval(mean, facts.mean), *gap, style="indent")
 
 
@@ -53,4 +58,9 @@ def _at_key_time(facts: Facts, gaps: Sequence[Record]) -> Iterator[Row]:
 
 def _row(facts: Facts, name: Content, gap: Record) -> Row:
     height = facts.get(*gap.key._replace(analysis=facts.curve))
-    return row(name, interval(height, facts.height), interval(gap, "difference"), known(gap, "p"), style="indent")
+    return row(name, interval(height, facts.height), interval(gap, "difference"), _p(gap), style="indent")
+
+
+def _p(gap: Record) -> Content:
+    """A difference can be known without its test, and the table's note then gives the reason."""
+    return gap["p"] if gap.has("difference") else DASH

@@ -6,6 +6,7 @@ from survreport.render.document import Blocks, Paragraph, Section, Text, joined
 from survreport.render.facts import Facts
 from survreport.render.pieces.names import unknowns
 from survreport.render.pieces.validation import estimate_kinds
+from survreport.render.sections.differences import span_of
 from survreport.render.sections.model_methods import model_methods
 from survreport.render.sections.time_to_event import is_quoted
 from survreport.render.words import words
@@ -14,11 +15,13 @@ Sentences = Iterator[Text]
 
 
 def methods(facts: Facts) -> Blocks:
-    say = facts.wording("methods")
-    main = joined([*_description(facts), *_comparison(facts), *model_methods(facts), *_absolute(facts)])
-    parts = (_checks, _further, _validation, _conventions)
-    rest = joined(sentence for part in parts for sentence in part(facts))
-    yield Section("methods", say("title"), [Paragraph(main), Paragraph(rest)], style="appendix")
+    paragraphs = (
+        (_description, _comparison),
+        (model_methods, _absolute),
+        (_checks, _further, _validation, _conventions),
+    )
+    texts = (joined(sentence for part in parts for sentence in part(facts)) for parts in paragraphs)
+    yield Section("methods", facts.wording("methods")("title"), list(map(Paragraph, texts)), style="appendix")
 
 
 def _description(facts: Facts) -> Sentences:
@@ -41,13 +44,14 @@ def _comparison(facts: Facts) -> Sentences:
     if tests:
         yield say("group_tests", [facts.wording("common")("the_test", name) for name in reversed(tests)])
     if (means := facts.find(facts.mean, "difference")) and facts.sample["events"]:
-        yield say("restricted_mean", means[0])
+        yield say("restricted_mean", *span_of(means[0]))
 
 
 def _absolute(facts: Facts) -> Sentences:
     say, source = facts.wording("methods"), facts.results.answer.risk_source
     if source == "weighted":
-        yield say("weighted")
+        allocation = facts.get("allocation", term=facts.focus)
+        yield say("weighted", allocation, some_left_out=allocation["share"].value != 1)
     standardised = facts.find("standardised", facts.height)
     if standardised:
         separate = any(each.key.model == "separate" for each in standardised) and source != "final"

@@ -2,7 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 
-from survreport.render.document import Blocks, Heading, Paragraph, Row, Section, Table, Text, group, joined, row, table
+from survreport.render.document import (
+    Blocks,
+    Content,
+    Heading,
+    Paragraph,
+    Row,
+    Section,
+    Table,
+    Text,
+    group,
+    joined,
+    row,
+    table,
+)
 from survreport.render.facts import Facts
 from survreport.render.lookup import Record
 from survreport.render.numbers import plain
@@ -35,13 +48,15 @@ def _performance(facts: Facts, kinds: Sequence[str]) -> Blocks:
         sentences.append(say("corrected", facts.get("validation", "corrected"), facts.study.selection_method != "full"))
     if "external" in kinds:
         sentences.append(say("external", facts.get("validation", "external")))
+        if facts.design.clustered and "clusters" not in facts.get("validation", "external"):
+            sentences.append(say("external_without_clusters"))
     if facts.competing:
         sentences.append(say("competing_risks"))
     yield Paragraph(joined(sentences))
 
     def measures(statistics: Sequence[str], at: At = "") -> Iterator[Row]:
         for statistic in statistics:
-            cells = (interval(facts.get("performance", kind, at=at), statistic) for kind in kinds)
+            cells = (_measure(facts, facts.get("performance", kind, at=at), statistic) for kind in kinds)
             yield row(facts.labels.phrase("performance_measures", statistic), *cells, style="indent")
 
     rows = [group(say("overall")), *measures(OVERALL + AVERAGED if "calibration" in facts.figures else OVERALL)]
@@ -50,6 +65,12 @@ def _performance(facts: Facts, kinds: Sequence[str]) -> Blocks:
     headings = (words()["estimate_kinds"][kind] for kind in kinds)
     note = say("performance_note", stratified=bool(facts.study.strata), corrected="corrected" in kinds)
     yield table("performance", say("performance_caption"), [say("measure"), *headings], rows, note)
+
+
+def _measure(facts: Facts, performance: Record, statistic: str) -> Content:
+    if statistic == "horizon" and performance.has(statistic):
+        return facts.labels.when(float(performance[statistic].value))
+    return interval(performance, statistic)
 
 
 def _discrimination(facts: Facts, kinds: Sequence[str]) -> Blocks:
