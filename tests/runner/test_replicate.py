@@ -3,6 +3,7 @@
 import json
 import subprocess
 
+import pandas as pd
 import pytest
 
 import survreport
@@ -39,6 +40,11 @@ SURGERY = {"type": "exposure-effect", "exposure": "surgery", "confounders": ["tr
 STUDIES = {
     "trial": PBC | TRIAL,
     "strata": PBC | TRIAL | {"strata": ["sex", "edema"], "settings": {"ties": "breslow", "ph_transform": "rank"}},
+    "subgroups of three arms": PBC | TRIAL | {"treatment": "edema", "subgroups": ["sex", "trt"], "strata": ["trt"]},
+    "trial in few clusters": PBC | TRIAL | {"subgroups": ["sex"], "cluster": "protime"},
+    "trial with frailty": PBC | TRIAL | {"frailty": "protime", "settings": {"alpha": 0.01, "confidence": 0.9}},
+    "trial with entry": HEART | {"type": "rct", "treatment": "surgery"},
+    "competing trial": COMPETING | TRIAL,
     "exposure": PBC | EXPOSURE | {"selection": {"bootstrap": 0}},
     "products": PBC | ASSOCIATION | {"interactions": ["edema:age", "sex:chol"]},
     "splines": PBC | {"type": "prediction", "candidates": ["bili", "albumin", "chol"], "validation": {"bootstrap": 5}},
@@ -70,7 +76,13 @@ def test_r_agrees(kind, tmp_path):
     if kind != "weibull with entry":
         errors = run.results.query("analysis in ('cox', 'aft') and model == 'final' and statistic == 'se'").dropna()
         assert all(f",final,{row.term},{row.level},,se" in done.stdout for row in errors.itertuples())
-    assert ("fine_gray" in done.stdout) == (kind == "competing")
+    assert ("fine_gray" in done.stdout) == kind.startswith("competing")
+    if STUDIES[kind]["type"] == "rct":
+        leads = run.results.query("analysis == 'answer' and statistic in ('p', 'lower')")
+        ratios = run.results.query("analysis == 'subgroup' and statistic == 'lower'").dropna()
+        medians = run.results.query("analysis == 'km' and level != '' and statistic == 'median'").dropna()
+        for row in pd.concat([leads, ratios, medians]).itertuples(index=False):
+            assert ",".join(row[:6]) in done.stdout
 
 
 def test_a_users_text_stays_text_and_a_wrong_number_is_caught(tmp_path):

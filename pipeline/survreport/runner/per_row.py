@@ -57,7 +57,8 @@ def notable_subjects(
 
 def write_rows_for_r(cohort: Cohort, names: dict[str, str], path: Path) -> None:
     """The numbers that replicate.R reads: these variables under these names, a factor's levels counted from 1."""
-    outcome = {"entry": cohort.entry, "time": cohort.time, "cause": cohort.cause, "cluster": cohort.cluster}
+    outcome = {"entry": cohort.entry, "time": cohort.time, "cause": cohort.cause}
+    outcome |= {"cluster": cohort.cluster, "frailty": cohort.frailty}
     columns = {name: values for name, values in outcome.items() if values is not None}
     columns |= {names[name]: cohort.values[name] + cohort.variables[name].is_factor for name in names}
     pyarrow.csv.write_csv(pa.table({name: arrow.from_numpy(values) for name, values in columns.items()}), str(path))

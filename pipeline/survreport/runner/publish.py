@@ -13,7 +13,8 @@ from survreport.history.private import hold
 from survreport.history.provenance import fingerprint
 from survreport.history.runs import STUDY, last_run
 from survreport.render.own_files import OwnFiles
-from survreport.render.replicate import r_names, replicate_script
+from survreport.render.replicate import replicate_script
+from survreport.render.replicate.names import r_names
 from survreport.render.subjects_page import subjects_page
 from survreport.render.summary import summarise
 from survreport.render.tables import write_results_csv

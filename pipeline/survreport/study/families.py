@@ -36,16 +36,16 @@ class Family:
     proportional_hazards: bool
     # The class in lifelines that fits it a second time, and that class's name for the location's coefficients.
     second_fit: tuple[str, str] | None
-    # R's function, and any argument that names the family.
-    r_call: tuple[str, str]
+    # What names it in a call of R's `survreg`; Cox's model needs nothing.
+    r_argument: str = ""
 
     @property
     def parametric(self) -> bool:
         return self.form == ACCELERATED_TIME
 
 
-COX = Family("cox", "Cox", PARTIAL_LIKELIHOOD, "hazard", True, ("CoxPHFitter", ""), ("coxph", ""))
-FINE_GRAY = Family("fine_gray", "Fine–Gray", SUBDISTRIBUTION, "hazard", True, None, ("crr", ""))
+COX = Family("cox", "Cox", PARTIAL_LIKELIHOOD, "hazard", True, ("CoxPHFitter", ""))
+FINE_GRAY = Family("fine_gray", "Fine–Gray", SUBDISTRIBUTION, "hazard", True, None)
 
 # Those that a study may name as its `model`. The parametric ones are also fitted beside every final model.
 FAMILIES = {
@@ -59,7 +59,7 @@ FAMILIES = {
             link="hazard",
             proportional_hazards=True,
             second_fit=None,
-            r_call=("survreg", 'dist = "exponential"'),
+            r_argument='dist = "exponential"',
         ),
         Family(
             name="weibull",
@@ -68,7 +68,7 @@ FAMILIES = {
             link="hazard",
             proportional_hazards=True,
             second_fit=("WeibullAFTFitter", "lambda_"),
-            r_call=("survreg", 'dist = "weibull"'),
+            r_argument='dist = "weibull"',
         ),
         Family(
             name="loglogistic",
@@ -77,7 +77,7 @@ FAMILIES = {
             link="odds",
             proportional_hazards=False,
             second_fit=("LogLogisticAFTFitter", "alpha_"),
-            r_call=("survreg", 'dist = "loglogistic"'),
+            r_argument='dist = "loglogistic"',
         ),
         Family(
             name="lognormal",
@@ -86,7 +86,7 @@ FAMILIES = {
             link="normal",
             proportional_hazards=False,
             second_fit=("LogNormalAFTFitter", "mu_"),
-            r_call=("survreg", 'dist = "lognormal"'),
+            r_argument='dist = "lognormal"',
         ),
     )
 }
