@@ -57,6 +57,7 @@ axes:
   time: Time ({unit})
   term: "{term}"
   survival: Event-free
+  alive: Survival
   incidence: Cumulative incidence
   competing_incidence: Cumulative incidence
   mean_count: Mean number of events

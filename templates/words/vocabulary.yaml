@@ -2,6 +2,20 @@
 
 outcome:
   event: the event
+  death: death
+  # The labels that mean death from any cause.
+  deaths: >-
+    death, deaths, died, dead, mortality, all cause death, all cause mortality, overall mortality, total mortality,
+    death from any cause, death of any cause, time to death, survival, survival time, overall survival, os
+
+# A label that begins with one of these keeps its capital within a sentence. A study adds its own in `report.names`.
+proper_names:
+  known: >-
+    African Agatston Alzheimer American Apgar Asian Barrett Barthel Beck Binet Bishop Borg Breslow Burkitt Carstairs
+    Caucasian Charlson Chinese Clark Cobb Crohn Doppler Duke Dukes Edmonton Elixhauser English European Ewing
+    Framingham Fried Fuhrman Glasgow Gleason Gram Hamilton Hispanic Hodgkin Huntington Kaposi Karnofsky Katz Killip
+    Lansky Lauren Masaoka Mayo Medicaid Medicare Mediterranean Milan Nottingham Okuda Parkinson Philadelphia Rai Rankin
+    Rhesus Rockwood Sokal Tanner Townsend Wells Wilms Zubrod
 
 ratio_names:
   hr: hazard ratio
@@ -18,12 +32,14 @@ ratio_titles:
 
 height_names:
   km: Event-free
+  alive: Survival
   multistate: Free of {event}
   cif: Cumulative incidence
   mean_count: Mean number of events
 
 height_phrases:
   km: proportion event-free
+  alive: proportion surviving
   multistate: proportion free of {event}
   cif: cumulative incidence
   mean_count: mean number of events
@@ -35,6 +51,7 @@ estimators:
 
 mean_names:
   rmst: restricted mean event-free time
+  alive: restricted mean survival time
   rmtl: restricted mean time after the event
 
 term_tests:

@@ -8,7 +8,7 @@ import pytest
 
 from support import analyse, values
 from survreport.render.facts import Facts
-from survreport.results import NotEstimable
+from survreport.results import Feature, LeftOut, NotEstimable
 from survreport.results.declared import CHECKS
 from survreport.results.run import Edit, LockedPlan
 
@@ -138,7 +138,7 @@ def test_subjects_without_an_exposure_reach_page_one(answer):
     row = np.arange(200)
     frame = simulated(np.zeros(200), dose=np.where(row < 50, np.nan, row % 2), age=row % 9)
     text = answer(exposure_study({"type": "categorical", "levels": [0, 1]}, frame))
-    assert "50 records (25.0%) could not be analysed, because Dose was unknown" in text
+    assert "50 records (25.0%) could not be analysed, because dose was unknown" in text
 
 
 def test_a_level_of_one_subject_is_flagged_and_has_no_standardised_risk(answer):
@@ -146,7 +146,7 @@ def test_a_level_of_one_subject_is_flagged_and_has_no_standardised_risk(answer):
     frame = simulated(0.3 * (row % 2) * (row % 9 - 4), dose=row % 2, age=row % 9)
     frame.loc[0, ["dose", "time", "status"]] = 2, 5, 1
     results = exposure_study({"type": "categorical", "levels": [0, 1, 2]}, frame, modifiers=["age"], times=[12])
-    assert "Few events in a group: 1 for Dose (2)" in answer(results)
+    assert "Few events in a group: 1 for dose (2)" in answer(results)
     risks = [values(results, "standardised", "final", "dose", code, "12")["survival"] for code in "012"]
     assert [type(risk) for risk in risks] == [float, float, NotEstimable]
 
@@ -166,7 +166,7 @@ def test_a_variable_in_an_interaction_is_shown_at_the_others_median(answer):
     results = analyse({"type": "association", "outcome": OUTCOME, "variables": variables} | roles, frame)
     alone, product = (values(results, "cox", "final", *key)["coef"] for key in (("arm", "1"), ("arm:age", "1:")))
     assert f"Its hazard ratio was {np.exp(alone + 60 * product):.2f}" in answer(results)
-    assert "with Age at its median" in answer(results)
+    assert "with age at its median" in answer(results)
 
 
 def test_a_time_dependent_exposure_is_named_as_one(answer, example):
@@ -183,7 +183,7 @@ def test_harm_through_a_competing_event_reaches_page_one(answer):
 
 
 def test_with_competing_events_the_answer_names_the_cause_specific_hazard(answer, example):
-    assert "between Sex and the cause-specific hazard of progression" in answer(example("competing-risks"))
+    assert "between sex and the cause-specific hazard of progression" in answer(example("competing-risks"))
 
 
 def test_frailty_groups_are_clusters_for_the_declared_test(answer):
@@ -209,3 +209,33 @@ def test_a_last_day_that_everyone_reached_is_the_time_of_the_answer(answer):
     frame = pd.DataFrame({"time": np.minimum(1 + np.arange(60) // 2, 28), "arm": np.arange(60) % 2})
     text = answer(analyse(TRIAL | {"times": [14, 28]}, frame.assign(status=(frame.time < 28).astype(int))))
     assert "By 28 months, the risk of death was 90.0%" in text
+
+
+def test_overall_survival_is_worded_as_survival_and_death(page_of, text_of):
+    results = analyse(TRIAL | {"outcome": OUTCOME | {"label": "Overall survival"}}, two_arms(-0.8))
+    shown = text_of(page_of(results, canvases=(canvases := [])).body)
+    assert "The hazard of death was lower" in shown
+    assert "Survival" in {each.text for each in canvases[0].texts}
+    assert "event-free" not in shown.lower()
+
+
+def test_recurrent_events_are_not_shown_as_a_fraction_of_the_subjects(page_of, text_of, example):
+    results = example("recurrent")
+    counts, shown = values(results, "cox", "final"), text_of(page_of(results).body)
+    assert f"Events (subjects) {counts['events']:.0f} ({counts['subjects']:.0f})" in shown
+    assert "events/subjects" not in shown.lower()
+
+
+def test_a_confounders_change_stands_once_beside_the_comparison_that_it_moves(page_of):
+    row = np.arange(600)
+    age = row % 7 + 4 * (row % 3 == 2)
+    frame = simulated(0.3 * age, dose=row % 3, age=age)
+    page_of(exposure_study({"type": "categorical", "levels": [0, 1, 2]}, frame), canvases=(canvases := []))
+    forest = next(canvas.texts for canvas in canvases if "+ Age" in [each.text for each in canvas.texts])
+    rows = [each.y for each in forest if each.text == "+ Age"]
+    assert [each.y for each in forest if each.text.endswith("%")] == rows[1:]
+
+
+def test_an_analysis_that_was_left_out_is_named_with_its_reason(page_of, text_of, example):
+    results = example("trial-small").model_copy(update={"left_out": (LeftOut("patterns", (Feature.RECURRENT,)),)})
+    assert "the declared patterns, whose method does not allow for recurrent events." in text_of(page_of(results).body)

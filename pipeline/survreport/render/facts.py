@@ -9,6 +9,7 @@ from survreport.render.document import Text, ref, see
 from survreport.render.labels import Labels
 from survreport.render.lookup import Record
 from survreport.render.numbers import Formatter, plain
+from survreport.render.outcome import names_endpoint, within_sentence
 from survreport.render.pieces import phrases
 from survreport.render.wording import Wording, wording_environment
 from survreport.render.words import words
@@ -53,8 +54,11 @@ class Facts:
         """The macros of templates/wording/NAME.jinja."""
         return Wording(self.jinja, name)
 
+    def label(self, term: Term) -> Text:
+        return phrases.label(self.labels, term)
+
     def listed(self, terms: Sequence[Term]) -> Text:
-        return phrases.listing([self.labels.term(term) for term in terms])
+        return phrases.listing([self.label(term) for term in terms])
 
     def decisions(self, *rules: str) -> list[Decision]:
         return [decision for decision in self.results.decisions if decision.rule in rules]
@@ -139,19 +143,15 @@ class Facts:
 
     @cached_property
     def names_endpoint(self) -> bool:
-        """Whether the outcome's label names an endpoint, as "Overall survival" does, and not an event."""
-        name = self.description.causes[0].lower()
-        within = any(word in name for word in ("survival", "free", "duration"))
-        return self.study.outcome.label == "Event" or within or "time" in name.split()
+        return self.study.outcome.label == "Event" or names_endpoint(self.description.causes[0])
 
     @cached_property
     def event(self) -> str:
         """The event within a sentence."""
-        if self.names_endpoint:
-            return words()["outcome"]["event"]
         name = self.description.causes[0]
-        first_word = (name.split() or [""])[0]
-        return name[0].lower() + name[1:] if first_word.isalpha() and first_word[1:].islower() else name
+        if self.labels.of_deaths and (self.names_endpoint or name.lower() in ("dead", "died", "deaths")):
+            return words()["outcome"]["death"]
+        return words()["outcome"]["event"] if self.names_endpoint else within_sentence(name, self.labels.own_names)
 
     @cached_property
     def jinja(self) -> Environment:
@@ -160,7 +160,8 @@ class Facts:
     def _vocabulary(self) -> dict[str, object]:
         """The words that follow from the kind of study."""
         study, phrase = self.study, self.labels.phrase
-        curve = "multistate" if study.multistate and self.curve == "km" else self.curve
+        alive = self.curve == "km" and self.labels.of_deaths
+        curve = "alive" if alive else "multistate" if study.multistate and self.curve == "km" else self.curve
         measure = self.design.measure
         return {
             "run_id": self.run.id,
@@ -168,8 +169,9 @@ class Facts:
             "competing": self.competing,
             "recurrent": self.recurrent,
             "cox": self.cox,
-            "focus": self.labels.term(self.focus) if self.focus else "",
+            "focus": self.label(self.focus) if self.focus else "",
             "event": self.event,
+            "of_deaths": self.labels.of_deaths,
             "unit": self.description.shown_unit,
             "confidence": self.confidence,
             "alpha": plain(study.settings.alpha),
@@ -179,15 +181,16 @@ class Facts:
             "height_name": phrase("height_names", curve, event=self.event),
             "height_phrase": phrase("height_phrases", curve, event=self.event),
             "estimator": phrase("estimators", self.curve),
-            "mean_name": phrase("mean_names", self.mean),
+            "mean_name": phrase("mean_names", "alive" if alive else self.mean),
             "term_test": phrase("term_tests", "robust" if self.design.clustered else "likelihood"),
         }
 
     def _phrases(self) -> dict[str, object]:
         labels = self.labels
         return {
-            "label": labels.term,
-            "label_with_unit": labels.with_unit,
+            "label": self.label,
+            "as_written": labels.term,
+            "label_with_unit": lambda term: phrases.label(labels, term, with_unit=True),
             "level": labels.level,
             "contrast": labels.contrast,
             "when": labels.when,

@@ -4,6 +4,7 @@ import math
 
 from survreport.render.lookup import Lookup
 from survreport.render.numbers import Formatter, plain
+from survreport.render.outcome import is_death
 from survreport.render.words import words
 from survreport.results import At, ModelName, Results, Where
 from survreport.results.keys import model_text
@@ -18,6 +19,8 @@ class Labels:
         self.description = results.description
         self.variables = results.description.variables
         self.formatter = formatter
+        self.own_names = results.study.report.names
+        self.of_deaths = is_death(results.description.causes[0])
 
     def phrase(self, heading: str, name: str, **fields: object) -> str:
         """A phrase from templates/words, with the time unit and the outcome filled in."""

@@ -65,6 +65,11 @@ class Record:
     def __repr__(self) -> str:
         return f"the results under {self.key}"
 
+    @property
+    def counts_events(self) -> bool:
+        """Whether a subject can have several of its events."""
+        return self._formatter.counts_events
+
     def has(self, statistic: str) -> bool:
         """Whether this statistic was recorded and could be estimated."""
         return statistic in self and isinstance(self.values[statistic], float)

@@ -55,6 +55,8 @@ class Report(Section):
     """The page size of the PDF and Word files."""
     time_unit: TimeUnit | None = None
     """The unit in which time is shown. Default: one that suits the span of follow-up."""
+    names: Names = ()
+    """Labels, or their first words, that are names and so keep their capital within a sentence."""
     omit: Annotated[tuple[OptionalSection, ...], OneOrMore] = ()
     """Sections to leave out."""
     text: OwnText = OwnText()

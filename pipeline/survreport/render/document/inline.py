@@ -1,7 +1,7 @@
 """Running text: words, numbers that keep their value, emphasis and cross-references."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from markupsafe import Markup, escape
@@ -21,7 +21,7 @@ class Text:
 
     def __str__(self) -> str:
         """The words alone, as a drawing or a CSV file holds them."""
-        return " ".join("".join(map(words_of, self.leaves())).split())
+        return " ".join("".join(map(words_of, cased(self).leaves())).split())
 
     def __html__(self) -> Markup:
         return Markup("".join(map(_html, self.parts)))
@@ -46,6 +46,14 @@ class Span:
     tag: str
     text: Text = Text()
     attributes: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Label:
+    """A variable's label: as it is `written` where it opens a sentence or a cell, and as `within` elsewhere."""
+
+    written: str
+    within: str
 
 
 @dataclass(frozen=True)
@@ -79,7 +87,7 @@ class Verbatim:
     markup: str
 
 
-Inline = str | Number | Absent | Span | Reference | Remark | Verbatim
+Inline = str | Number | Label | Absent | Span | Reference | Remark | Verbatim
 Content = Text | Inline
 BREAK = Span("br")
 
@@ -113,6 +121,21 @@ def see(*ids: str) -> Text:
     return text(Remark(text(" (", *map(Reference, ids), ")")))
 
 
+def cased(source: Text, before: str = "") -> Text:
+    """With each label in the form that suits its place. `before` is the text that leads up to this one."""
+    if not any(isinstance(leaf, Label) for leaf in source.leaves()):
+        return source
+    parts: list[Inline] = []
+    for part in source.parts:
+        if isinstance(part, Label):
+            part = part.written if before.rstrip()[-1:] in ("", ".", "?", "!") else part.within
+        elif isinstance(part, Span | Remark):
+            part = replace(part, text=cased(part.text, before))
+        parts.append(part)
+        before += "".join(map(words_of, text(part).leaves()))
+    return text(*parts)
+
+
 def html_attributes(attributes: Mapping[str, str]) -> Markup:
     return Markup("".join(f' {escape(name)}="{escape(value)}"' for name, value in attributes.items()))
 
@@ -134,6 +157,8 @@ def _html(part: Inline) -> str:
             return escape(str(part))
         case Number():
             return part.__html__()
+        case Label():
+            return f'<span class="label" data-within="{escape(part.within)}">{escape(part.written)}</span>'
         case Absent():
             return f'<span class="absent" title="{escape(part.why)}">{escape(part.display)}</span>'
         case Span():

@@ -1,4 +1,4 @@
-"""Numbers a document's sections, tables and figures, and fills in its cross-references."""
+"""Numbers a document's sections, tables and figures, fills in its cross-references, and settles its labels' case."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -6,7 +6,19 @@ from itertools import count
 from string import ascii_uppercase
 
 from survreport.render.document.blocks import Block, Document, Figure, Heading, Paragraph, Section, Table, walk
-from survreport.render.document.inline import NBSP, Absent, Content, Inline, Reference, Remark, Span, Text, joined, text
+from survreport.render.document.inline import (
+    NBSP,
+    Absent,
+    Content,
+    Inline,
+    Reference,
+    Remark,
+    Span,
+    Text,
+    cased,
+    joined,
+    text,
+)
 from survreport.render.lookup import Number
 from survreport.render.words import words
 
@@ -58,6 +70,10 @@ def _cite_within(block: Block, names: Names) -> None:
 def _cited(source: Text, names: Names) -> Text:
     if all(isinstance(part, str | Number) for part in source.parts):
         return source
+    return cased(_referred(source, names))
+
+
+def _referred(source: Text, names: Names) -> Text:
     return text(*(_cited_part(part, names) for part in source.parts))
 
 
@@ -68,7 +84,7 @@ def _cited_part(part: Inline, names: Names) -> Content:
         case Remark():
             return _remark(part, names)
         case Span():
-            return replace(part, text=_cited(part.text, names))
+            return replace(part, text=_referred(part.text, names))
     return part
 
 

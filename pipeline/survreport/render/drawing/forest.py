@@ -30,16 +30,16 @@ class Row(TypedDict):
 def draw_forest(
     labels: Labels,
     rows: Sequence[Row],
-    headings: Sequence[str],
+    headings: Sequence[list[str]],
     statistic: str,
     title: str,
     before: int = 0,
     sides: Sequence[str] = (),
 ) -> Canvas:
-    """`headings` name the rows' cells, of which `before` stand left of the plot. `sides` say what each side means."""
+    """`headings` are the lines over each column, of which `before` stand left of the plot. `sides` name its sides."""
     cells = [[str(cell) for cell in row.get("cells", ())] for row in rows]
     widths = [
-        GAP + max(1.06 * widest(heading.split("|")), widest([line[column] for line in cells if column < len(line)]))
+        GAP + max(1.06 * widest(heading), widest([line[column] for line in cells if column < len(line)]))
         for column, heading in enumerate(headings)
     ]
     room = WIDTH - sum(widths) - LEAST_AXIS - 2 * GAP
@@ -51,9 +51,9 @@ def draw_forest(
         for column in range(len(widths))
     ]
     canvas = Canvas()
-    depth = max(heading.count("|") + 1 for heading in headings)
+    depth = max(map(len, headings))
     for edge, heading in zip(edges, headings, strict=True):
-        canvas.lines(edge, LEADING * (depth - 1 - heading.count("|")), heading.split("|"), "right", bold=True)
+        canvas.lines(edge, LEADING * (depth - len(heading)), heading, "right", bold=True)
     top = first = LEADING * depth + 3
     canvas.line([0, WIDTH], [top, top], Pen(RULE))
     for row, line in zip(rows, cells, strict=True):

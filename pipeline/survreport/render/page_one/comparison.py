@@ -130,13 +130,13 @@ def _test(facts: Facts) -> str:
     return words()["tests"][facts.answer.test]
 
 
-def _name(facts: Facts, level: str) -> str:
+def _name(facts: Facts, level: str) -> Content:
     if facts.groups:
         return named(facts.labels, facts.focus, level)
     return str(facts.wording("comparison")("quartile", facts.labels.level(facts.focus, level)))
 
 
-def _reference(facts: Facts) -> str:
+def _reference(facts: Facts) -> Content:
     return _name(facts, facts.labels.reference(facts.focus) if facts.groups else "q50")
 
 

@@ -87,7 +87,7 @@ def _rows_lost(facts: Facts, found: list[Record]) -> Sequence[object]:
 def _unknowns(facts: Facts, found: list[Record]) -> Sequence[object]:
     """A trial's primary model also lacks those whose strata are unknown."""
     strata = [each.key.term for each in facts.find("complete_cases") if each.key.term and facts.trial]
-    return [listing(list(filter(None, (unknowns(facts), *map(facts.labels.term, strata)))), "or")]
+    return [listing(list(filter(None, (unknowns(facts), *map(facts.label, strata)))), "or")]
 
 
 def _competing(facts: Facts, found: list[Record]) -> Sequence[object]:

@@ -3,6 +3,7 @@
 from survreport.render.document import BREAK, Content, Text, text
 from survreport.render.facts import Facts
 from survreport.render.lookup import Record
+from survreport.render.outcome import within_sentence
 from survreport.render.pieces.phrases import listing
 from survreport.render.words import words
 from survreport.results import ModelName, Transition
@@ -16,7 +17,8 @@ def column_label(facts: Facts, column: str) -> str:
 def unknowns(facts: Facts) -> Text:
     """What the records that missing values excluded were lacking."""
     steps = (step for step in facts.description.exclusions if step.rule in words()["unknowns"])
-    names = (facts.labels.phrase("unknowns", step.rule, about=column_label(facts, step.column)) for step in steps)
+    about = ((step.rule, within_sentence(column_label(facts, step.column), facts.labels.own_names)) for step in steps)
+    names = (facts.labels.phrase("unknowns", rule, about=label) for rule, label in about)
     return listing(list(dict.fromkeys(names)), "or")
 
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from survreport.render.document import NBSP, Content, Paragraph, Text, joined, text
+from survreport.render.document import NBSP, Content, Label, Paragraph, Text, joined, text
 from survreport.render.labels import Labels
 from survreport.render.lookup import Number, Record
+from survreport.render.outcome import within_sentence
 from survreport.render.words import words
 from survreport.results import Key
-from survreport.study.terms import Level
+from survreport.study.terms import Level, Term, parts_of
 
 DASH = "–"
 # Levels that say nothing without their variable.
@@ -65,8 +66,12 @@ def p(record: Record, statistic: str = "p") -> Text:
 
 
 def events(record: Record) -> Text:
-    """Events/subjects."""
-    return text(record["events"], "/", record["subjects"]) if "events" in record.values else Text()
+    """Events/subjects; or events (subjects) where they recur, since a fraction would read as the share affected."""
+    if "events" not in record.values:
+        return Text()
+    if record.counts_events:
+        return text(record["events"], " (", record["subjects"], ")")
+    return text(record["events"], "/", record["subjects"])
 
 
 def subjects(record: Record) -> Number:
@@ -87,18 +92,25 @@ def capital(phrase: str) -> str:
     return phrase[:1].upper() + phrase[1:]
 
 
-def named(labels: Labels, term: str, code: str) -> str:
+def label(labels: Labels, term: Term, with_unit: bool = False) -> Text:
+    """A term within a sentence."""
+    sides = [labels.with_unit(term)] if with_unit else map(labels.term, parts_of(term))
+    forms = ((side, within_sentence(side, labels.own_names)) for side in sides)
+    return joined((written if written == within else Label(written, within) for written, within in forms), " × ")
+
+
+def named(labels: Labels, term: str, code: str) -> Text:
     """A group within a sentence. A level such as "Yes" needs its variable, and one with "or" in it needs quotes."""
     name, levels = labels.level(term, code), labels.variables[term].levels.values()
     if name.lower() == "none" or any(joint in level for level in levels for joint in (" or ", " and ", ",")):
-        return f"“{name}”"
+        return text(f"“{name}”")
     if name.lower() in VAGUE_LEVELS or name.replace(".", "").isdigit():
-        return f"{labels.term(term)} ({name})"
-    return name
+        return text(label(labels, term), f" ({name})")
+    return text(name)
 
 
-def term_level(labels: Labels, key: Key) -> str:
-    return f"{labels.term(key.term)} ({labels.level(key.term, key.level)})" if key.level else labels.term(key.term)
+def term_level(labels: Labels, key: Key) -> Text:
+    return text(label(labels, key.term), f" ({labels.level(key.term, key.level)})" if key.level else "")
 
 
 def term_contrast(labels: Labels, key: Key) -> str:

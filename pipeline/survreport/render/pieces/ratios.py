@@ -101,7 +101,7 @@ def forest(
         if is_full and len(rows) - position >= LEAST_CARRIED_OVER:
             parts.append([])
         parts[-1].append(each)
-    titles, axis = ["|".join(heading.lines()) for heading in headings], str(say("forest_axis"))
+    titles, axis = [heading.lines() for heading in headings], str(say("forest_axis"))
     for part, (own_name, own_caption) in zip(parts, numbered(facts, "figure", name, caption), strict=False):
         drawing = draw_forest(facts.labels, part, titles, facts.ratio, axis, before, [str(side) for side in sides])
         yield figure(own_name, drawing, own_caption, say("forest_alt", caption))

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from survreport.render.document import Figure
+from survreport.render.document import BREAK, Figure, Text, text
+from survreport.render.drawing.canvas import wrap
 from survreport.render.drawing.forest import Row as ForestRow
 from survreport.render.facts import Facts
 from survreport.render.lookup import Record
@@ -12,6 +13,7 @@ from survreport.results import Where
 
 # The plots of more comparisons than this go into the appendix.
 MOST_ARMS_IN_TEXT = 2
+HEADING_WIDTH, MOST_HEADING_LINES = 56.0, 3
 
 
 def subgroup_forests(facts: Facts) -> Iterator[Figure]:
@@ -24,11 +26,19 @@ def subgroup_forests(facts: Facts) -> Iterator[Figure]:
             facts,
             "subgroups" if position == 1 else f"subgroups-arm-{position}",
             list(_rows(facts, overall)),
-            say.each("columns"),
+            [*_arm_headings(facts, arm, control), *say.each("columns")],
             say("caption", labels.contrast(facts.focus, arm), several_arms=len(facts.effects) > 1),
             before=2,
             sides=[say("side", labels.level(facts.focus, code)) for code in favoured],
         )
+
+
+def _arm_headings(facts: Facts, *codes: str) -> list[Text]:
+    """The arms' own names, if they fit."""
+    names = [wrap(facts.labels.level(facts.focus, code), HEADING_WIDTH) for code in codes]
+    if max(map(len, names)) > MOST_HEADING_LINES:
+        return facts.wording("subgroups").each("unnamed_arms")
+    return [text(*(part for line in lines for part in (line, BREAK))) for lines in names]
 
 
 def _rows(facts: Facts, overall: Record) -> Iterator[ForestRow]:

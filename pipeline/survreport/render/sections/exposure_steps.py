@@ -1,6 +1,8 @@
 """How an exposure's confounders and modifiers were chosen."""
 
+import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from survreport.render.document import Blocks, Heading, Paragraph, Table, Text, bullets, joined, row, table
 from survreport.render.drawing.forest import Row as ForestRow
@@ -43,6 +45,7 @@ def _confounders(facts: Facts, crude: Sequence[Record]) -> Blocks:
 
 def _forest_rows(facts: Facts, crude: Sequence[Record]) -> Iterator[ForestRow]:
     several = len(crude) > 1
+    most_moved = {name: max(crude, key=partial(_move, facts, name)) for name in facts.study.others}
     for alone in crude:
         if several:
             yield ForestRow(label=capital(comparison(facts, alone)), heading=True)
@@ -50,8 +53,18 @@ def _forest_rows(facts: Facts, crude: Sequence[Record]) -> Iterator[ForestRow]:
         yield ForestRow(label=label, accent=True, indent=several, record=alone, cells=[interval(alone, facts.ratio)])
         for name in facts.study.others:
             adjusted = facts.get(facts.fit, Step("adjusted", name), facts.focus, alone.key.level)
-            cells = [interval(adjusted, facts.ratio), facts.get("confounding", "one_at_a_time", name)["change"]]
+            change = facts.get("confounding", "one_at_a_time", name)["change"]
+            cells = [interval(adjusted, facts.ratio), change if alone is most_moved[name] else ""]
             yield ForestRow(label=f"+ {facts.labels.term(name)}", indent=several, record=adjusted, cells=cells)
+
+
+def _move(facts: Facts, name: str, crude: Record) -> float:
+    """Only the largest change is recorded, so this finds the comparison that it belongs to."""
+    adjusted = facts.get(facts.fit, Step("adjusted", name), facts.focus, crude.key.level)
+    if not (crude.has("coef") and adjusted.has("coef")):
+        return -1.0
+    spread = float(facts.get("confounding")["spread"].value)
+    return abs(math.expm1(min(spread * (float(adjusted["coef"].value) - float(crude["coef"].value)), 700)))
 
 
 def _modifiers(facts: Facts) -> Blocks:
@@ -88,7 +101,14 @@ def _kept(facts: Facts, several: bool) -> Blocks:
     )
     yield Paragraph(joined([_step_8(facts), say("stability", stability) if stability.has("same_share") else ""]))
     yield bullets(_fate(facts, name, several) for name in facts.study.others)
+    if any(_usually_kept(facts, name) for name in facts.study.others if name not in facts.terms):
+        yield Paragraph(say("left_out_but_usually_kept"))
     yield Paragraph(say("mediator_warning"))
+
+
+def _usually_kept(facts: Facts, name: str) -> bool:
+    resampled = facts.get("stability", term=name)
+    return resampled.has("share") and float(resampled["share"].value) > 0.5
 
 
 def _step_8(facts: Facts) -> Text:

@@ -53,7 +53,8 @@ def _balance(facts: Facts) -> Blocks:
     keys = [each.key for each in facts.find("balance", "smd", model="before")]
     rows = [
         BalanceRow(
-            label=term_level(facts.labels, key), records=facts.find("balance", "smd", term=key.term, level=key.level)
+            label=str(term_level(facts.labels, key)),
+            records=facts.find("balance", "smd", term=key.term, level=key.level),
         )
         for key in keys
     ]

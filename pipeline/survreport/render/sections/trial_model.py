@@ -43,9 +43,7 @@ def _subgroups(facts: Facts) -> Blocks:
             "verdicts",
             differing=listing(tested("differs")),
             consistent=listing(tested("consistent"), "or"),
-            untestable=listing(
-                [facts.labels.term(each.term) for each in verdicts if each.outcome == "untestable"], "or"
-            ),
+            untestable=listing([facts.label(each.term) for each in verdicts if each.outcome == "untestable"], "or"),
             robust_with_gaps=has_gaps and bool(facts.design.clustered or facts.study.frailty),
             several=several,
         )

@@ -3,7 +3,6 @@
 from survreport.results.declared.kinds import (
     COUNT,
     DISCREPANCY,
-    FIT,
     FLAG,
     NUMBER,
     PROPORTION,
@@ -25,7 +24,7 @@ ANALYSES: dict[str, Statistics] = {
     "randomised_missing": _LOST,
     "events_at_zero": {"events": COUNT} | threshold(PROPORTION, "share"),
     "extreme_value": {"subjects": COUNT},
-    "sample_size": threshold(FIT, "events_per_parameter") | {"parameters": COUNT} | _FAILED,
+    "sample_size": threshold(NUMBER, "events_per_parameter") | {"parameters": COUNT} | _FAILED,
     "sparse_level": threshold(COUNT, "events"),
     "strata": each(COUNT, "strata sparse threshold") | {"share": PROPORTION} | _FAILED,
     "clusters": threshold(COUNT, "clusters") | _FAILED,
