@@ -122,3 +122,9 @@ def test_a_difference_from_a_curve_at_zero_says_why_it_has_no_test(parts_of):
     assert "everyone in a group has had the event" in parts_of(analyse(TRIAL | {"times": [10]}, frame))(
         "table-differences"
     )
+
+
+def test_an_association_studys_candidates_share_one_level(parts_of, example):
+    assert "was significant under Holm’s correction for all the candidates" in parts_of(example("association"))(
+        "methods"
+    )

@@ -69,7 +69,7 @@ def unsound_combinations(study: Study) -> Iterator[Fault]:
             other = f"`model: {study.model}`" if second == "parametric" else f"`{second}`"
             yield asked[first], f"this does not combine with {other}: {reason}"
     if {"prediction", "parametric", "competing"} <= set(asked):
-        yield ("model",), "with competing events, risks are predicted by the Fine-Gray model. Use `model: cox`."
+        yield ("model",), "with competing events, risks combine a Cox model of each cause. Use `model: cox`."
     if study.outcome.recurrent and not (study.id_column and (study.outcome.entry or study.data.updates)):
         yield asked["recurrent"], "this needs `data.id`, and (start, stop] rows from `outcome.entry` or `data.updates`."
     if study.propensity and study.exposure:

@@ -26,15 +26,8 @@ def descriptive_details(facts: Facts) -> Blocks:
 def _life_table(facts: Facts) -> Iterator[Table]:
     say, term = facts.wording("descriptive_details"), facts.focus if facts.groups else ""
     entered, competing = ["entered"] * facts.design.has_entry, ["competing"] * facts.competing
-    statistics = [
-        "n_risk",
-        *entered,
-        "censored",
-        "events",
-        *competing,
-        "risk",
-        "incidence" if competing else "survival",
-    ]
+    height = "incidence" if competing else "survival"
+    statistics = ["n_risk", *entered, "censored", "events", *competing, "risk", height]
     rows = []
     for level, intervals in by_level(facts.find("life_table", term=term)).items():
         if term:

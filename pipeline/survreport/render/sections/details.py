@@ -31,18 +31,15 @@ def _models(facts: Facts) -> Blocks:
 
 def _added_back(facts: Facts) -> Iterator[Table]:
     say, rows = facts.wording("details"), []
-    offered, working = (
-        facts.find("confounding", model="add_back"),
-        facts.find("effect", facts.ratio, model="provisional"),
-    )
+    offered = facts.find("confounding", model="add_back")
+    working = facts.find("effect", facts.ratio, model="provisional")
     for effect in working:
         rows.append(group(capital(comparison(facts, effect))))
         rows.append(row(say("working_model"), interval(effect, facts.ratio), "", style="indent"))
         for each in offered:
             added = facts.get(*effect.key._replace(model=Step("add_back", each.key.variable)))
-            rows.append(
-                row(say("with_variable", each.key.term), interval(added, facts.ratio), each["change"], style="indent")
-            )
+            name = say("with_variable", each.key.term)
+            rows.append(row(name, interval(added, facts.ratio), each["change"], style="indent"))
     if offered:
         yield table("added-back", say("added_back_caption"), say.each("added_back_columns", len(working) > 1), rows)
 
@@ -79,9 +76,8 @@ def _coefficients(facts: Facts) -> Iterator[Table]:
     say, rows = facts.wording("details"), []
     for each in facts.find(facts.fit, "coef", model="final"):
         influence = known(facts.get(*each.key._replace(analysis="residuals")), "dfbeta_max")
-        rows.append(
-            row(term_contrast(facts.labels, each.key), each["coef"], known(each, "se"), known(each, "p"), influence)
-        )
+        cells = each["coef"], known(each, "se"), known(each, "p"), influence
+        rows.append(row(term_contrast(facts.labels, each.key), *cells))
     splines = groupby(facts.find("knot", model="final"), lambda knot: knot.key.term)
     knots = joined(say("knots", term, [knot["value"] for knot in own]) for term, own in splines)
     if rows:

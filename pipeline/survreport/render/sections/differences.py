@@ -19,12 +19,8 @@ def differences(facts: Facts) -> Iterator[Table]:
     say, reference = facts.wording("time_to_event"), means[0].key.code if means else facts.groups[0]
     heights = _at_each_time if len(facts.groups) <= MOST_GROUPS or len(gaps) <= MOST_DIFFERENCES else _at_key_time
     rows = [*_means(facts, means), *heights(facts, gaps)]
-    yield table(
-        "differences",
-        say("differences_caption", facts.focus, reference, facts.results.answer.risk_source == "weighted"),
-        say.each("differences_columns"),
-        rows,
-    )
+    caption = say("differences_caption", facts.focus, reference, facts.results.answer.risk_source == "weighted")
+    yield table("differences", caption, say.each("differences_columns"), rows)
 
 
 def span_of(mean: Record) -> tuple[float, float]:

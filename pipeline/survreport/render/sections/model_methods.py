@@ -70,7 +70,7 @@ def _selection(facts: Facts) -> Sentences:
     else:
         yield say("no_selection", facts.terms)
     if study.type == "association" and answer.test and facts.terms:
-        yield say("associated", answer.test == "robust_wald", candidates=len(study.others))
+        yield say("associated", answer.test == "robust_wald", several=len(study.others) > 1)
 
 
 def _dependence(facts: Facts) -> Sentences:

@@ -41,9 +41,8 @@ def _occupation(facts: Facts) -> Blocks:
     yield from panels(facts, "occupation", facts.panels("occupation"), say("curves_caption"), say("curves_alt"))
     parts = in_parts(facts, "table", "occupation", say("occupation_caption"), facts.description.times, MOST_TIMES)
     for name, caption, times in parts:
-        yield table(
-            name, caption, [say("state_column"), *map(facts.labels.when, times)], _occupation_rows(facts, times)
-        )
+        headings = map(facts.labels.when, times)
+        yield table(name, caption, [say("state_column"), *headings], _occupation_rows(facts, times))
 
 
 def _occupation_rows(facts: Facts, times: Sequence[float]) -> Iterator[Row]:
@@ -65,9 +64,8 @@ def _models(facts: Facts) -> Blocks:
     )
     yield Heading("transition-models", say("models_heading"))
     yield Paragraph(joined([say("models"), *unfitted]))
-    for name, caption, part in in_parts(
-        facts, "table", "transition-models", say("models_caption"), fits, MOST_TRANSITIONS
-    ):
+    parts = in_parts(facts, "table", "transition-models", say("models_caption"), fits, MOST_TRANSITIONS)
+    for name, caption, part in parts:
         headings = (move(facts, fit.key.model) for fit in part)
         yield table(name, caption, [say("term_column"), *headings], _model_rows(facts, part))
 

@@ -41,9 +41,8 @@ def time_to_event(facts: Facts) -> Iterator[Table]:
     say, term = facts.wording("time_to_event"), facts.focus if facts.groups else ""
     caption = say("caption", term)
     note = say("note", varying=term in facts.varying, ends_on_quartile=_ends_on_quartile(facts, term))
-    for name, own_caption, codes in in_parts(
-        facts, "table", "time-to-event", caption, facts.groups or [""], MOST_COLUMNS
-    ):
+    parts = in_parts(facts, "table", "time-to-event", caption, facts.groups or [""], MOST_COLUMNS)
+    for name, own_caption, codes in parts:
         columns = Columns(facts, term, codes)
         headings = [
             group_heading(facts, facts.labels.level(term, code) if term else say("all_subjects"), summary)
