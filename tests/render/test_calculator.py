@@ -87,12 +87,24 @@ def by_printed_equation(page, subject):
 
 def test_the_printed_equation(run, predicted):
     page = html.fromstring(run.paths["report.html"].read_text(encoding="utf-8"))
+    if causes := open_run(run.folder).saved_model.causes:
+        # No formula is printed, but each cause's weights are.
+        rows = page.xpath("//table[@id='table-equation']/tbody/tr")
+        for column, cause in enumerate(causes, 2):
+            weights = [float(as_python(row[column])) for row in rows]
+            assert weights == pytest.approx([cause.intercept, *cause.coefficients], rel=1e-5)
+        return
     printed = [by_printed_equation(page, subject) for _, subject in SUBJECTS.iterrows()]
     assert printed == pytest.approx(predicted, abs=5e-5)
 
 
 def test_the_nomogram(run, predicted):
-    panels = open_run(run.folder).results.figures["nomogram"].panels
+    results = open_run(run.folder).results
+    if results.design.competing:
+        assert "nomogram" not in results.figures
+        assert "no one total of points gives the risk" in run.paths["report.html"].read_text(encoding="utf-8")
+        return
+    panels = results.figures["nomogram"].panels
     for (_, subject), risk in zip(SUBJECTS.iterrows(), predicted, strict=True):
         points = 0
         for panel in panels:
