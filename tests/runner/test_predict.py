@@ -142,3 +142,15 @@ def test_the_command(run, tmp_path):
     subprocess.run([sys.executable, "-c", "from survreport.cli import main; main()", *call], check=True)
     expected = survreport.predict(run.folder, public_data("gbsg")).survival_1000
     assert pd.read_csv(tmp_path / "risks.csv").survival_1000.tolist() == pytest.approx(expected.tolist(), nan_ok=True)
+
+
+def test_with_competing_events_a_prediction_equals_the_reports_curve(tmp_path):
+    study = STUDY.replace("time: rfstime", "competing: [2], time: rfstime").replace(", unmeasured", "")
+    (tmp_path / "study.yaml").write_text(study.replace("6000", "3000"))
+    frame = public_data("rotterdam").assign(rfs=lambda rows: rows.rfs * (1 + (rows.pid % 3 == 0)))
+    run = survreport.run(tmp_path / "study.yaml", frame, out=tmp_path / "out", formats="none", jobs=1)
+    new = pd.DataFrame({"pid": [1, 2], "age": [60, None], "size": "20-50", "meno": 1, "hormon": 0})
+    found = survreport.predict(run.folder, new)[["risk_1000", "risk_3000"]]
+    in_report = run.results.query("analysis == 'prediction' and statistic == 'cif'").value
+    assert list(found.iloc[0]) == pytest.approx(list(in_report), rel=1e-10)
+    assert found.iloc[1].isna().all()

@@ -150,3 +150,21 @@ def test_row_order_and_a_predictors_scale_change_nothing():
     changed = frame[::-1].assign(x1=lambda d: 1000 * d.x1 + 50)
     results = (build(rows, variables, [1], resamples=5) for rows in (frame, changed))
     assert_same_numbers(*results, only=PREDICTION_RESULTS)
+
+
+def test_external_intervals_allow_for_clusters_if_the_file_has_them(tmp_path):
+    frame, variables = simulated(1, 300, 1, effect=1)
+    frame["centre"] = frame.index
+    copies = pd.concat([frame] * 3).assign(id=np.arange(900))
+
+    def widths(external):
+        external.to_csv(tmp_path / "external.csv", index=False)
+        validation = {"bootstrap": 0, "data": {"path": str(tmp_path / "external.csv"), "id": "id"}}
+        results = build(frame, variables, [1], cluster="centre", validation=validation, settings={"ties": "breslow"})
+        found = values(results, "performance", "external") | values(results, "performance", "external", at="1")
+        names = ("concordance", "calibration_slope", "oe_ratio")
+        return np.array([found[f"{name}_upper"] - found[f"{name}_lower"] for name in names])
+
+    once = widths(copies[:300])
+    assert widths(copies) == pytest.approx(once)
+    assert widths(copies.drop(columns="centre")) == pytest.approx(once / np.sqrt(3), rel=0.15)

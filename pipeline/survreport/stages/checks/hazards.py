@@ -74,10 +74,11 @@ def time_interactions(analysis: Analysis) -> Iterator[Output]:
 
 
 def whole_model_test(model: Model, transform: str) -> Test:
-    """The score test of all of a model's terms together."""
+    """The score test of all of a model's terms together; with clusters, its robust form."""
     if not (model.usable and len(finite := _finite_columns(model))):
         return NotEstimable.UNDEFINED
-    return _testable(TimeScore(model.fit.point, _transformed_times(model, transform)).test(finite))
+    score = TimeScore(model.fit.point, _transformed_times(model, transform))
+    return _testable(score.test(finite, clusters_of(model.cohort)))
 
 
 def _finite_columns(model: Model) -> Ints:

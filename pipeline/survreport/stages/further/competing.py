@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from survreport.data.cohort import Cohort
 from survreport.modelling.absolute_risk import model_of_cause, whole_follow_up
-from survreport.modelling.dependence import few_clusters, with_clusters
+from survreport.modelling.dependence import clustered, few_clusters, with_clusters
 from survreport.modelling.estimates import effects, test_statistics
 from survreport.modelling.modeller import Model, Modeller
 from survreport.results import Cause, Finding, Key, Output, numbers
@@ -28,11 +28,11 @@ def competing_models(analysis: Analysis) -> Iterator[Output]:
         return
     departures = {}
     for number in range(2, len(cohort.causes) + 1):
-        model = model_of_cause(final, number)
+        model = clustered(model_of_cause(final, number))
         yield from _records(analysis, model, Key("cause_specific", Cause(number)))
         if focus := analysis.study.focus:
             key = Key("competing_test", Cause(number), focus)
-            test = with_clusters(model.modeller).test(model.terms, *terms_with(model.terms, focus))
+            test = model.modeller.test(model.terms, *terms_with(model.terms, focus))
             yield numbers(key, test_statistics(test))
             departures[key] = Departure.of(test, model, focus, few_clusters(cohort))
     yield from judged_together("competing_event", analysis, departures)
@@ -54,6 +54,7 @@ def fine_gray(analysis: Analysis, subjects: Cohort, strata: VariableNames) -> Mo
     else:
         modeller = Modeller(subjects, FINE_GRAY, final.modeller.ties, strata)
         modeller.codings = final.modeller.codings
+    modeller = with_clusters(modeller)
     modeller.censoring_by = (focus,) if focus and subjects.variables[focus].is_factor else ()
     stratum = final.modeller.stratum
     if not strata and stratum is not None and stratum.max() < MOST_CENSORING_STRATA:

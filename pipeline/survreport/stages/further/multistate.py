@@ -6,15 +6,17 @@ from dataclasses import replace
 import numpy as np
 
 from survreport.data.cohort import Cohort
-from survreport.modelling.estimates import effects, test_values
+from survreport.modelling.absolute_risk import units_of
+from survreport.modelling.dependence import with_clusters
+from survreport.modelling.estimates import effects, test_statistics
 from survreport.modelling.subjects import Subjects, origin_of
 from survreport.results import Figure, Finding, Key, NotEstimable, Output, Panel, State, Transition, at_time, numbers
 from survreport.stages.checks.hazards import whole_model_test
+from survreport.stages.checks.levels import Departure, judged_together
 from survreport.stages.context import Analysis
 from survreport.stages.preliminary.figures import STEPS_IN_DETAIL, visible_steps
 from survreport.stages.recording.models import coefficient_records, counts, effect_records
 from survreport.stages.recording.plotting import series
-from survreport.stages.recording.verdicts import judged
 from survreport.stages.stage import UNWEIGHTED, stage
 from survreport.stats.curves.kaplan_meier import limits
 from survreport.stats.curves.multistate import Occupation
@@ -48,8 +50,10 @@ def multistate(analysis: Analysis) -> Iterator[Output]:
         panels.append(_panel(term, level, occupation, rows, names))
     yield Figure("occupation", tuple(panels))
 
+    departures: dict[Key, Departure] = {}
     for number, (origin, target) in enumerate(states.moves, 1):
-        yield from _transition(Transition(number), origin, target, analysis)
+        yield from _transition(Transition(number), origin, target, analysis, departures)
+    yield from judged_together("transition_hazards", analysis, departures)
 
 
 def _occupation(rows: Cohort, states: int) -> Occupation:
@@ -61,7 +65,7 @@ def _occupation(rows: Cohort, states: int) -> Occupation:
 def _occupation_numbers(key: Key, occupation: Occupation, rows: Cohort, analysis: Analysis) -> Iterator[Output]:
     settings = analysis.study.settings
     for time in analysis.description.times:
-        probability, se = occupation.at(time, rows.subject if rows.cluster is None else rows.cluster)
+        probability, se = occupation.at(time, units_of(rows))
         found = np.array([probability, se, *limits(probability, se, settings.km_interval, settings.confidence)])
         for state, column in enumerate((found if time <= rows.time[-1] else found * np.nan).T):
             values = dict(zip(("probability", "se", "lower", "upper"), column, strict=True))
@@ -78,8 +82,13 @@ def _panel(term: str, level: str, occupation: Occupation, rows: Cohort, names: t
     return Panel("time", "occupation", tuple(curves), term, level)
 
 
-def _transition(name: Transition, origin: int, target: int, analysis: Analysis) -> Iterator[Output]:
-    """Rows in the state of origin are at risk, on the study's one time axis; any other move censors them."""
+def _transition(
+    name: Transition, origin: int, target: int, analysis: Analysis, departures: dict[Key, Departure]
+) -> Iterator[Output]:
+    """Rows in the state of origin are at risk, on the study's one time axis; any other move censors them.
+
+    Its test of proportional hazards joins the `departures`, which are judged together.
+    """
     cohort, key = analysis.cohort, Key("transition", name)
     waiting = np.asarray(cohort.state_before == origin)
     moves, at_risk = np.count_nonzero(waiting & (cohort.state_after == target)), cohort.take(waiting)
@@ -94,12 +103,12 @@ def _transition(name: Transition, origin: int, target: int, analysis: Analysis) 
         yield Finding("transition_without_events", key, failed=False)
     elif final.terms:
         outcome = replace(complete, cause=moved.astype(np.intp), causes=complete.causes[:1])
-        model = final.modeller.resampled(rows, outcome).model(final.terms)
+        model = with_clusters(final.modeller.resampled(rows, outcome)).model(final.terms)
         yield numbers(Key("transition_model", name), counts(outcome))
         yield from coefficient_records(model, Key("transition_model", name), analysis.study)
-        settings = analysis.study.settings
-        test = test_values(whole_model_test(model, settings.ph_transform), settings.alpha, "failed")
-        yield from judged("transition_hazards", Key("transition_ph_test", name), test)
+        test = whole_model_test(model, analysis.study.settings.ph_transform)
+        yield numbers(Key("transition_ph_test", name), test_statistics(test))
+        departures[Key("transition_ph_test", name)] = Departure.of(test, model)
         # The ratios that can be read: a curve's at its quartiles, and a variable's at each value of its modifiers.
         for term in main_effects(final.terms):
             found = effects(model, term, partners_of(final.terms, term))

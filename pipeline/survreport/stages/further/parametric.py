@@ -9,7 +9,19 @@ from survreport.arrays import Flags, Floats
 from survreport.data.cohort import Cohort
 from survreport.modelling.estimates import Statistics, ratio_values, reported, test_values
 from survreport.modelling.modeller import Model, Test, likelihood_ratio
-from survreport.results import Decision, Figure, Key, Mark, NotEstimable, Output, Panel, Series, numbers
+from survreport.results import (
+    Decision,
+    Feature,
+    Figure,
+    Key,
+    LeftOut,
+    Mark,
+    NotEstimable,
+    Output,
+    Panel,
+    Series,
+    numbers,
+)
 from survreport.stages.context import Analysis
 from survreport.stages.recording.disclosure import are_several, roughly, shared_grid
 from survreport.stages.recording.models import counts
@@ -54,6 +66,11 @@ def parametric_models(analysis: Analysis) -> Iterator[Output]:
         return
     strata = without(study.strata, *final.terms)
     as_terms = strata if sum(len(cohort.variables[name].levels) for name in strata) <= MOST_STRATUM_LEVELS else ()
+    # Only an allocation that is alike in every stratum makes a comparison without the strata fair.
+    allocation = analysis.values(Key("allocation", term=study.treatment or ""))
+    if strata and not as_terms and allocation.get("significant", True):
+        yield LeftOut("parametric_models", (Feature.STRATA,))
+        return
     zeros = np.count_nonzero(cohort.time == 0)
     notes = {"zero_times": zeros, "zero_time_as": without_zeros(cohort.time).min(), "strata_as_terms": bool(as_terms)}
     yield numbers(Key("parametric"), counts(cohort) | notes)

@@ -31,8 +31,6 @@ MOST_THRESHOLDS = 19
 def validate(analysis: Analysis) -> Iterator[Output]:
     """Measure discrimination, accuracy, calibration and net benefit, and correct them by the bootstrap."""
     if analysis.final_risks is None:
-        if analysis.final.usable:
-            yield Finding("no_predictions", Key("sample"))
         return
     equation = Equation(analysis.final_risks)
     plan = _plan(analysis, equation)
