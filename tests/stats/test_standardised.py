@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from support import r_answers
+from survreport.stats.absolute_risk import standardised
 from survreport.stats.absolute_risk.cause_specific import cumulative_incidence, interval_ends
 from survreport.stats.absolute_risk.population import followed_until, latest_early_entry
 from survreport.stats.absolute_risk.predicted import CoxBaseline
@@ -86,6 +87,18 @@ def test_a_clusters_influence_is_the_derivative_in_its_weight(causes, time):
         for mean, moved in zip(means(weights), nudged, strict=True):
             derivative = (moved.value - mean.value) / 1e-5
             assert derivative == pytest.approx(mean.influence[unit], abs=tolerance * mean.estimate.se)
+
+
+@pytest.mark.parametrize(("causes", "tolerance"), [("one", 1e-7), ("two", 1e-5)])
+def test_pooling_like_rows_changes_next_to_nothing(causes, tolerance, monkeypatch):
+    models = Standardisation(fits(causes, "time", strata=DATA["site"]), ROWS)
+    rows = np.arange(6000) % 300
+    everyone = Population(scaled(1, np.random.default_rng(1).normal(size=6000)), DATA["site"][rows], rows)
+    exact = [*models.risk(everyone, TIMES), models.time_lost(everyone, 0, 3)]
+    monkeypatch.setattr(standardised, "MOST_UNPOOLED", 0)
+    for one, pooled in zip(exact, [*models.risk(everyone, TIMES), models.time_lost(everyone, 0, 3)], strict=True):
+        assert 0 < abs(one.value - pooled.value) < tolerance
+        assert pooled.estimate.se == pytest.approx(one.estimate.se, rel=1e-3)
 
 
 def test_early_entrants_came_before_a_twentieth_had_the_event():

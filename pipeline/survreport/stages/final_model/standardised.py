@@ -131,7 +131,7 @@ class _Scenario:
     def population(self, rows: Ints) -> Population:
         values, cohort = self.target.values(self.level, rows), self.risks.model.cohort
         weights = None if cohort.weights is None else cohort.weights[rows]
-        strata = self.risks.strata_of(values)
+        strata = self._strata if rows is self.target.rows else self.risks.strata_of(values)
         return Population(self.risks.model.standardised(values), strata, units_of(cohort)[rows], weights)
 
     @cached_property

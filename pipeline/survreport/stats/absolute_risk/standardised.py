@@ -21,7 +21,7 @@ import numpy as np
 
 from survreport.arrays import Floats, Ints
 from survreport.stats.absolute_risk.cause_specific import by_row, interval_ends, interval_hazards, mean_survival_within
-from survreport.stats.absolute_risk.predicted import CoxBaseline, baseline_of
+from survreport.stats.absolute_risk.predicted import MOST_EXPONENT, CoxBaseline, baseline_of
 from survreport.stats.curves.steps import share
 from survreport.stats.fitting.columns import Bins
 from survreport.stats.fitting.fit import Fit
@@ -30,6 +30,10 @@ from survreport.stats.inference import Influenced
 # A row whose predictor is this far above that of a typical event has its own event at once. Any higher, and its
 # terms would swamp the sums of derivatives.
 HIGHEST_PREDICTOR = 18.0
+MOST_UNPOOLED = 10_000
+# On the scale of the predictor, for one cause and for several.
+POOL_WIDTH = 0.001
+POOL_WIDTH_OF_SEVERAL = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +53,50 @@ class Population:
         """w_i."""
         weights = np.ones(self.x.shape[1]) if self.weights is None else self.weights
         return weights / weights.sum()
+
+
+class _Pooled:
+    """A population whose rows are pooled, if it is large, where they share a stratum and nearly their predictors.
+
+    A pool stands at its rows' mean `x`, so a risk is off by about the square of its width over 24.
+    """
+
+    def __init__(self, population: Population, fits: list[Fit[Any]]) -> None:
+        self._population = population
+        self._pool_of_row: Ints | slice = slice(None)
+        self.x = population.x
+        self.strata = population.strata
+        self.shares = population.shares
+        if len(self.shares) <= MOST_UNPOOLED:
+            return
+        width = POOL_WIDTH if len(fits) == 1 else POOL_WIDTH_OF_SEVERAL
+        pool = np.zeros(len(self.shares), np.intp) if self.strata is None else self.strata
+        for fit in fits:
+            predictor = np.clip(fit.maximum.estimate[: len(self.x)] @ self.x, -MOST_EXPONENT, MOST_EXPONENT)
+            position = ((predictor - predictor.min()) / width).astype(np.intp)
+            pool = _renumbered(pool * (position.max() + 1) + position)
+        pools = Bins(pool)
+        self._pool_of_row = pool
+        self.shares = pools.total(population.shares)
+        self.x = share(pools.totals(population.x, population.shares), self.shares)
+        if population.strata is not None:
+            self.strata = np.empty(pools.size, np.intp)
+            self.strata[pool] = population.strata
+
+    def by_sampling(self, values: Floats, units: int) -> Floats:
+        """Each unit's influence on the mean of the pools' `values`, by being in the population."""
+        population = self._population
+        if population.unit is None:
+            return np.zeros(units)
+        deviations = (values - self.shares @ values)[self._pool_of_row]
+        return np.bincount(population.unit, population.shares * deviations, units).astype(float, copy=False)
+
+
+def _renumbered(keys: Ints) -> Ints:
+    """From 0, without gaps. Counting is quicker than sorting, where the keys are dense enough."""
+    if keys.max() > 10 * len(keys):
+        return np.unique(keys, return_inverse=True)[1]
+    return (np.cumsum(np.bincount(keys) > 0) - 1)[keys]
 
 
 class _Cause:
@@ -110,10 +158,12 @@ class Standardisation:
 
     def __init__(self, fits: Sequence[Fit[Any]], unit: Ints) -> None:
         self._units = Bins(unit)
+        self._fits = list(fits)
         self._causes = [_Cause(fit, self._units) for fit in fits]
 
-    def risk(self, population: Population, times: Floats, ends: Floats | None = None) -> list[Influenced]:
+    def risk(self, rows: Population, times: Floats, ends: Floats | None = None) -> list[Influenced]:
         """The mean risk by each time. With competing causes, time is also cut at `ends`."""
+        population = _Pooled(rows, self._fits)
         if len(self._causes) == 1:
             return [1 - self._mean_of_one_cause(population, time, counts=False) for time in times]
         ends = np.union1d(self._ends(population) if ends is None else ends, times)
@@ -131,21 +181,23 @@ class Standardisation:
                 found[ends[j]] = self._mean(population, now.incidence, now.by_predictor, by_increment)
         return [found[time] for time in times]
 
-    def mean_count(self, population: Population, times: Floats) -> list[Influenced]:
+    def mean_count(self, rows: Population, times: Floats) -> list[Influenced]:
         """The mean number of events by each time, where they recur."""
+        population = _Pooled(rows, self._fits)
         return [self._mean_of_one_cause(population, time, counts=True) for time in times]
 
-    def time_lost(self, population: Population, origin: float, horizon: float) -> Influenced:
+    def time_lost(self, rows: Population, origin: float, horizon: float) -> Influenced:
         """∫ φ(t) dt up to the horizon, from Cox models. Restricted mean survival is the rest of that time."""
+        population = _Pooled(rows, self._fits)
         ends = self._ends(population, horizon)
         ends = np.append(ends[ends < horizon], horizon)
         widths = np.diff(ends, prepend=origin)
         linear, quadratic = self._timing(ends)
-        causes, rows = len(self._causes), population.x.shape[1]
+        causes, pools = len(self._causes), len(population.shares)
         u, v, area_of_v = np.zeros((3, causes, len(linear), len(ends) + 1))
-        area = np.zeros(rows)
-        area_by_predictor = np.zeros((causes, rows))
-        before = _Interval(np.zeros(rows), np.zeros(rows), np.zeros((causes, rows)), u[:, :, -1], v[:, :, -1])
+        area = np.zeros(pools)
+        area_by_predictor = np.zeros((causes, pools))
+        before = _Interval(np.zeros(pools), np.zeros(pools), np.zeros((causes, pools)), u[:, :, -1], v[:, :, -1])
         for j, now in enumerate(self._sweep(population, ends)):
             # How long, on average, the interval's new cases spend in it as cases.
             remaining = by_row(linear[:, j], population.strata)
@@ -167,33 +219,29 @@ class Standardisation:
             by_increment.append(u[cell] * (horizon - time) - v[cell] * rest_of_interval - later_area_of_v[cell])
         return self._mean(population, area, area_by_predictor, by_increment)
 
-    def _mean_of_one_cause(self, population: Population, time: float, counts: bool) -> Influenced:
+    def _mean_of_one_cause(self, population: _Pooled, time: float, counts: bool) -> Influenced:
         """Of survival, or of the count of events. Either depends on the cumulative hazard at `time` alone."""
         [cause] = self._causes
         mean = cause.baseline.mean_survival(
             population.x, population.strata, np.array([time]), counts, population.shares
         )
-        influence = mean.by_parameter[:, 0] @ cause.on_parameters + self._by_sampling(population, mean.of_rows[0])
+        influence = mean.by_parameter[:, 0] @ cause.on_parameters + population.by_sampling(
+            mean.of_rows[0], self._units.size
+        )
         if isinstance(cause.baseline, CoxBaseline):
             sets = cause.baseline.sets
             influence += cause.through_baseline(mean.by_baseline[sets.slot_stratum, 0] * (sets.slot_time <= time))
         return Influenced(float(mean.value[0]), influence)
 
     def _mean(
-        self, population: Population, values: Floats, by_predictor: Floats, by_increment: list[Floats]
+        self, population: _Pooled, values: Floats, by_predictor: Floats, by_increment: list[Floats]
     ) -> Influenced:
-        influence = self._by_sampling(population, values)
+        influence = population.by_sampling(values, self._units.size)
         for k, cause in enumerate(self._causes):
             influence += cause.influence(population.x @ (population.shares * by_predictor[k]), by_increment[k])
         return Influenced(float(population.shares @ values), influence)
 
-    def _by_sampling(self, population: Population, values: Floats) -> Floats:
-        if population.unit is None:
-            return np.zeros(self._units.size)
-        deviations = population.shares * (values - population.shares @ values)
-        return np.bincount(population.unit, deviations, self._units.size).astype(float, copy=False)
-
-    def _sweep(self, population: Population, ends: Floats) -> Iterator[_Interval]:
+    def _sweep(self, population: _Pooled, ends: Floats) -> Iterator[_Interval]:
         jumps = np.stack([cause.cox.jumps(ends) for cause in self._causes], axis=1)
         relative_risks = np.array([cause.relative_risk(population.x) for cause in self._causes])
         weighted_risks = relative_risks * population.shares
@@ -231,7 +279,7 @@ class Standardisation:
             by_predictor = hazard_times_u - cumulative * incidence
             yield _Interval(incidence, any_cause, by_predictor, by_stratum(u), by_stratum(incidence))
 
-    def _ends(self, population: Population, until: float = np.inf) -> Floats:
+    def _ends(self, population: _Pooled, until: float = np.inf) -> Floats:
         """From the events in the population's strata."""
         times = []
         for cause in self._causes:

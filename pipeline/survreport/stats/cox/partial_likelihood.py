@@ -34,10 +34,11 @@ class PartialLikelihood:
     """`hazard`, (m,), is the baseline's increment dΛ₀ = Σ w̄ / D; `expected`, (n,), is r_i ∫ Y_i dΛ₀."""
 
     def __init__(self, sets: RiskSets, predictor: Floats) -> None:
-        ordinary = predictor.max(initial=0) < LARGEST_PREDICTOR
+        # On short arrays argmax is several times quicker than max, and every step of every fit comes here.
+        ordinary = not len(predictor) or predictor[predictor.argmax()] < LARGEST_PREDICTOR
         if ordinary:
             self._sum_risks(sets, predictor)
-            ordinary = self.denominator.min(initial=np.inf) > SMALLEST_DENOMINATOR
+            ordinary = not len(sets.event_rows) or self.denominator[self.denominator.argmin()] > SMALLEST_DENOMINATOR
         if ordinary:
             self._evaluate(predictor)
         else:

@@ -44,19 +44,22 @@ def standardise(original: Floats) -> Columns:
     centre = np.where(varies, x.mean(axis=1), lowest)
     scale = np.where(varies, highest - lowest, 1.0)
     # A stray 9999 must not set the centre and scale, or the other rows would be squeezed together far from zero.
-    median, deviation = _median_and_deviation(x[:, :: max(x.shape[1] // SAMPLED_ROWS, 1)])
-    extreme = (deviation > 0) & (scale > EXTREME_RANGE * deviation)
-    centre[extreme] = median[extreme]
-    scale[extreme] = USUAL_RANGE * deviation[extreme]
+    sample = np.sort(x[:, :: max(x.shape[1] // SAMPLED_ROWS, 1)], axis=1)
+    quartile = sample.shape[1] // 4
+    if (scale > EXTREME_RANGE * (sample[:, -1 - quartile] - sample[:, quartile])).any():
+        median, deviation = _median_and_deviation(sample)
+        extreme = (deviation > 0) & (scale > EXTREME_RANGE * deviation)
+        centre[extreme] = median[extreme]
+        scale[extreme] = USUAL_RANGE * deviation[extreme]
     x -= centre[:, None]
     x *= 1 / scale[:, None]
     return Columns(x, centre, scale)
 
 
 def _median_and_deviation(x: Floats) -> tuple[Floats, Floats]:
-    """Each column's median, and the median distance from it of the values that differ by more than rounding error."""
+    """Each sorted column's median, and the median distance from it of the values that are not tied with it."""
     rows = x.shape[1]
-    median = np.sort(x, axis=1)[:, rows // 2]
+    median = x[:, rows // 2]
     distances = np.sort(np.abs(x - median[:, None]), axis=1)
     tied = np.count_nonzero(distances <= 1e-12 * distances[:, -1:], axis=1)
     return median, distances[np.arange(len(x)), (tied + rows - 1) // 2]
