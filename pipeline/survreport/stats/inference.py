@@ -50,8 +50,10 @@ class Influenced:
 
     @property
     def estimate(self) -> Estimate:
-        """With the infinitesimal jackknife's standard error."""
-        return Estimate(self.value, float(np.sqrt(self.influence @ self.influence)))
+        """With the infinitesimal jackknife's standard error; NaN if a fit that ran to infinity leaves none."""
+        with np.errstate(over="ignore"):
+            variance = float(self.influence @ self.influence)
+        return Estimate(self.value, math.sqrt(variance) if math.isfinite(variance) else math.nan)
 
 
 @dataclass(frozen=True)
