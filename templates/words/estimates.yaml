@@ -22,15 +22,11 @@ axes:
 roles:
   before: Before adjustment
   constant: Constant ratio
-  exponential: Exponential
   fitted: Fitted
-  loglogistic: Log-logistic
-  lognormal: Log-normal
   matching: Matching
   observed: Observed
   smooth: Smooth
   stratification: Stratification
-  weibull: Weibull
   weighting: Weighting
   with: in the model
   without: left out

@@ -7,8 +7,9 @@ from scipy.special import fdtrc
 
 from survreport.arrays import Ints
 from survreport.data.cohort import Cohort
+from survreport.modelling.estimates import Estimated
 from survreport.modelling.modeller import Model, Modeller
-from survreport.stats.inference import ChiSquare
+from survreport.stats.inference import ChiSquare, Estimate, for_few_clusters
 
 # From this many clusters, the correction would widen an interval by under 2.5%.
 MANY_CLUSTERS = 100
@@ -38,6 +39,15 @@ def with_clusters(modeller: Modeller) -> Modeller:
 
 def clustered(model: Model) -> Model:
     return model if model.cohort.frailty is None else with_clusters(model.modeller).model(model.terms)
+
+
+def corrected(estimate: Estimated, clusters: int | None) -> Estimated:
+    return for_few_clusters(estimate, clusters) if isinstance(estimate, Estimate) else estimate
+
+
+def needs_refit(cohort: Cohort) -> bool:
+    """Whether page one's intervals differ from those of the model's own tables, which are R's."""
+    return cohort.frailty is not None or few_clusters(cohort) is not None
 
 
 def corrected_p(wald: ChiSquare, clusters: int | None) -> float:

@@ -89,7 +89,9 @@ class Facts:
     @cached_property
     def focus_varies(self) -> list[Record]:
         """The ratios of the treatment or exposure by period, where its hazards are not proportional."""
-        return self.find("time_split", "hr", term=self.focus) if self.focus in self.not_proportional else []
+        return (
+            self.find("time_split", "hr", model="final", term=self.focus) if self.focus in self.not_proportional else []
+        )
 
     @cached_property
     def modifiers(self) -> list[str]:

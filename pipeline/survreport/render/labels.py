@@ -8,6 +8,7 @@ from survreport.render.outcome import is_death
 from survreport.render.words import words
 from survreport.results import At, ModelName, Results, Where
 from survreport.results.keys import model_text
+from survreport.study.families import FAMILIES
 from survreport.study.terms import Level, Product, Term, parts_of
 
 QUARTILES = ("q25", "q50", "q75")
@@ -32,6 +33,8 @@ class Labels:
 
     def role(self, role: str) -> str:
         """Roles without a phrase are the user's own names, such as a pattern's or a cause's."""
+        if role in FAMILIES:
+            return FAMILIES[role].label[0].upper() + FAMILIES[role].label[1:]
         return self.phrase("roles", role) if role in words()["roles"] else role
 
     def model(self, model: ModelName) -> str:

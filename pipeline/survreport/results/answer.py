@@ -51,6 +51,8 @@ class Answer:
     averages: Terms = ()
     # The variables within whose levels page one goes on to give an exposure's ratios.
     modifiers: VariableNames = ()
+    # The model whose ratios page one's figure and periods show: `answer` where they allow for more than `final`'s do.
+    model: str = "final"
     # Where the clusters are few enough for the leads to take a correction, their number.
     few_clusters: int | None = None
     # Page one's time, and the model of `absolute_risk` that its `answer_risk` rows come from.

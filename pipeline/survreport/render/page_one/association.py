@@ -38,7 +38,10 @@ def _ratio(facts: Facts, name: str) -> Iterator[Text]:
     statistic: str
     if partners := partners_of(facts.terms, name):
         found = facts.find(facts.fit, facts.ratio, model="final", term=name)
-        records, statistic = [facts.ratio_of(facts.fit, "final", name, each.key.level) for each in found], facts.ratio
+        records, statistic = (
+            [facts.ratio_of(facts.fit, facts.answer.model, name, each.key.level) for each in found],
+            facts.ratio,
+        )
     else:
         records, statistic = facts.find("answer", "estimate", term=name), "estimate"
     if len(records) == 1 and records[0].has(statistic):

@@ -79,7 +79,9 @@ def _disagreements(facts: Facts) -> Iterator[Text]:
 def _periods(facts: Facts) -> Iterator[Text]:
     if facts.is_average and len(facts.answer.leads) == 1:
         level = facts.answer.leads[0].key.level
-        early, late = (facts.get("time_split", "final", facts.focus, level, period) for period in ("early", "late"))
+        early, late = (
+            facts.get("time_split", facts.answer.model, facts.focus, level, period) for period in ("early", "late")
+        )
         yield facts.wording("comparison")("periods", early, late, facts.get("time_split", "final")["time"])
 
 

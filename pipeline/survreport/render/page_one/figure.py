@@ -18,7 +18,7 @@ def main_figure(facts: Facts) -> Blocks:
         yield _calibration(facts)
     elif found.figure == "forest":
         caption = say("forest_caption", only_leading=facts.leading != facts.ranked)
-        yield from model_forest(facts, "main", facts.leading, caption)
+        yield from model_forest(facts, "main", facts.leading, caption, found.model)
         if facts.curves_on_page_one:
             yield observed_curves(facts, "curves", height=SHORT)
     elif found.figure == "standardised":

@@ -71,7 +71,7 @@ def _columns(facts: Facts) -> Iterator[Column]:
 
 
 def _in_period(facts: Facts, period: str, code: str) -> Record:
-    return facts.get("time_split", "final", facts.focus, code, period)
+    return facts.get("time_split", facts.answer.model, facts.focus, code, period)
 
 
 def modifiers_table(facts: Facts) -> Table:

@@ -77,9 +77,11 @@ def side_by_side(
     return table(name, caption, headings, rows, joined([note, _interactions_note(facts, terms)]))
 
 
-def model_forest(facts: Facts, name: str, terms: Sequence[Term], caption: Text) -> Iterator[Figure]:
+def model_forest(
+    facts: Facts, name: str, terms: Sequence[Term], caption: Text, model: str = "final"
+) -> Iterator[Figure]:
     """The final model's ratios of these terms."""
-    rows = [_forest_row(facts, line) for line in _lines(facts, terms, "final", compact=False)]
+    rows = [_forest_row(facts, line, model) for line in _lines(facts, terms, "final", compact=False)]
     headings = facts.wording("ratios").each("forest_columns")
     return forest(facts, name, rows, headings, joined([caption, _interactions_note(facts, terms)]), before=1)
 
@@ -151,10 +153,10 @@ def _ratio(facts: Facts, column: Column, term: Term, level: Level) -> Record:
     return own if is_reference(own) else record
 
 
-def _forest_row(facts: Facts, line: Line) -> ForestRow:
+def _forest_row(facts: Facts, line: Line, model: str) -> ForestRow:
     if line.level is None:
         return ForestRow(label=line.label, heading=True)
-    record = facts.ratio_of(facts.fit, "final", line.term, line.level)
+    record = facts.ratio_of(facts.fit, model, line.term, line.level)
     counts = facts.get(facts.fit, "final", line.term, line.level) if line.level else facts.final
     cells = [events(counts), ratio_cell(record, facts.ratio), _p_cell(record)]
     return ForestRow(label=line.label, indent=line.indent, record=record, reference=is_reference(record), cells=cells)

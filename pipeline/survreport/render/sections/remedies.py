@@ -14,7 +14,7 @@ def remedies(facts: Facts) -> Blocks:
     if not (split := facts.get("time_split", "final")):
         return
     say, stratified, best = facts.wording("remedies"), facts.models.get("stratified"), best_family(facts)
-    split_terms = dict.fromkeys(each.key.term for each in facts.find("time_split", "hr"))
+    split_terms = dict.fromkeys(each.key.term for each in facts.find("time_split", "hr", model="final"))
     failing = variables_of(facts.not_proportional)
     yield Heading("remedies", say("heading", bool(failing)))
     yield Paragraph(
@@ -35,7 +35,7 @@ def remedies(facts: Facts) -> Blocks:
 
 def _periods(facts: Facts, split: Record) -> Table:
     say, rows = facts.wording("remedies"), []
-    for early in facts.find("time_split", "hr", at="early"):
+    for early in facts.find("time_split", "hr", model="final", at="early"):
         late = facts.get(*early.key._replace(at="late"))
         rows.append(row(term_contrast(facts.labels, early.key), interval(early, "hr"), interval(late, "hr")))
     note = say("periods_note", facts.final, split, several=len(facts.terms) > 1, interacts=_interacts(facts, "final"))

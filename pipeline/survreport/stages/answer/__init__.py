@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from survreport.modelling.dependence import needs_refit
 from survreport.results import Key, Output, numbers
 from survreport.results.answer import Answer, MainFigure
 from survreport.results.declared import CHECKS
@@ -11,6 +12,7 @@ from survreport.stages.answer.association import association_answer
 from survreport.stages.answer.exposure import exposure_answer
 from survreport.stages.answer.leads import Deciding
 from survreport.stages.answer.prediction import prediction_answer
+from survreport.stages.answer.refit import as_page_one_shows_them
 from survreport.stages.answer.trial import trial_answer
 from survreport.stages.context import Analysis
 from survreport.stages.stage import UNWEIGHTED, stage
@@ -33,6 +35,9 @@ def answer(analysis: Analysis) -> Iterator[Output]:
         found = Answer("not_fitted")
     else:
         found = yield from ANSWERS[analysis.study.type](analysis)
+        if needs_refit(analysis.final.cohort):
+            yield from as_page_one_shows_them(analysis)
+            found = replace(found, model="answer")
     found = yield from with_absolute_results(found, analysis)
     failures = [finding for finding in analysis.findings if finding.failed]
     failed = tuple(check for check in CHECKS if any(finding.check == check for finding in failures))

@@ -7,13 +7,13 @@ from typing import TypeVar
 
 import numpy as np
 
-from survreport.modelling.dependence import corrected_p, few_clusters
+from survreport.modelling.dependence import corrected, corrected_p, few_clusters
 from survreport.modelling.estimates import Estimated, Statistics, comparisons, estimate_of, ratio_values
 from survreport.modelling.modeller import Model
 from survreport.results import Key, Output, numbers
 from survreport.results.answer import Answer, DeclaredTest, Lead
 from survreport.stages.context import Analysis
-from survreport.stats.inference import ChiSquare, Estimate, for_few_clusters, holm
+from survreport.stats.inference import ChiSquare, Estimate, holm
 from survreport.study.terms import Term, Terms
 
 T = TypeVar("T")
@@ -33,10 +33,7 @@ class Evidence:
 def ratios_of(model: Model, name: str) -> dict[str, Estimated]:
     """A variable's log ratios by level, with the correction for few clusters."""
     clusters = few_clusters(model.cohort)
-    found = {level: estimate_of(model, contrast) for level, contrast in comparisons(model, name).items()}
-    return {
-        level: for_few_clusters(each, clusters) if isinstance(each, Estimate) else each for level, each in found.items()
-    }
+    return {level: corrected(estimate_of(model, each), clusters) for level, each in comparisons(model, name).items()}
 
 
 def wald_evidence(model: Model, ratio: Estimated) -> Evidence:

@@ -1,10 +1,11 @@
 """What to read instead of one hazard ratio, for each term whose hazards are not proportional."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from survreport.modelling.estimates import comparisons, effects, ratio_values
+from survreport.modelling.estimates import Estimated, comparisons, effects, ratio_values
+from survreport.modelling.modeller import Model
 from survreport.results import Key, Output, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.recording.models import effect_records, model_records
@@ -26,21 +27,14 @@ def remedies(analysis: Analysis) -> Iterator[Output]:
         return
     final = analysis.final_cox
     modeller, terms, cohort = final.modeller, main_effects(final.terms), final.cohort
-    model = final if terms == final.terms else modeller.model(terms)
 
     middle = float(np.median(cohort.time[cohort.event]))
     early = np.count_nonzero(cohort.event & (cohort.time <= middle))
     yield numbers(
         Key("time_split", "final"), {"time": middle, "early_events": early, "late_events": cohort.event.sum() - early}
     )
-    fits = VaryingFits(model.fit, np.array([middle]), np.array([0.0, 1.0]))
-    for name in in_order(variables_of(failed), terms):
-        columns = model.columns_of(name)
-        fit = fits.fit(columns)
-        for period, late in (("early", 0), ("late", 1)):
-            for level, contrast in comparisons(model, name).items():
-                estimate = fit.estimate(np.concatenate([contrast, late * contrast[columns]]))
-                yield numbers(Key("time_split", "final", name, level, period), ratio_values(estimate, study))
+    for place, estimate in period_ratios(final, in_order(variables_of(failed), terms), middle).items():
+        yield numbers(Key("time_split", "final", *place), ratio_values(estimate, study))
 
     by = tuple(name for name in terms if name in failed and name != study.focus and cohort.variables[name].is_factor)
     if by and by != terms:
@@ -49,3 +43,17 @@ def remedies(analysis: Analysis) -> Iterator[Output]:
         if study.exposure:
             key = Key("effect", "stratified", study.exposure)
             yield from effect_records(stratified, effects(stratified, study.exposure), key, study)
+
+
+def period_ratios(model: Model, names: Iterable[str], split: float) -> dict[tuple[str, str, str], Estimated]:
+    """Each variable's log ratios by level and period, split in turn, in the model without its interactions."""
+    if (terms := main_effects(model.terms)) != model.terms:
+        model = model.modeller.model(terms)
+    fits, found = VaryingFits(model.fit, np.array([split]), np.array([0.0, 1.0])), {}
+    for name in names:
+        columns = model.columns_of(name)
+        fit = fits.fit(columns)
+        for period, late in (("early", 0), ("late", 1)):
+            for level, contrast in comparisons(model, name).items():
+                found[name, level, period] = fit.estimate(np.concatenate([contrast, late * contrast[columns]]))
+    return found

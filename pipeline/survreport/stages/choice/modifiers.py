@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from survreport.modelling.dependence import corrected_p, few_clusters, with_clusters
+from survreport.modelling.dependence import corrected, corrected_p, few_clusters, with_clusters
 from survreport.modelling.estimates import effects, modifier_values, test_values
 from survreport.modelling.modeller import Model
 from survreport.modelling.selection import all_terms
@@ -26,15 +26,16 @@ def each_modifier(analysis: Analysis) -> Iterator[Output]:
     """Add each modifier's interaction, alone, to the model of the answer, so that each ratio holds by itself."""
     study, exposure, overall = analysis.study, analysis.focus, analysis.models["overall"]
     modeller, tests = with_clusters(analysis.modeller(overall.known)), {}
+    clusters = few_clusters(modeller.cohort)
     for name in described_modifiers(analysis):
         product = Product(exposure, name)
         terms = (exposure, *in_order((*overall.terms, name), all_terms(study)), product)
         model, key = modeller.model(terms), Key("effect", Step("modifier", name), exposure)
-        yield from effect_records(model, effects(model, exposure, (name,)), key, study)
+        ratios = {place: corrected(ratio, clusters) for place, ratio in effects(model, exposure, (name,)).items()}
+        yield from effect_records(model, ratios, key, study)
         yield from _levels(model, name)
         tests[name] = modeller.test(terms, product)
 
-    clusters = few_clusters(modeller.cohort)
     p = {name: corrected_p(test, clusters) for name, test in tests.items() if isinstance(test, ChiSquare)}
     # Modifiers that the data suggested were picked from among all the confounders.
     others = [1.0] * (len(study.others) - len(p) if study.modifiers is None else 0)

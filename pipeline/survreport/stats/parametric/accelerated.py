@@ -62,6 +62,10 @@ ERRORS: dict[str, Error] = {
     "loglogistic": logistic,
     "lognormal": normal,
 }
+# The distributions whose scale is not estimated.
+FIXED_SCALES = {
+    "exponential": 1.0,
+}
 
 
 def without_zeros(time: Floats) -> Floats:
@@ -71,11 +75,12 @@ def without_zeros(time: Floats) -> Floats:
 
 
 class Parametric:
-    """The parameters are the columns' coefficients, the intercept and, unless exponential, 1 / scale."""
+    """The parameters are the columns' coefficients, the intercept and, unless it is fixed, 1 / scale."""
 
     def __init__(self, distribution: str, time: Floats, event: Flags, entry: Floats | None = None) -> None:
         self.error = ERRORS[distribution]
-        self.has_scale = distribution != "exponential"
+        self.has_scale = distribution not in FIXED_SCALES
+        self.start_scale = FIXED_SCALES.get(distribution, 1.0)
         time = without_zeros(time)
         # Late entry divides by the survival up to entry: one more censored term, with its sign turned.
         self.late: Ints = np.empty(0, dtype=np.intp) if entry is None else np.flatnonzero(entry > 0)
@@ -86,7 +91,7 @@ class Parametric:
         self.sign = np.concatenate([np.ones(len(time)), -np.ones(len(self.late))])
         self.events = float(event.sum())
         self.log_event_times = float(self.event @ log_time)
-        intercept = math.log(self.sign @ np.exp(self.log_time) / max(self.events, 1))
+        intercept = math.log(self.sign @ np.exp(self.log_time / self.start_scale) / max(self.events, 1))
         self.ancillary_start = np.array([intercept, 1.0] if self.has_scale else [intercept])
 
     def design(self, x: Floats) -> Floats:
@@ -106,7 +111,7 @@ class Parametric:
         return estimate[:width] * scale, jacobian
 
     def scale(self, estimate: Floats) -> float:
-        return float(1 / estimate[-1]) if self.has_scale else 1.0
+        return float(1 / estimate[-1]) if self.has_scale else self.start_scale
 
     def location(self, estimate: Floats) -> float:
         """The intercept at the mean of the columns."""
@@ -124,8 +129,8 @@ class ParametricPoint:
     def __init__(self, family: Parametric, error: Error, design: Floats, estimate: Floats) -> None:
         self.family = family
         self._design = design
-        self._precision = float(estimate[-1]) if family.has_scale else 1.0
-        self._terms = terms = error((0 if family.has_scale else family.log_time) - estimate @ design)
+        self._precision = float(estimate[-1]) if family.has_scale else 1 / family.start_scale
+        self._terms = terms = error((0 if family.has_scale else self._precision * family.log_time) - estimate @ design)
         self.loglik = float(
             family.event @ terms.log_hazard
             - family.sign @ terms.cumulative

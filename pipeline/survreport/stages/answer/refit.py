@@ -1,0 +1,26 @@
+"""The ratios that page one shows beside its lead, with the lead's allowance for frailty groups and few clusters."""
+
+from collections.abc import Iterator
+
+from survreport.modelling.dependence import clustered, corrected, few_clusters
+from survreport.modelling.estimates import ratio_values, reported
+from survreport.results import Key, Output, numbers
+from survreport.stages.checks.remedies import period_ratios
+from survreport.stages.context import Analysis
+from survreport.stages.recording.models import level_counts
+from survreport.study.terms import main_effects
+
+
+def as_page_one_shows_them(analysis: Analysis) -> Iterator[Output]:
+    study, model = analysis.study, clustered(analysis.final)
+    key, clusters = Key(model.form.analysis, "answer"), few_clusters(model.cohort)
+    for name in main_effects(model.terms):
+        yield from level_counts(model, key, name)
+    for place, _, estimate in reported(model, key):
+        yield numbers(place, ratio_values(corrected(estimate, clusters), study, model.form.ratio))
+    if study.focus and (split := analysis.values(Key("time_split", "final"))):
+        periods = period_ratios(clustered(analysis.final_cox), [study.focus], float(split["time"]))
+        for (name, level, period), estimate in periods.items():
+            yield numbers(
+                Key("time_split", "answer", name, level, period), ratio_values(corrected(estimate, clusters), study)
+            )
