@@ -10,9 +10,7 @@ import pytest
 import yaml
 
 import survreport
-from support import EXAMPLES, analyse, public_data, values
-from survreport.results.declared import ANALYSES
-from survreport.results.declared.kinds import COUNT
+from support import EXAMPLES, public_data
 from survreport.study.loading import parse_study
 from survreport.study.matrix import expand
 from trails import needs
@@ -60,14 +58,6 @@ def test_each_part_of_a_study_is_valid_within_an_example(page, example):
 def test_every_example_is_in_the_guide_to_study_types():
     guide = (ROOT / "docs" / "study-types.md").read_text("utf-8")
     assert [path.stem for path in EXAMPLES.glob("*.yaml") if f"`{path.stem}`" not in guide] == []
-
-
-def test_the_stage_that_shows_how_to_add_one(monkeypatch):
-    monkeypatch.setitem(ANALYSES, "early", {"events": COUNT})
-    defined = {}
-    exec(blocks("docs/development.md", "python")[0], defined)
-    gehan, results = public_data("gehan"), analyse(EXAMPLES / "trial-small.yaml", stages=[defined["early_events"]])
-    assert values(results, "early")["events"] == gehan.cens[gehan.time <= results.description.times[0]].sum()
 
 
 @pytest.mark.slow

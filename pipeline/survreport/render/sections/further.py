@@ -12,7 +12,15 @@ MOST_COLUMNS = 4
 
 
 def further(facts: Facts) -> Blocks:
-    parts = (_all_rows, _imputation, _competing, _frailty, propensity, parametric, _left_out)
+    parts = (
+        _all_rows,
+        _imputation,
+        _competing,
+        _frailty,
+        propensity,
+        parametric,
+        _left_out,
+    )
     if blocks := [block for part in parts for block in part(facts)]:
         yield Section("further", facts.wording("further")("title"), blocks)
 

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from survreport.arrays import Ints
+from survreport.modelling.dependence import clusters_of
 from survreport.results import Key, NotEstimable, Output, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.preliminary.groups import Grouping
@@ -64,15 +65,15 @@ class GroupTests:
         in_strata = np.where(self.strata < 0, size, code) if stratify else code
         of_incidence = self._of_incidence(code, size, in_strata if stratify else None)
         tests = dict(of_incidence)
-        if cohort.cluster is not None:
-            tests["robust_score"] = self._robust_score(code, size, None)
-            if stratify:
-                tests["stratified_robust_score"] = self._robust_score(in_strata, size, self.strata)
-        else:
+        if cohort.cluster is None:
             tests |= {"peto": counts.logrank(peto=True), "logrank": counts.logrank()}
             if stratify:
                 within = GroupCounts.of(self.stratified_steps, cohort.event, in_strata, size)
                 tests["stratified"] = within.logrank()
+        if clusters_of(cohort) is not None:
+            tests["robust_score"] = self._robust_score(code, size, None)
+            if stratify:
+                tests["stratified_robust_score"] = self._robust_score(in_strata, size, self.strata)
 
         why = NotEstimable.UNDEFINED if np.count_nonzero(counts.at_risk.any(axis=1)) > 1 else NotEstimable.ONE_GROUP
         why = why if counts.events.any() else NotEstimable.NO_EVENTS
@@ -95,7 +96,7 @@ class GroupTests:
         cohort = self.analysis.cohort
         if self.analysis.design.curve != "cif":
             return {}
-        if cohort.cluster is not None:
+        if clusters_of(cohort) is not None:
             tests = {"gray_robust": self._robust_gray(code, size, None)}
             if in_strata is not None:
                 tests["gray_robust_stratified"] = self._robust_gray(in_strata, size, self.strata)
@@ -113,7 +114,7 @@ class GroupTests:
         within = None if strata is None else strata[known]
         sets = SubdistributionSets(rows.time, rows.cause, rows.entry, within, censoring_group=code[known])
         x = standardise(code[known] == np.arange(1, size)[:, None]).x
-        return score_test_at(FineGrayPoint(sets, x, np.zeros(len(x))), rows.cluster)
+        return score_test_at(FineGrayPoint(sets, x, np.zeros(len(x))), clusters_of(rows))
 
     def _robust_score(self, code: Ints, size: int, strata: Ints | None) -> ChiSquare:
         known = code < size
@@ -122,4 +123,4 @@ class GroupTests:
             return ChiSquare(np.nan, 0)
         within = None if strata is None else strata[known]
         sets = RiskSets(rows.time, rows.event, rows.entry, within, ties=self.analysis.study.settings.ties)
-        return score_test(sets, standardise(code[known] == np.arange(1, size)[:, None]).x, rows.cluster)
+        return score_test(sets, standardise(code[known] == np.arange(1, size)[:, None]).x, clusters_of(rows))
