@@ -45,7 +45,7 @@ model_names:
   final: Final
   adjusted: Adjusted
   crude: Crude
-  overall: Selected, without interactions
+  overall: Final, without interactions
   full: Fully adjusted
   all_rows: Final, on all usable subjects
   stratified: Stratified

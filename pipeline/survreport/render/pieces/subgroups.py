@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from survreport.render.document import BREAK, Figure, Text, text
-from survreport.render.drawing.canvas import wrap
+from survreport.render.drawing.canvas import widest, wrap
 from survreport.render.drawing.forest import Row as ForestRow
 from survreport.render.facts import Facts
 from survreport.render.lookup import Record
@@ -13,7 +13,7 @@ from survreport.results import Where
 
 # The plots of more comparisons than this go into the appendix.
 MOST_ARMS_IN_TEXT = 2
-HEADING_WIDTH, MOST_HEADING_LINES = 56.0, 3
+HEADING_WIDTH, MOST_HEADING_LINES = 68.0, 3
 
 
 def subgroup_forests(facts: Facts) -> Iterator[Figure]:
@@ -35,8 +35,9 @@ def subgroup_forests(facts: Facts) -> Iterator[Figure]:
 
 def _arm_headings(facts: Facts, *codes: str) -> list[Text]:
     """The arms' own names, if they fit."""
-    names = [wrap(facts.labels.level(facts.focus, code), HEADING_WIDTH) for code in codes]
-    if max(map(len, names)) > MOST_HEADING_LINES:
+    arms = [facts.labels.level(facts.focus, code) for code in codes]
+    names = [wrap(arm, HEADING_WIDTH) for arm in arms]
+    if max(map(len, names)) > MOST_HEADING_LINES or widest(" ".join(arms).split()) > HEADING_WIDTH:
         return facts.wording("subgroups").each("unnamed_arms")
     return [text(*(part for line in lines for part in (line, BREAK))) for lines in names]
 

@@ -36,39 +36,42 @@ def _proportional_hazards(facts: Facts) -> Blocks:
     if not (verdicts := facts.decisions("proportional_hazards")):
         return
     say, robust = facts.wording("checks"), verdicts[0].evidence.model == "robust"
+    several = len(verdicts) > 1
     opening = say(
         "hazards",
         failing=facts.not_proportional,
         failed=any(each.outcome == "failed" for each in verdicts),
         suspected=[each.term for each in verdicts if each.term and facts.evidence(each)["significant"]],
         slight=any(is_slight(facts.evidence(each)) for each in verdicts),
-        several=len(verdicts) > 1,
+        several=several,
     )
     transform = words()["transforms"][facts.study.settings.ph_transform]
-    note = joined([say("hazards_note", transform, robust, facts.get("time_steps", "final")), _rule(facts, verdicts)])
-    rows = [_hazards_row(facts, each, robust) for each in verdicts]
+    note = say("hazards_note", transform, robust, _rule(facts, verdicts, several), facts.get("time_steps", "final"))
+    rows = [_hazards_row(facts, each, robust, several) for each in verdicts]
     yield Heading("proportional-hazards", say("hazards_heading"))
     yield Paragraph(opening, "opens")
-    yield table("proportional-hazards", say("hazards_caption"), say.each("hazards_columns", robust), rows, note)
+    yield table(
+        "proportional-hazards", say("hazards_caption"), say.each("hazards_columns", robust, several), rows, note
+    )
     if residuals := facts.figures.get("schoenfeld"):
         shown = [panel for panel in residuals.panels if panel.term in (*facts.not_proportional, facts.focus)]
         yield from schoenfeld(facts, "schoenfeld", shown)
 
 
-def _hazards_row(facts: Facts, decision: Decision, robust: bool) -> Row:
+def _hazards_row(facts: Facts, decision: Decision, robust: bool, several: bool) -> Row:
     score, product = (facts.get(test, "final", decision.term) for test in ("ph_test", "time_interaction"))
     name = facts.labels.term(decision.term) if decision.term else facts.wording("checks")("whole_model")
     deciding = facts.evidence(decision)
     cells = [known(score, "chisq"), known(score, "df"), cell(score, "p"), *([cell(deciding, "p")] if robust else [])]
-    cells += [known(deciding, "p_adjusted"), cell(product, "p")]
+    cells += [*([known(deciding, "p_adjusted")] if several else []), cell(product, "p")]
     return row(name, *cells, verdict(outcome_of(decision, deciding)))
 
 
-def _rule(facts: Facts, verdicts: Sequence[Decision]) -> Text:
+def _rule(facts: Facts, verdicts: Sequence[Decision], corrected: bool) -> Text:
     """How one check's verdicts follow from its p-values."""
     tests = [facts.evidence(each) for each in verdicts]
     level = plain(facts.study.settings.check_alpha)
-    return facts.wording("checks")("rule", tests[0], level, slight=any(map(is_slight, tests)))
+    return facts.wording("checks")("verdict_rule", tests[0], level, any(map(is_slight, tests)), corrected)
 
 
 def _functional_form(facts: Facts) -> Blocks:
@@ -86,5 +89,5 @@ def _functional_form(facts: Facts) -> Blocks:
             better[decision.term] = words()["forms"][best.key.model_name]
     yield Heading("functional-form", say("form_heading"))
     yield Paragraph(say("form", better, slight=any(is_slight(facts.evidence(each)) for each in verdicts)))
-    note = joined([say("form_note", robust=bool(facts.study.frailty)), _rule(facts, verdicts)])
+    note = joined([say("form_note", robust=bool(facts.study.frailty)), _rule(facts, verdicts, corrected=True)])
     yield table("functional-form", say("form_caption"), say.each("form_columns"), rows, note)

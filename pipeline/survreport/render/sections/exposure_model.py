@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from survreport.render.document import Blocks, Heading, Paragraph, joined, text
+from survreport.render.document import Blocks, Heading, Paragraph, Table, joined, row, table, text
 from survreport.render.drawing.forest import Row as ForestRow
 from survreport.render.facts import Facts
+from survreport.render.lookup import Record
 from survreport.render.pieces.curves import by_time, standardised_curves, standardised_source
 from survreport.render.pieces.phrases import capital, events, interval, known
 from survreport.render.pieces.ratios import estimates, forest, model_column, side_by_side
@@ -77,8 +78,24 @@ def _standardised(facts: Facts) -> Blocks:
         say("standardised", source == "separate", bool(facts.groups), bool(facts.focus_varies), early_entrants)
     )
     yield by_time(facts, "standardised", say("standardised_caption"), risks)
+    if means := facts.find("standardised_rmst", model="separate"):
+        yield _means(facts, means)
     if facts.main_figure != "standardised" and "standardised" in facts.figures:
         yield standardised_curves(facts, "standardised")
+
+
+def _means(facts: Facts, means: Sequence[Record]) -> Table:
+    """The reference level comes first."""
+    say, reference = facts.wording("exposure_model"), words()["joints"]["reference"]
+    rows = [
+        row(
+            facts.labels.level(facts.focus, mean.key.level),
+            interval(mean, facts.mean),
+            interval(mean, "difference") if position else reference,
+        )
+        for position, mean in enumerate(means)
+    ]
+    return table("standardised-means", say("means_caption", means[0].key.at), say.each("means_columns"), rows)
 
 
 def _mediators(facts: Facts) -> Blocks:

@@ -23,7 +23,7 @@ def remedies(facts: Facts) -> Blocks:
             failing=facts.not_proportional,
             suspected=[term for term in split_terms if term not in failing],
             strata=[name for name in stratified.strata if name not in facts.study.strata] if stratified else [],
-            with_mean=bool(facts.focus_varies and facts.find(facts.mean, "difference")),
+            means=_table_of_means(facts) if facts.focus_varies else "",
             best=family_label(best) if best and failing else "",
             best_is_proportional=best in FAMILIES and FAMILIES[best].proportional_hazards,
         )
@@ -31,6 +31,13 @@ def remedies(facts: Facts) -> Blocks:
     yield _periods(facts, split)
     if stratified:
         yield _stratified(facts)
+
+
+def _table_of_means(facts: Facts) -> str:
+    """The table of restricted means that are adjusted as the ratio is, if there is one."""
+    if facts.trial or not (facts.answer.adjusted_for or facts.study.strata):
+        return "table-differences" if facts.find(facts.mean, "difference") else ""
+    return "table-standardised-means" if facts.find("standardised_rmst", model="separate") else ""
 
 
 def _periods(facts: Facts, split: Record) -> Table:
