@@ -154,3 +154,11 @@ def test_with_competing_events_a_prediction_equals_the_reports_curve(tmp_path):
     in_report = run.results.query("analysis == 'prediction' and statistic == 'cif'").value
     assert list(found.iloc[0]) == pytest.approx(list(in_report), rel=1e-10)
     assert found.iloc[1].isna().all()
+
+
+def test_variables_that_a_pattern_named_are_read_from_new_data(tmp_path):
+    study = STUDY.partition("variables:")[0] + 'variables: {"gene_*": {type: continuous}}\ncandidates: ["gene_*"]\n'
+    (tmp_path / "study.yaml").write_text(study + "validation: {bootstrap: 0}\ntimes: [1000]\n")
+    frame = public_data("gbsg").rename(columns={"pgr": "gene_a", "er": "gene_b"})
+    run = survreport.run(tmp_path / "study.yaml", frame, out=tmp_path / "out", formats="none", jobs=1)
+    assert survreport.predict(run, frame[:3]).risk_1000.between(0, 1).all()

@@ -18,7 +18,7 @@ Failure = Literal["refused", "error", "interrupted"]
 
 
 class Stored(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
     format: Literal[1, 2] = FORMAT
 

@@ -11,7 +11,7 @@ from survreport.study.units import TimeUnit
 
 
 class Part(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
 
 class Predictor(Part):

@@ -16,7 +16,7 @@ from survreport.study import Study
 
 
 class Results(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
     study: Study
     description: Description

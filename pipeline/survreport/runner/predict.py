@@ -61,7 +61,7 @@ def predict(run: AnyPath, data: "AnyPath | DataFrame", out: AnyPath | None = Non
 
 def score(run: Path, data: "Path | DataFrame", out: Path | None) -> Scored:
     stored = open_run(run)
-    study, saved = stored.study, stored.saved_model
+    study, saved = stored.results.study, stored.saved_model
     if saved is None:
         cause = "could fit no model: see its report" if study.type == "prediction" else f"has `type: {study.type}`"
         raise InputError(f"{run}: only a prediction study saves a model, and this run {cause}.")
