@@ -12,7 +12,7 @@ from PIL import Image
 
 from support import analyse, public_data
 from survreport.render.pdf import unavailable
-from survreport.render.tables import write_results_csv
+from survreport.render.tables import write_all_results
 
 TITLE = "Names & labels <b>stay</b> text {{ 1 + 1 }}"
 LABEL = "<script>x = 1</script>"
@@ -77,7 +77,7 @@ def test_each_table_is_saved_singly_with_no_formula_and_with_negative_numbers(fo
 
 
 def test_results_csv_has_every_number_at_full_precision(results, tmp_path):
-    write_results_csv(results, tmp_path / "results.csv")
+    write_all_results({"primary": results}, tmp_path)
     heading, *rows = rows_of(tmp_path / "results.csv")
     assert heading == ["analysis", "model", "term", "level", "at", "statistic", "value", "display", "note"]
     for row, (key, statistic, value) in zip(rows, results.rows(), strict=True):

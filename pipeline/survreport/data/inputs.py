@@ -1,18 +1,25 @@
 """The bytes of every input, read once: these very bytes are hashed, stored and analysed."""
 
 import os
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from survreport.errors import InputError
 from survreport.study import Study, limits
+from survreport.study.analyses import within_analysis
 from survreport.study.fields import each_of
 from survreport.study.files import AnyPath, as_path, read_bytes
+from survreport.study.plan import PRIMARY
 from survreport.study.sources import Source
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+    # What stands in for a source's own files or query.
+    StandIn: TypeAlias = "AnyPath | DataFrame | _Read | None"
 
 
 @dataclass(frozen=True)
@@ -21,12 +28,45 @@ class Input:
     content: bytes = field(repr=False)
 
 
-def gather(study: Study, folder: Path, data: "AnyPath | DataFrame | None" = None) -> dict[str, Input]:
+@dataclass(frozen=True)
+class _Read:
+    inputs: list[Input]
+
+
+def gather(study: Study, folder: Path, data: "StandIn" = None) -> dict[str, Input]:
     """Each input by its role: `data`, `data.2`, `data.join.1`, `data.updates.1`, `validation` and so on."""
     inputs = _gather_source("data", study.data, folder, data)
     if study.validation.data:
         inputs |= _gather_source("validation", study.validation.data, folder, None)
     return inputs
+
+
+def gather_plan(studies: Mapping[str, Study], folder: Path, data: "AnyPath | DataFrame | None") -> dict[str, Input]:
+    """The primary analysis's inputs, which the others share. One with other files has all of its own, by its name."""
+    primary = studies[PRIMARY]
+    inputs = gather(primary, folder, data)
+    main = _Read([each for role, each in inputs.items() if re.fullmatch(r"data(\.\d+)?", role)])
+    for name, study in studies.items():
+        if _places(study) != _places(primary):
+            with within_analysis(name):
+                own = gather(study, folder, main if _main_place(study.data) == _main_place(primary.data) else None)
+            inputs |= {f"analyses/{name}/{role}": each for role, each in own.items()}
+    return inputs
+
+
+def inputs_of(name: str, inputs: Mapping[str, Input]) -> Mapping[str, Input]:
+    """Those of one analysis, by their roles."""
+    prefix = f"analyses/{name}/"
+    return {role.removeprefix(prefix): each for role, each in inputs.items() if role.startswith(prefix)} or inputs
+
+
+def _main_place(source: Source) -> tuple[object, ...]:
+    return source.path, source.url, source.query
+
+
+def _places(study: Study) -> list[object]:
+    sources = filter(None, (study.data, study.validation.data))
+    return [(_main_place(each), [j.path for j in each.join], [u.path for u in each.updates]) for each in sources]
 
 
 def as_input(data: "AnyPath | DataFrame") -> Input:
@@ -42,9 +82,11 @@ def as_input(data: "AnyPath | DataFrame") -> Input:
     return Input("DataFrame", frame_as_parquet(data))
 
 
-def _gather_source(role: str, source: Source, folder: Path, data: "AnyPath | DataFrame | None") -> dict[str, Input]:
+def _gather_source(role: str, source: Source, folder: Path, data: "StandIn") -> dict[str, Input]:
     further: list[Input] = []
-    if data is not None:
+    if isinstance(data, _Read):
+        main, *further = data.inputs
+    elif data is not None:
         main = as_input(data)
     elif source.path:
         main, *further = (as_input(folder / path) for path in each_of(source.path))

@@ -16,7 +16,7 @@ from survreport.data.columns import columns_of, id_of, read_source, used_columns
 from survreport.data.fitness import check_fitness, without_empty_levels
 from survreport.data.follow_up import ROUNDING, read_outcome
 from survreport.data.identifiers import match_keys
-from survreport.data.inputs import Input
+from survreport.data.inputs import Input, inputs_of
 from survreport.data.misreadings.adam import check_adam
 from survreport.data.misreadings.rows import check_repeated_subjects, check_uncounted_rows
 from survreport.data.ordering import in_order, merge_near_ties
@@ -32,6 +32,7 @@ from survreport.data.withholding import with_levels_withheld
 from survreport.errors import InputError
 from survreport.results.description import DataNote, ExclusionRule, VariableInfo
 from survreport.study import Study
+from survreport.study.analyses import within_analysis
 from survreport.study.codes import Codes, listing
 from survreport.study.sources import Source
 
@@ -63,6 +64,14 @@ class Dataset:
             return None
         column, rows = self._ids
         return arrow.take(by_text(column), column.distinct[1][rows])
+
+
+def load_plan(studies: Mapping[str, Study], inputs: Mapping[str, Input]) -> dict[str, Dataset]:
+    datasets = {}
+    for name, study in studies.items():
+        with within_analysis(name):
+            datasets[name] = load(study, inputs_of(name, inputs))
+    return datasets
 
 
 def load(study: Study, inputs: Mapping[str, Input]) -> Dataset:

@@ -7,7 +7,6 @@ from dataclasses import replace
 from survreport.data.loading import Dataset, load
 from survreport.errors import InputError
 from survreport.history.cohorts import cohort_hashes
-from survreport.history.formats import PRIMARY
 from survreport.history.plan import study_edits
 from survreport.history.provenance import software_edits
 from survreport.history.runs import StoredRun
@@ -15,6 +14,7 @@ from survreport.history.verdicts import answer_flips, flips
 from survreport.results import Results
 from survreport.results.run import Changes, Flip, Move, Provenance, SubjectChanges, Summary
 from survreport.study import Study
+from survreport.study.plan import PRIMARY
 from survreport.study.resolved import resolved
 
 
@@ -80,7 +80,10 @@ def _by_content(dataset: Dataset) -> list[object]:
 
 def _by_file(provenance: Provenance) -> list[object]:
     files = provenance.input_hashes
-    return [{role: files[role] for role in files if role.startswith(source)} for source in ("data", "validation")]
+    return [
+        {role: files[role] for role in files if role.rpartition("/")[2].startswith(source)}
+        for source in ("data", "validation")
+    ]
 
 
 def _moves(before: Summary, after: Summary) -> tuple[Move, ...]:

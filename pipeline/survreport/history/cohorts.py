@@ -11,8 +11,9 @@ from survreport.history import hashes
 from survreport.history.formats import Analysed
 
 
-def analysed(dataset: Dataset) -> Analysed:
-    cohorts = [cohort_hashes(cohort) for cohort in (dataset.cohort, dataset.external) if cohort is not None]
+def analysed(*datasets: Dataset) -> Analysed:
+    held = (cohort for dataset in datasets for cohort in (dataset.cohort, dataset.external))
+    cohorts = [cohort_hashes(cohort) for cohort in held if cohort is not None]
     return Analysed(
         rows=hashes.of_json([each.rows for each in cohorts]), account=hashes.of_json([each.account for each in cohorts])
     )

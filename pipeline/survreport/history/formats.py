@@ -11,7 +11,6 @@ from survreport.study.resolved import Resolved
 
 # The one that this release writes.
 FORMAT: Final = 2
-PRIMARY = "primary"
 Kind = Literal["run", "skipped", "failed", "lock", "signature"]
 Meaning = Literal["author", "review", "approval"]
 Failure = Literal["refused", "error", "interrupted"]

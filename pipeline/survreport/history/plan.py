@@ -1,5 +1,6 @@
 """The locked analysis plan, and how one study differs from another."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -13,7 +14,7 @@ from survreport.study.document import read_document
 from survreport.study.resolved import Resolved, resolved
 
 # Where the data lie and how the report looks are no part of the analysis.
-OUTSIDE_THE_PLAN = ("title", "data.path", "report")
+OUTSIDE_THE_PLAN = re.compile(r"(analyses\..+\.)?(title|data\.path)|report(\..*)?")
 
 
 def plan_name(entry: Entry) -> str:
@@ -54,7 +55,7 @@ def _runs_before(trail: Trail, lock: Entry) -> int:
 
 def plan_edits(before: Resolved, after: Resolved) -> tuple[Edit, ...]:
     edits = study_edits(before, after)
-    return tuple(edit for edit in edits if edit.key not in OUTSIDE_THE_PLAN and not edit.key.startswith("report."))
+    return tuple(edit for edit in edits if not OUTSIDE_THE_PLAN.fullmatch(edit.key))
 
 
 def read_plan(trail: Trail, lock: Entry) -> Resolved:

@@ -8,11 +8,12 @@ from survreport.data.inputs import Input
 from survreport.errors import InputError
 from survreport.history import hashes, snapshots
 from survreport.history.folder import MANIFEST, STAGING, Trail
-from survreport.history.formats import PRIMARY, Manifest, StoredResults, StoredStudy
+from survreport.history.formats import Manifest, StoredResults, StoredStudy
 from survreport.history.upgrade import Stored, read_stored
 from survreport.results import Results
 from survreport.results.saved_model import SavedModel
 from survreport.study import Study
+from survreport.study.plan import PRIMARY
 from survreport.study.resolved import Resolved, as_study
 
 STUDY = "study.json"

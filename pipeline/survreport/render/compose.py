@@ -1,5 +1,6 @@
 """Puts the sections together, in their order, as one numbered document."""
 
+from collections.abc import Mapping
 from functools import cache
 
 from survreport.render.document import Block, Document, outline
@@ -12,8 +13,8 @@ from survreport.results.run import RunInfo
 from survreport.study.report import PAGE_ONE, SECTIONS
 
 
-def compose(results: Results, run: RunInfo, own: OwnFiles) -> Document:
-    facts, study = Facts(results, run, own.wording), results.study
+def compose(results: Results, run: RunInfo, own: OwnFiles, further: Mapping[str, Results] | None = None) -> Document:
+    facts, study = Facts(results, run, own.wording, further), results.study
     own_sections = cache(lambda: OwnSections(facts, own.templates))
 
     def part(name: str) -> list[Block]:

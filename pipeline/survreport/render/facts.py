@@ -14,13 +14,22 @@ from survreport.render.pieces import phrases
 from survreport.render.wording import Wording, wording_environment
 from survreport.render.words import words
 from survreport.results import Decision, Finding, Panel, Results
+from survreport.results.answer import Lead
 from survreport.results.run import RunInfo
 from survreport.study.terms import Term
 
 
 class Facts:
-    def __init__(self, results: Results, run: RunInfo, own_wording: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self,
+        results: Results,
+        run: RunInfo,
+        own_wording: Mapping[str, str] | None = None,
+        further: Mapping[str, Results] | None = None,
+    ) -> None:
         self.results, self.run, self._own_wording = results, run, own_wording or {}
+        # The plan's other analyses, by their names.
+        self.further = {name: Facts(each, run, own_wording) for name, each in (further or {}).items()}
         self.study = study = results.study
         self.description = description = results.description
         self.models, self.figures = results.models, results.figures
@@ -72,6 +81,12 @@ class Facts:
 
     def evidence(self, judged: Decision | Finding) -> Record:
         return self.get(*judged.evidence)
+
+    def ratio_of_lead(self, lead: Lead) -> Record:
+        """With page one's interval, under the name that the fits give their ratios."""
+        row = self.get(*lead.key).values
+        values = {self.ratio: row["estimate"], "lower": row["lower"], "upper": row["upper"]}
+        return Record(lead.source, values, self.labels.formatter)
 
     def few_events(self, model: str) -> Record | None:
         """This model's events for each parameter, if they are too few."""
@@ -134,10 +149,17 @@ class Facts:
     @cached_property
     def curves_on_page_one(self) -> bool:
         """Whether page one has the observed curves with all their counts."""
+        if self.shares_page_one:
+            return False
         if self.main_figure == "forest":
             return not self.focus and self._lines(self.ranked) <= 14
         curves = len(self.groups) or (4 if self.focus else 0)
         return self.main_figure == "curves" and curves * (4 if self.competing else 3) <= 9
+
+    @property
+    def shares_page_one(self) -> bool:
+        """Whether other analyses take some of the room."""
+        return bool(self.focus) and any(self.study.analyses[name].role != "negative-control" for name in self.further)
 
     def _lines(self, terms: list[Term]) -> int:
         fitted = (each for term in terms for each in self.find(self.fit, model="final", term=term))

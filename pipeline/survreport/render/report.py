@@ -29,11 +29,12 @@ def write_report(
     formats: Collection[str],
     executor: Executor,
     own: OwnFiles,
+    further: Mapping[str, Results] | None = None,
 ) -> None:
     def paint(canvas: Canvas, format: Format = "svg") -> Future[bytes]:
         return executor.submit(_paint, canvas, format)
 
-    document, settings = compose(results, run, own), results.study.report
+    document, settings = compose(results, run, own, further), results.study.report
     canvases = {f"figure:{position}": canvas for position, canvas in enumerate(document.drawings)}
     addresses = {canvas: address for address, canvas in canvases.items()}
     # The PDF takes longest, so what it waits for is painted first, and the rest while it is laid out.

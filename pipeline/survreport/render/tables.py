@@ -2,11 +2,12 @@
 
 import csv
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from survreport.render.numbers import Formatter, reason
 from survreport.results import NotEstimable, Results, TextKey
+from survreport.study.plan import PRIMARY
 
 COLUMNS = (*TextKey._fields, "statistic", "value", "display", "note")
 FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
@@ -14,8 +15,16 @@ FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 HARMLESS = re.compile(r"[+-](\d[\d,]*\.?\d*|\.\d+)([eE][+-]?\d+)?%?|[+\-/]+")
 
 
-def write_results_csv(results: Results, path: Path) -> None:
-    write_csv([COLUMNS, *result_rows(results)], path)
+def write_all_results(analyses: Mapping[str, Results], folder: Path) -> None:
+    """results.csv has the primary analysis and each other's answer. All of another is in analyses/NAME/results.csv."""
+    rows = [COLUMNS, *result_rows(analyses[PRIMARY])]
+    for name, results in analyses.items():
+        if name != PRIMARY:
+            own = list(result_rows(results))
+            (folder / "analyses" / name).mkdir(parents=True)
+            write_csv([COLUMNS, *own], folder / "analyses" / name / "results.csv")
+            rows += [(analysis, name, *rest) for analysis, _, *rest in own if analysis == "answer"]
+    write_csv(rows, folder / "results.csv")
 
 
 def result_rows(results: Results) -> Iterable[tuple[str, ...]]:

@@ -64,3 +64,5 @@ class Answer:
     conditional_on: float | None = None
     figure: MainFigure = "curves"
     failed_checks: tuple[str, ...] = ()
+    # Whether the plan's order of testing reached this analysis; if not, it claims nothing. None without such an order.
+    tested: bool | None = None

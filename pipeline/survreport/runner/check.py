@@ -9,15 +9,16 @@ import numpy as np
 
 from survreport.data.assembly import why_excluded
 from survreport.data.cohort import Cohort
-from survreport.data.inputs import gather
-from survreport.data.loading import load
+from survreport.data.inputs import gather_plan
+from survreport.data.loading import load_plan
 from survreport.render.own_files import OwnFiles
 from survreport.results.description import NoteKind, VariableInfo
 from survreport.runner.request import read_report_files
 from survreport.study import Study
 from survreport.study.files import as_path
-from survreport.study.loading import parse_study, read_study
+from survreport.study.loading import parse_plan, read_study
 from survreport.study.matrix import expand
+from survreport.study.plan import PRIMARY
 from survreport.study.units import in_words
 
 if TYPE_CHECKING:
@@ -52,11 +53,14 @@ class Check:
     study: Study
     cohort: Cohort = field(repr=False)
     external: Cohort | None = field(repr=False)
+    analyses: dict[str, "Check"] = field(default_factory=dict, repr=False)
 
     def __repr__(self) -> str:
         lines = [self.study.title, "", *_account(self.study, self.cohort)]
         if self.external:
             lines += ["", "Validation data", "", *_account(self._recorded_outside, self.external)]
+        for name, each in self.analyses.items():
+            lines += ["", f"The analysis {name}", "", *_account(each.study, each.cohort)]
         return "\n".join(lines)
 
     @property
@@ -77,10 +81,12 @@ def check_each(path: Path, data: Path | None) -> Iterator[Check]:
 
 
 def _check(content: bytes, path: Path, data: "Path | str | DataFrame | None") -> Check:
-    study = parse_study(content, path.name)
-    OwnFiles.checked(read_report_files(study, path.parent))
-    dataset = load(study, gather(study, path.parent, data))
-    return Check(dataset.study, dataset.cohort, dataset.external)
+    studies = parse_plan(content, path.name)
+    OwnFiles.checked(read_report_files(studies[PRIMARY], path.parent))
+    datasets = load_plan(studies, gather_plan(studies, path.parent, data))
+    dataset = datasets.pop(PRIMARY)
+    further = {name: Check(each.study, each.cohort, each.external) for name, each in datasets.items()}
+    return Check(dataset.study, dataset.cohort, dataset.external, further)
 
 
 def _account(study: Study, cohort: Cohort) -> Iterator[str]:

@@ -7,7 +7,7 @@ from survreport.history import hashes, latest, snapshots
 from survreport.history.changes import compare
 from survreport.history.events import count_looks
 from survreport.history.folder import MANIFEST, PRIVATE, Writer
-from survreport.history.formats import PRIMARY, Analysed, Manifest, StoredResults, StoredStudy
+from survreport.history.formats import Analysed, Manifest, StoredResults, StoredStudy
 from survreport.history.plan import last_lock, locked_plan
 from survreport.history.private import hold
 from survreport.history.provenance import fingerprint
@@ -17,15 +17,17 @@ from survreport.render.replicate import replicate_script
 from survreport.render.replicate.names import r_names
 from survreport.render.subjects_page import subjects_page
 from survreport.render.summary import summarise
-from survreport.render.tables import write_results_csv
+from survreport.render.tables import write_all_results
 from survreport.results import Key, PerRow, Results
 from survreport.results.run import RunInfo, Summary
 from survreport.runner.index import commit_with_index
 from survreport.runner.per_row import notable_subjects, write_per_row, write_rows_for_r
 from survreport.runner.progress import Steps
 from survreport.runner.request import Given, Request
+from survreport.runner.stages import Outcome
 from survreport.runner.withheld_levels import write_withheld_levels
 from survreport.stages.context import Analysis
+from survreport.study.plan import PRIMARY
 from survreport.study.resolved import resolved
 
 
@@ -40,18 +42,19 @@ class Publication:
         self.folder = writer.stage(f"runs/{self.id}/{MANIFEST}").parent
         self.private = f"{PRIVATE}/runs/{self.id}"
 
-    def publish(self, analysis: Analysis, dataset: Dataset, cohort: Analysed, because: tuple[str, ...]) -> str:
+    def publish(self, outcome: Outcome, dataset: Dataset, cohort: Analysed, because: tuple[str, ...]) -> str:
         """Returns the run's name."""
         with self.steps("saving"):
-            results = self._save_results(analysis.results())
+            analyses, analysis = self._save_results(outcome.analyses), outcome.primary
+            results = analyses[PRIMARY]
             private = self._save_private(results, analysis.per_row, dataset)
         summary = summarise(results)
         if self.request.formats:
             with self.steps("comparing_with_the_last_run"):
-                info = self._circumstances(results, summary, dataset, cohort)
+                info = self._circumstances(analyses, summary, dataset, cohort)
             with self.steps("writing_the_report"):
                 subjects = self._start_subjects_page(results, analysis, dataset)
-                self._write_report(results, info, analysis.executor)
+                self._write_report(analyses, info, analysis.executor)
                 if subjects:
                     private |= self.writer.write(f"{self.private}/subjects.html", subjects.result())
         lock = last_lock(self.writer)
@@ -76,18 +79,19 @@ class Publication:
         commit_with_index(self.writer, self.draft, files, manifest)
         return self.id
 
-    def _save_results(self, found: Results) -> Results:
+    def _save_results(self, found: dict[str, Results]) -> dict[str, Results]:
         """Returns the results as read back, for every other output is made from what was saved."""
-        saved = StoredResults(analyses={PRIMARY: found}).as_json()
-        results = StoredResults.model_validate_json(saved).analyses[PRIMARY]
+        saved = StoredResults(analyses=found).as_json()
+        analyses = StoredResults.model_validate_json(saved).analyses
+        results = analyses[PRIMARY]
         (self.folder / "results.json").write_bytes(saved)
         (self.folder / "study.yaml").write_bytes(self.given.content)
         (self.folder / STUDY).write_bytes(StoredStudy(study=resolved(self.given.study)).as_json())
         (self.folder / "replicate.R").write_bytes(replicate_script(results, f"../../{self.private}/rows.csv").encode())
         if results.saved_model:
             (self.folder / "model.json").write_bytes(results.saved_model.model_dump_json(indent=2).encode())
-        write_results_csv(results, self.folder / "results.csv")
-        return results
+        write_all_results(analyses, self.folder)
+        return analyses
 
     def _save_private(self, results: Results, per_row: list[PerRow], dataset: Dataset) -> dict[str, str]:
         rows = self.writer.stage(f"{self.private}/rows.csv")
@@ -99,11 +103,13 @@ class Publication:
         files = {f"{self.private}/{name}": sha256 for name, sha256 in hashes.of_folder(rows.parent).items()}
         return files | snapshots.store(self.writer, self.given.provenance, self.given.inputs)
 
-    def _circumstances(self, results: Results, summary: Summary, dataset: Dataset, cohort: Analysed) -> RunInfo:
+    def _circumstances(
+        self, analyses: dict[str, Results], summary: Summary, dataset: Dataset, cohort: Analysed
+    ) -> RunInfo:
         study, provenance, earlier = self.given.study, self.given.provenance, last_run(self.writer)
         changes = None
         if earlier and all(map(earlier.holds, earlier.manifest.outputs.keys() & {"results.json", STUDY})):
-            changes = compare(earlier, study, {PRIMARY: results}, provenance, summary, lambda: dataset)
+            changes = compare(earlier, study, analyses, provenance, summary, lambda: dataset)
         return RunInfo(
             self.id,
             self.draft.time,
@@ -123,7 +129,8 @@ class Publication:
         notable = notable_subjects(residuals, dataset, analysis.final.labels, outliers)
         return subjects_page(results, self.id, analysis.subject_figures, notable, analysis.executor)
 
-    def _write_report(self, results: Results, info: RunInfo, executor: Executor) -> None:
+    def _write_report(self, analyses: dict[str, Results], info: RunInfo, executor: Executor) -> None:
         from survreport.render.report import write_report
 
-        write_report(results, info, self.folder, self.request.formats, executor, self.own)
+        further = {name: results for name, results in analyses.items() if name != PRIMARY}
+        write_report(analyses[PRIMARY], info, self.folder, self.request.formats, executor, self.own, further)

@@ -7,22 +7,23 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from survreport.data.inputs import Input
-from survreport.data.loading import load
+from survreport.data.loading import load_plan
 from survreport.errors import InputError
-from survreport.history.formats import FORMAT, PRIMARY, StoredResults
+from survreport.history.formats import FORMAT, StoredResults
 from survreport.history.methods import ChangedMethod, changed_since
 from survreport.history.provenance import describe, software_edits
 from survreport.history.runs import open_run
-from survreport.render.tables import write_results_csv
+from survreport.render.tables import write_all_results
 from survreport.results import Results
 from survreport.results.run import Edit
 from survreport.runner.executors import open_executor
 from survreport.runner.progress import Progress, Steps
-from survreport.runner.stages import analyse
+from survreport.runner.stages import analyse_plan
 from survreport.study import Study
 from survreport.study.files import AnyPath, as_path
-from survreport.study.loading import parse_study
-from survreport.study.resolved import resolved
+from survreport.study.loading import parse_plan
+from survreport.study.plan import PRIMARY
+from survreport.study.resolved import as_study, resolved
 
 KEY_COLUMNS = 6
 # Between releases sums are taken in another order, and fits stop at another last step.
@@ -60,29 +61,33 @@ def reproduce(run: AnyPath, *, jobs: int | None = None, progress: Progress | Non
     content, inputs = stored.read("study.yaml"), stored.inputs()
     if inputs is None:
         raise InputError(f"{run}: its snapshots under private/ are missing or were changed. Use the original folder.")
-    study = parse_study(content, "study.yaml")
-    if resolved(study) != stored.resolved:
-        study = stored.study  # a default has changed since
-    results = _compute(study, inputs, jobs, progress or Progress())
+    studies = parse_plan(content, "study.yaml")
+    if resolved(studies[PRIMARY]) != stored.resolved:  # a default has changed since
+        studies = {name: as_study(resolved(each.study)) for name, each in stored.analyses.items()}
+        studies[PRIMARY] = stored.study
+    analyses = _compute(studies, inputs, jobs, progress or Progress())
+    results = analyses[PRIMARY]
+    names = ["results.csv", *(f"analyses/{name}/results.csv" for name in analyses if name != PRIMARY)]
     with tempfile.TemporaryDirectory() as scratch:
-        write_results_csv(results, Path(scratch, "results.csv"))
-        now = Path(scratch, "results.csv").read_bytes()
-    path = stored.folder / "results.csv"
-    then = path.read_bytes() if path.is_file() else b""
-    earlier_format, altered = stored.manifest.format < FORMAT, not stored.holds("results.csv")
-    numbers = _differences(values_by_key(then), values_by_key(now), earlier_format)
+        write_all_results(analyses, Path(scratch))
+        now = {name: Path(scratch, name).read_bytes() for name in names}
+    then = {name: path.read_bytes() if (path := stored.folder / name).is_file() else b"" for name in names}
+    earlier_format, altered = stored.manifest.format < FORMAT, not all(map(stored.holds, names))
+    numbers = _differences(_values(then), _values(now), earlier_format)
     methods = changed_since(stored.manifest.format, stored.results, results) if earlier_format and not altered else []
     before = stored.manifest.provenance
     software = [e for e in software_edits(before, describe(content, inputs, {})) if e.key not in before.report_files]
     return Reproduction(then == now, tuple(software), numbers, _by_method(numbers, methods), altered, earlier_format)
 
 
-def _compute(study: Study, inputs: dict[str, Input], jobs: int | None, progress: Progress) -> Results:
+def _compute(
+    studies: dict[str, Study], inputs: dict[str, Input], jobs: int | None, progress: Progress
+) -> dict[str, Results]:
     """As they would be read back from results.json."""
-    dataset = load(study, inputs)
-    with open_executor(jobs, rows=len(dataset.cohort)) as executor:
-        found = StoredResults(analyses={PRIMARY: analyse(dataset, executor, Steps(progress)).results()})
-    return StoredResults.model_validate_json(found.as_json()).analyses[PRIMARY]
+    datasets = load_plan(studies, inputs)
+    with open_executor(jobs, rows=len(datasets[PRIMARY].cohort)) as executor:
+        found = StoredResults(analyses=analyse_plan(datasets, executor, Steps(progress)).analyses)
+    return StoredResults.model_validate_json(found.as_json()).analyses
 
 
 def _differences(old: dict[str, str], new: dict[str, str], earlier_format: bool) -> tuple[Edit, ...]:
@@ -106,6 +111,15 @@ def _by_method(numbers: tuple[Edit, ...], methods: list[ChangedMethod]) -> dict[
         if method := next((each for each in methods if each.explains(analysis, not edit.after)), None):
             explained.setdefault(method.name, []).append(edit)
     return explained
+
+
+def _values(files: dict[str, bytes]) -> dict[str, str]:
+    """A further analysis's keys start with its folder."""
+    return {
+        name.removesuffix("results.csv") + key: value
+        for name, content in files.items()
+        for key, value in values_by_key(content).items()
+    }
 
 
 def values_by_key(content: bytes) -> dict[str, str]:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from survreport.data.inputs import Input, gather
+from survreport.data.inputs import Input, gather_plan
 from survreport.errors import InputError
 from survreport.history.folder import Trail
 from survreport.history.litter import is_litter
@@ -16,7 +16,8 @@ from survreport.results.run import Provenance
 from survreport.runner.progress import Progress
 from survreport.study import Study
 from survreport.study.files import AnyPath, read_bytes
-from survreport.study.loading import parse_study, read_study
+from survreport.study.loading import parse_plan, read_study
+from survreport.study.plan import PRIMARY
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -42,11 +43,15 @@ class Given:
     """Each file is read once, so what is hashed and stored is what is analysed."""
 
     content: bytes
-    study: Study
+    studies: dict[str, Study]
     inputs: dict[str, Input]
     report_files: dict[str, bytes]
     provenance: Provenance
     read: datetime
+
+    @property
+    def study(self) -> Study:
+        return self.studies[PRIMARY]
 
     def for_the_log(self, request: Request) -> dict[str, object]:
         hashes = {"study": self.provenance.study, "inputs": self.provenance.input_hashes}
@@ -62,10 +67,10 @@ class Given:
 def read(request: Request) -> Given:
     now = datetime.now(UTC)
     content = read_study(request.study) if request.content is None else request.content
-    study = parse_study(content, request.study.name)
-    inputs = gather(study, request.study.parent, request.data)
-    report_files = read_report_files(study, request.study.parent)
-    return Given(content, study, inputs, report_files, describe(content, inputs, report_files), now)
+    studies = parse_plan(content, request.study.name)
+    inputs = gather_plan(studies, request.study.parent, request.data)
+    report_files = read_report_files(studies[PRIMARY], request.study.parent)
+    return Given(content, studies, inputs, report_files, describe(content, inputs, report_files), now)
 
 
 def choose_formats(asked: str | Iterable[str] | None, progress: Progress) -> tuple[str, ...]:

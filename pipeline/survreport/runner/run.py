@@ -18,6 +18,7 @@ from survreport.runner.places import check_no_plan_is_missed
 from survreport.runner.progress import Progress, Steps
 from survreport.runner.request import Given, Request, read
 from survreport.runner.reruns import FIRST_RUN, reasons_to_run
+from survreport.study.plan import PRIMARY
 
 # Given the number of rows to be analysed.
 OpenExecutor = Callable[[int], AbstractContextManager[Executor]]
@@ -62,16 +63,16 @@ def failure_logged(out: Path, reason: str, progress: Progress) -> Iterator[None]
 
 
 def _analyse_and_publish(request: Request, given: Given, open_executor: OpenExecutor, steps: Steps) -> Finished:
-    from survreport.data.loading import load
+    from survreport.data.loading import load_plan
     from survreport.history.cohorts import analysed
     from survreport.render.own_files import OwnFiles
     from survreport.runner.publish import Publication
-    from survreport.runner.stages import analyse
+    from survreport.runner.stages import analyse_plan
 
     progress, own = steps.progress, OwnFiles.checked(given.report_files)
     with steps("checking_the_data"):
-        dataset = load(given.study, given.inputs)
-        cohort = analysed(dataset)
+        datasets = load_plan(given.studies, given.inputs)
+        dataset, cohort = datasets[PRIMARY], analysed(*datasets.values())
     because = [FIRST_RUN] if request.if_changed else []
     if request.if_changed and Trail(request.out).exists:
         with writing(request.out, progress.say) as writer:
@@ -82,12 +83,12 @@ def _analyse_and_publish(request: Request, given: Given, open_executor: OpenExec
         progress.say(f"Running because {'; '.join(because)}.")
 
     with open_executor(len(dataset.cohort)) as executor:
-        analysis = analyse(dataset, executor, steps)
+        outcome = analyse_plan(datasets, executor, steps)
         with writing(request.out, progress.say) as writer:
             # Another run may have finished while this one was at work.
             if finished := _needless(writer, request, given, progress, cohort):
                 return finished
-            run = Publication(writer, request, given, own, steps).publish(analysis, dataset, cohort, tuple(because))
+            run = Publication(writer, request, given, own, steps).publish(outcome, dataset, cohort, tuple(because))
     return Finished(request.out / "runs" / run, skipped=False)
 
 

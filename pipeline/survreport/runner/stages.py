@@ -1,11 +1,41 @@
-"""The stage loop: a study and its data in, results out."""
+"""The stage loop: a plan's studies and their data in, results out."""
 
+from collections.abc import Mapping
 from concurrent.futures import Executor
+from dataclasses import dataclass
 
 from survreport.data.loading import Dataset
-from survreport.runner.progress import Steps
+from survreport.results import Results
+from survreport.runner.executors import Inline
+from survreport.runner.progress import Silence, Steps
+from survreport.stages.answer.together import judged_together
 from survreport.stages.context import Analysis
 from survreport.stages.strategies import STRATEGIES
+from survreport.study.analyses import within_analysis
+from survreport.study.plan import PRIMARY
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Each analysis's results by its name, and the primary one with its values for single rows."""
+
+    analyses: dict[str, Results]
+    primary: Analysis
+
+
+def analyse_plan(datasets: Mapping[str, Dataset], executor: Executor, steps: Steps) -> Outcome:
+    """The further analyses run on the executor, beside the primary one."""
+    started = {
+        name: executor.submit(_analyse_apart, Dataset(dataset.study, dataset.cohort, dataset.external))
+        for name, dataset in datasets.items()
+        if name != PRIMARY
+    }
+    primary = analyse(datasets[PRIMARY], executor, steps)
+    analyses = {PRIMARY: primary.results()}
+    for name, future in started.items():
+        with steps("further_analyses"), within_analysis(name):
+            analyses[name] = future.result()
+    return Outcome(judged_together(analyses), primary)
 
 
 def analyse(dataset: Dataset, executor: Executor, steps: Steps) -> Analysis:
@@ -14,3 +44,7 @@ def analyse(dataset: Dataset, executor: Executor, steps: Steps) -> Analysis:
         with steps(stage.name):
             analysis.record(stage(analysis))
     return analysis
+
+
+def _analyse_apart(dataset: Dataset) -> Results:
+    return analyse(dataset, Inline(), Steps(Silence())).results()

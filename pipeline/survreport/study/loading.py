@@ -8,10 +8,12 @@ from pydantic import BaseModel, ValidationError
 
 from survreport.errors import InputError
 from survreport.study import limits
+from survreport.study.analyses import as_document, entry_faults, testing_faults, within_analysis
 from survreport.study.codes import quoted, suggestion
 from survreport.study.document import Document, Fault, Place, read_document
 from survreport.study.files import read_bytes
 from survreport.study.models import Study
+from survreport.study.plan import PLAIN, PRIMARY, WITH_KEYS
 from survreport.study.rules import broken_rules
 from survreport.study.units import TimeUnit, unit_named
 from survreport.study.wildcards import names_in_roles, with_columns
@@ -38,6 +40,11 @@ def read_study(path: Path) -> bytes:
 
 
 def parse_study(content: bytes | str, name: str) -> Study:
+    return parse_plan(content, name)[PRIMARY]
+
+
+def parse_plan(content: bytes | str, name: str) -> dict[str, Study]:
+    """The study of each analysis by its name, the primary one first."""
     document = read_document(content, name)
     if "matrix" in document.content:
         problem = "this file describes several studies. Run them with `survreport batch`."
@@ -45,7 +52,18 @@ def parse_study(content: bytes | str, name: str) -> Study:
     return validate(document)
 
 
-def validate(document: Document) -> Study:
+def validate(document: Document) -> dict[str, Study]:
+    study = _validate_one(document)
+    _refuse(document, list(entry_faults(study)))
+    studies = {PRIMARY: study}
+    for name, entry in study.analyses.items():
+        with within_analysis(name):
+            studies[name] = _validate_one(as_document(document, name, entry.role))
+    _refuse(document, list(testing_faults(studies)))
+    return studies
+
+
+def _validate_one(document: Document) -> Study:
     try:
         study = Study.model_validate(document.content, context={"unit": _unit(document.content)})
     except ValidationError as invalid:
@@ -58,10 +76,14 @@ def validate(document: Document) -> Study:
         ]
     else:
         faults = list(broken_rules(with_columns(study, names_in_roles(study))))
+    _refuse(document, faults)
+    return study
+
+
+def _refuse(document: Document, faults: list[Fault]) -> None:
     if faults or document.faults:
         faults.sort(key=lambda fault: document.line(fault[0]))
         raise InputError(*dict.fromkeys((*document.faults, *(document.explain(*fault) for fault in faults))))
-    return study
 
 
 def _unit(content: Mapping[str, Any]) -> TimeUnit | None:
@@ -70,7 +92,8 @@ def _unit(content: Mapping[str, Any]) -> TimeUnit | None:
 
 
 def _fault(error: Mapping[str, Any]) -> Fault:
-    place, kind, value = tuple(step for step in error["loc"] if step != "[key]"), error["type"], error["input"]
+    place = tuple(step for step in error["loc"] if step not in ("[key]", PLAIN, WITH_KEYS))
+    kind, value = error["type"], error["input"]
     if kind == "missing":
         return place, "this is required. Add it."
     if kind == "extra_forbidden":

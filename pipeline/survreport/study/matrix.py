@@ -9,8 +9,8 @@ from typing import Any
 from survreport.errors import InputError
 from survreport.study import limits
 from survreport.study.document import Document, Place, read_document, write_document
-from survreport.study.fields import sections_as_list
 from survreport.study.loading import validate
+from survreport.study.merging import merged
 
 _SHAPE = "give axes of named alternatives, as `matrix: {endpoint: {os: {outcome: {paramcd: OS}}, pfs: {...}}}`."
 # A dash between two words, or between spaces, is no sign.
@@ -80,23 +80,8 @@ def _variant(document: Document, choices: dict[str, str]) -> Document:
     content = {key: value for key, value in document.content.items() if key != "matrix"}
     lines = dict(document.lines)
     for axis, choice in choices.items():
-        content = _merged(content, document.content["matrix"][axis][choice], ())
+        content = merged(content, document.content["matrix"][axis][choice])
         lines |= {place[3:]: line for place, line in document.lines.items() if place[:3] == ("matrix", axis, choice)}
     if isinstance(content.get("title"), str):
         content["title"] += f" ({', '.join(choices.values())})"
     return Document(document.name, content, lines, document.faults)
-
-
-def _merged(base: Any, change: Any, place: Place) -> Any:
-    """Sections merge key by key and `keep` rules add up. Anything else, levels included, is replaced."""
-    if place[-2:] in (("data", "keep"), ("data", "join"), ("data", "updates")):
-        base, change = sections_as_list(base), sections_as_list(change)
-    if (
-        isinstance(base, dict)
-        and isinstance(change, dict)
-        and place[-1:] not in (("levels",), ("groups",), ("states",))
-    ):
-        return base | {key: _merged(base.get(key), value, (*place, key)) for key, value in change.items()}
-    if isinstance(base, list) and isinstance(change, list) and place[-1] == "keep":
-        return base + change
-    return change

@@ -25,6 +25,7 @@ from survreport.study.fields import (
 )
 from survreport.study.formulas import parse_formula
 from survreport.study.outcome import Outcome, Recording
+from survreport.study.plan import FurtherAnalysis, Holm, Testing
 from survreport.study.report import Report
 from survreport.study.sources import Source
 from survreport.study.terms import Terms, parse_term, variables_of
@@ -237,6 +238,10 @@ class Study(Section):
     """Statistical conventions."""
     report: Report = Report()
     """How the report looks."""
+    analyses: Annotated[dict[str, FurtherAnalysis], Field(max_length=limits.ANALYSES)] = Field(default_factory=dict)
+    """Further endpoints and sensitivity analyses by their names, in the same run, plan and report."""
+    testing: Testing = ()
+    """The analyses that may claim an effect, in a fixed sequence from `primary`; or `{holm: [primary, ...]}`."""
     matrix: dict[str, dict[str, dict[str, Any]]] = Field(default_factory=dict)
     """For `batch`: axes of named alternatives, each some keys of a study. Every combination is run."""
 
@@ -244,6 +249,11 @@ class Study(Section):
     def focus(self) -> str | None:
         """The treatment or exposure."""
         return self.treatment or self.exposure
+
+    @property
+    def tested(self) -> tuple[str, ...]:
+        """The analyses that `testing` names."""
+        return self.testing.holm if isinstance(self.testing, Holm) else self.testing
 
     @property
     def family(self) -> Family:

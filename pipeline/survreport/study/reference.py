@@ -34,6 +34,7 @@ _LIMITS = {
     "Size of a study file, in bytes": limits.STUDY_BYTES,
     "Nesting in a study file": limits.STUDY_DEPTH,
     "Studies from one `matrix`": limits.MATRIX_STUDIES,
+    "Further `analyses`": limits.ANALYSES,
     "Size of a data file, packed or unpacked, in bytes": limits.FILE_BYTES,
     "Rows": limits.ROWS,
     "Columns": limits.COLUMNS,

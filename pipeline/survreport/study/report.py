@@ -17,6 +17,7 @@ OptionalSection = Literal[
     "checks",
     "further",
     "multistate",
+    "analyses",
     "discussion",
     "methods",
     "decisions",
@@ -24,7 +25,7 @@ OptionalSection = Literal[
     "checklist",
     "provenance",
 ]
-PAGE_ONE = ("answer", "failed_checks", "main_figure")
+PAGE_ONE = ("answer", "plan_summary", "failed_checks", "main_figure")
 SECTIONS = ("changes", *get_args(OptionalSection))
 
 

@@ -23,6 +23,7 @@ TYPES_OF_KEY: dict[str, tuple[StudyType, ...]] = {
     "selection": ("exposure-effect", *_SELECTING),
     "selection.method": ("exposure-effect", *_SELECTING),
     "selection.alpha": _SELECTING,
+    "testing": ("rct", "exposure-effect"),
     "validation": ("prediction",),
     "settings.change_in_estimate": ("exposure-effect",),
     "settings.rmst_time": ("rct", "exposure-effect"),

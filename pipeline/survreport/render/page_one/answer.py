@@ -9,9 +9,10 @@ from survreport.render.page_one.prediction import prediction
 from survreport.render.pieces.phrases import named
 
 
-def answer(facts: Facts) -> Blocks:
+def answer(facts: Facts, with_question: bool = True) -> Blocks:
     say, status = facts.wording("answer"), facts.answer.status
-    yield Paragraph(_question(facts))
+    if with_question:
+        yield Paragraph(_question(facts))
     yield Paragraph(_analysed(facts))
     if status != "answered":
         yield Paragraph(say(status), style="lead")

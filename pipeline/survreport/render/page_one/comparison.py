@@ -31,7 +31,9 @@ def comparison(facts: Facts) -> Blocks:
 def _one_comparison(facts: Facts, lead: Lead) -> Iterator[Text]:
     say, row, level = facts.wording("comparison"), facts.get(*lead.key), lead.key.code
     groups = (_name(facts, level), _reference(facts)) if facts.groups else ("", "")
-    if lead.claim:
+    if facts.answer.tested is False:
+        yield say("not_tested")
+    elif lead.claim:
         yield say("difference", *groups, more_often=lead.claim > 0, on_average=facts.is_average)
     else:
         yield say("no_clear_difference", *groups, on_average=facts.is_average)
@@ -48,6 +50,9 @@ def _one_comparison(facts: Facts, lead: Lead) -> Iterator[Text]:
 
 def _several_comparisons(facts: Facts, leads: Sequence[Lead]) -> Iterator[Text]:
     say = facts.wording("comparison")
+    if facts.answer.tested is False:
+        yield say("not_tested")
+        return
     fewer, more = (_names(facts, [lead for lead in leads if lead.claim == side]) for side in (-1, 1))
     unclear = _names(facts, [lead for lead in leads if not lead.claim and facts.get(*lead.key).has("p")], "or")
     clear = say("levels", fewer, more, _reference(facts), facts.is_average) if fewer or more else Text()
@@ -67,13 +72,16 @@ def _several_comparisons(facts: Facts, leads: Sequence[Lead]) -> Iterator[Text]:
 def _disagreements(facts: Facts) -> Iterator[Text]:
     """The test decides. A reader who goes by the intervals is told where that would lead elsewhere."""
     say, leads = facts.wording("comparison"), facts.answer.leads
+    if facts.answer.tested is False:
+        return
     tested = [lead for lead in leads if lead.excludes_one is not None and facts.get(*lead.key).has("p")]
     for macro, found in (
         ("test_only", [lead for lead in tested if lead.claim and not lead.excludes_one]),
         ("interval_only", [lead for lead in tested if lead.excludes_one and not lead.claim]),
     ):
         if found:
-            yield say(macro, _names(facts, found) if len(leads) > 1 else "")
+            corrected = "p_adjusted" in facts.get(*found[0].key)
+            yield say(macro, _names(facts, found) if len(leads) > 1 else "", corrected)
 
 
 def _periods(facts: Facts) -> Iterator[Text]:

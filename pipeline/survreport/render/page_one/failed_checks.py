@@ -6,6 +6,7 @@ from survreport.render.document import Block, Blocks, Box, Content, Paragraph, T
 from survreport.render.facts import Facts
 from survreport.render.lookup import Record
 from survreport.render.page_one.absolute import competing_name
+from survreport.render.page_one.analyses import title_of
 from survreport.render.pieces.names import move, unknowns
 from survreport.render.pieces.phrases import listing
 from survreport.render.words import words
@@ -80,6 +81,11 @@ def _hazards(facts: Facts, found: list[Record]) -> Sequence[object]:
     return _each(facts, "term_with_p", of_terms), len(of_terms)
 
 
+def _negative_controls(facts: Facts, found: list[Record]) -> Sequence[object]:
+    say = facts.wording("failed_checks")
+    return [listing([say("control", title_of(facts, each.key.model_name), each) for each in found[:MOST_NAMED]])]
+
+
 def _rows_lost(facts: Facts, found: list[Record]) -> Sequence[object]:
     return [_each(facts, "term_lost", [each for each in facts.find("complete_cases") if each.key.term])]
 
@@ -125,6 +131,7 @@ DETAILS: dict[str, Callable[[Facts, list[Record]], Sequence[object]]] = {
     "functional_form": _listed_by("term_with_p"),
     "balance": _listed_by("method_with_difference"),
     "proportional_hazards": _hazards,
+    "negative_control": _negative_controls,
     "rows_lost": _rows_lost,
     "rows_excluded": _unknowns,
     "randomised_missing": _unknowns,

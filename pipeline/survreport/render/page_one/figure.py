@@ -3,17 +3,30 @@
 from survreport.render.document import Blocks, Figure, figure
 from survreport.render.drawing.panels import draw_panels
 from survreport.render.facts import Facts
+from survreport.render.page_one.analyses import MOST_BESIDE_THE_FIGURE, lines_taken
 from survreport.render.pieces.curves import observed_curves, standardised_curves
 from survreport.render.pieces.ratios import model_forest
 
 # In points: alone under a short answer, under a long one, and under a forest plot or beside another panel.
 TALL, MEDIUM, SHORT = 165, 120, 115
+# Under a table of endpoints.
+SHORTEST = 90
 
 
 def main_figure(facts: Facts) -> Blocks:
+    if has_room_for_the_figure(facts):
+        yield from figures_of(facts)
+
+
+def has_room_for_the_figure(facts: Facts) -> bool:
+    return lines_taken(facts) <= MOST_BESIDE_THE_FIGURE
+
+
+def figures_of(facts: Facts) -> Blocks:
     found, say = facts.answer, facts.wording("answer")
     is_long = len(facts.groups) > 2 or facts.competing or facts.is_average or found.modifiers
     height = MEDIUM if is_long or len(found.failed_checks) > 2 else TALL
+    height = SHORTEST if facts.shares_page_one else height
     if found.figure == "calibration":
         yield _calibration(facts)
     elif found.figure == "forest":

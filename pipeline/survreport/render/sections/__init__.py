@@ -4,9 +4,11 @@ from collections.abc import Callable
 
 from survreport.render.document import Blocks
 from survreport.render.facts import Facts
+from survreport.render.page_one.analyses import plan_summary
 from survreport.render.page_one.answer import answer
 from survreport.render.page_one.failed_checks import failed_checks
 from survreport.render.page_one.figure import main_figure
+from survreport.render.sections.analyses import analyses
 from survreport.render.sections.changes import changes
 from survreport.render.sections.checklist import checklist
 from survreport.render.sections.checks import checks
@@ -25,6 +27,7 @@ from survreport.render.sections.study import study
 
 BUILDERS: dict[str, Callable[[Facts], Blocks]] = {
     "answer": answer,
+    "plan_summary": plan_summary,
     "failed_checks": failed_checks,
     "main_figure": main_figure,
     "changes": changes,
@@ -36,6 +39,7 @@ BUILDERS: dict[str, Callable[[Facts], Blocks]] = {
     "checks": checks,
     "further": further,
     "multistate": multistate,
+    "analyses": analyses,
     "discussion": discussion,
     "methods": methods,
     "decisions": decisions,

@@ -64,6 +64,7 @@ CHECKS = (
     "not_converged",
     "not_estimable",
     "untested_term",
+    "negative_control",
     "extreme_value",
     "randomised_missing",
     "events_at_zero",

@@ -1,0 +1,43 @@
+"""A plan's further analyses: a short chapter for each secondary endpoint, and a summary of each of the others."""
+
+from survreport.render.document import Block, Blocks, Heading, Paragraph, Section, joined, text
+from survreport.render.document.chapters import set_apart
+from survreport.render.facts import Facts
+from survreport.render.page_one.analyses import left_for_the_section, ratio_forest, title_of
+from survreport.render.page_one.answer import answer
+from survreport.render.page_one.figure import figures_of, has_room_for_the_figure
+from survreport.render.pieces.phrases import listing
+from survreport.render.sections.time_to_event import time_to_event
+from survreport.render.words import words
+
+
+def analyses(facts: Facts) -> Blocks:
+    if not facts.further:
+        return
+    say = facts.wording("analyses")
+    blocks: list[Block] = [
+        Paragraph(say("opening")),
+        *([] if has_room_for_the_figure(facts) else _displaced_figure(facts)),
+    ]
+    blocks += [*left_for_the_section(facts), *ratio_forest(facts, "negative-control")]
+    for position, (name, own) in enumerate(facts.further.items(), 1):
+        role = facts.study.analyses[name].role
+        blocks.append(Heading(f"analysis-{position}", say("heading", title_of(facts, name), role)))
+        blocks += set_apart(_chapter(own, name, in_full=role == "secondary"), f"-analysis-{position}")
+    yield Section("analyses", say("title"), blocks)
+
+
+def _displaced_figure(facts: Facts) -> Blocks:
+    """The observed curves have a place of their own."""
+    if facts.answer.figure != "curves":
+        yield from figures_of(facts)
+
+
+def _chapter(facts: Facts, name: str, in_full: bool) -> Blocks:
+    say, names = facts.wording("analyses"), words()["flip_rules"]
+    yield from answer(facts, with_question=in_full)
+    failed = [text(names.get(check, check.replace("_", " ")).lower()) for check in facts.answer.failed_checks]
+    yield Paragraph(joined([say("failed", listing(failed)) if failed else say("none_failed"), say("rest", name)]))
+    if in_full:
+        yield from figures_of(facts)
+        yield from time_to_event(facts)

@@ -1,0 +1,101 @@
+"""What a plan's analyses may claim together. Each has been judged alone, so this only ever withdraws a claim."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from survreport.results import Finding, Key, Numbers, Results, Value, numbers
+from survreport.results.answer import Lead
+from survreport.results.declared import CHECKS
+from survreport.stages.answer.leads import adjusted_by_holm
+from survreport.study.plan import PRIMARY, Holm
+
+
+def judged_together(analyses: Mapping[str, Results]) -> dict[str, Results]:
+    study, judged = analyses[PRIMARY].study, dict(analyses)
+    if isinstance(study.testing, Holm):
+        judged |= _under_holm({name: analyses[name] for name in study.tested})
+    else:
+        is_reached = True
+        for name in study.tested:
+            judged[name] = _tested(analyses[name], is_reached)
+            is_reached = is_reached and _passes(analyses[name])
+    for name, entry in study.analyses.items():
+        if study.tested and entry.role == "secondary" and name not in study.tested:
+            judged[name] = _tested(analyses[name], False)
+    controls = {name: analyses[name] for name, entry in study.analyses.items() if entry.role == "negative-control"}
+    return judged | {PRIMARY: _with_negative_controls(judged[PRIMARY], controls)} if controls else judged
+
+
+def _passes(results: Results) -> bool:
+    """A comparison that failed has used up its part of the level, so all of them must succeed."""
+    leads = results.answer.leads
+    return bool(leads) and all(lead.claim for lead in leads)
+
+
+def _tested(results: Results, is_tested: bool) -> Results:
+    leads = results.answer.leads
+    return _revised(results, is_tested, {lead.key: {} for lead in leads}, withdrawn=() if is_tested else leads)
+
+
+def _under_holm(analyses: Mapping[str, Results]) -> dict[str, Results]:
+    """Every comparison of every analysis is one hypothesis. An analysis that has none still counts as one."""
+    p = {
+        (name, key): _number(results, key, "p")
+        for name, results in analyses.items()
+        for key in [lead.key for lead in results.answer.leads] or [Key("answer")]
+    }
+    adjusted, judged = adjusted_by_holm(p), {}
+    for name, results in analyses.items():
+        leads = results.answer.leads
+        failing = [lead for lead in leads if not adjusted[name, lead.key] < _number(results, lead.key, "threshold")]
+        rows = {lead.key: numbers(lead.key, {"p_adjusted": adjusted[name, lead.key]}).values for lead in leads}
+        judged[name] = _revised(results, True, rows, failing)
+    return judged
+
+
+def _number(results: Results, key: Key, statistic: str) -> float:
+    value = results.by_key.get(key, {}).get(statistic)
+    return value if isinstance(value, float) else math.nan
+
+
+def _revised(
+    results: Results, is_tested: bool, rows: Mapping[Key, Mapping[str, Value]], withdrawn: Iterable[Lead]
+) -> Results:
+    lost = {lead.key for lead in withdrawn}
+    leads = tuple(replace(lead, claim=0) if lead.key in lost else lead for lead in results.answer.leads)
+    changes = {lead.key: {**rows[lead.key], "claim": float(lead.claim), "tested": float(is_tested)} for lead in leads}
+    associated = results.answer.associated if any(lead.claim for lead in leads) or not lost else ()
+    answer = replace(results.answer, leads=leads, tested=is_tested, associated=associated)
+    return _changed(results, changes, answer=answer)
+
+
+def _changed(results: Results, rows: Mapping[Key, Mapping[str, Value]], **fields: Any) -> Results:
+    held = {each.key: each.values for each in results.numbers}
+    held |= {key: {**held.get(key, {}), **values} for key, values in rows.items()}
+    kept = {name: getattr(results, name) for name in Results.model_fields}
+    kept["numbers"] = tuple(map(Numbers, held, held.values()))
+    return Results.model_construct(None, **kept | fields)
+
+
+def _with_negative_controls(primary: Results, controls: Mapping[str, Results]) -> Results:
+    """They share the level of tests, under Holm's correction."""
+    p = {
+        Key("negative_control", name, *lead.key[2:]): _number(results, lead.key, "p")
+        for name, results in controls.items()
+        for lead in results.answer.leads
+    }
+    alpha, rows, findings = primary.study.settings.alpha, {}, []
+    for key, adjusted in adjusted_by_holm(p).items():
+        own = controls[key.model_name].by_key[Key("answer", "", *key[2:])]
+        shown = {name: own[name] for name in ("estimate", "lower", "upper", "p")}
+        rows[key] = numbers(
+            key, shown | {"p_adjusted": adjusted, "threshold": alpha, "failed": adjusted < alpha}
+        ).values
+        if adjusted < alpha:
+            findings.append(Finding("negative_control", key))
+    failed = tuple(check for check in CHECKS if check in (*primary.answer.failed_checks, *(f.check for f in findings)))
+    rows[Key("answer")] = {"failed_checks": float(len(failed))}
+    answer = replace(primary.answer, failed_checks=failed)
+    return _changed(primary, rows, answer=answer, findings=(*primary.findings, *findings))
