@@ -14,15 +14,21 @@
     return { value: Number(text.replace(",", ".")) };
   }
 
-  const valueOf = (name) => read(fields.get(name).value).value;
+  // As the model takes it: a value beyond a cap is that cap.
+  function valueOf(name) {
+    const [lowest = -Infinity, highest = Infinity] = model.predictors[name].variable.cap;
+    return Math.min(Math.max(read(fields.get(name).value).value, lowest), highest);
+  }
 
   // Every problem but "outside" leaves the subject without a risk.
   function problemOf(name) {
-    const { range } = model.predictors[name];
+    const { range, variable } = model.predictors[name];
     if (!range) return fields.get(name).selectedIndex > 0 ? "" : "empty";
-    const { value, problem } = read(fields.get(name).value);
+    const { value: typed, problem } = read(fields.get(name).value);
+    const value = valueOf(name);
     const [lowest, highest] = model.accepted[name];
     if (problem) return problem;
+    if (typed < variable.valid[0] || typed > variable.valid[1]) return "invalid";
     if (value < 0 && range[0] >= 0) return "negative";
     if (value < lowest || value > highest) return "far";
     return value < range[0] || value > range[1] ? "outside" : "";

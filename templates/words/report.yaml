@@ -25,6 +25,7 @@ units:
 contrasts:
   levels: "{level} vs {reference}"
   step: per {size}
+  doubling: per doubling
   fold: per {size}-fold increase
   unit: unit
   units: units
@@ -41,6 +42,7 @@ quartile_groups:
 levels:
   q25: lower quartile
   q50: median
+  declared: reference value
   q75: upper quartile
 
 # How an axis is scaled: as time, as a rate or count from zero, as a proportion, or as survival from 0 to 100%.
@@ -79,6 +81,7 @@ study_types:
   exposure-effect: Exposure-effect study
   association: Association study
   prediction: Prediction study
+  description: Descriptive study
 
 tests:
   logrank: log-rank test

@@ -60,11 +60,15 @@ def coefficients(model: Model, *terms: Term) -> Iterator[tuple[Term, Level, Esti
 
 
 def typical_value(model: Model, name: str) -> float:
-    """The reference level, a curve's declared reference, or the median."""
+    """The reference level or the median."""
     coding = model.modeller.codings.coding(name)
-    if coding.info.reference is not None:
-        return coding.info.reference
     return coding.reference if coding.info.is_factor else coding.quartiles["q50"]
+
+
+def reference_value(model: Model, name: str) -> float:
+    """What a variable's other values are compared with: a curve's declared `reference`, or else the typical value."""
+    declared = model.cohort.variables[name].reference
+    return typical_value(model, name) if declared is None else declared
 
 
 def rows_varying(model: Model, name: str, values: Floats, held: Mapping[str, float] | None = None) -> dict[str, Floats]:
@@ -74,9 +78,9 @@ def rows_varying(model: Model, name: str, values: Floats, held: Mapping[str, flo
 
 
 def comparisons(model: Model, name: str, held: Mapping[str, float] | None = None) -> dict[str, Floats]:
-    """Contrasts: each level with the reference, one step of a line, or a curve's quartiles with its typical value."""
+    """Contrasts: each level with the reference, one step of a line, or a curve's quartiles with its reference."""
     coding = model.modeller.codings.coding(name)
-    info, origin = coding.info, typical_value(model, name)
+    info, origin = coding.info, reference_value(model, name)
     if info.is_factor:
         targets = {code: float(i) for i, code in enumerate(info.levels) if i != coding.reference}
     elif coding.curved:

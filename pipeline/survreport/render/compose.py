@@ -10,7 +10,7 @@ from survreport.render.own_sections import OwnSections
 from survreport.render.sections import BUILDERS
 from survreport.results import Results
 from survreport.results.run import RunInfo
-from survreport.study.report import PAGE_ONE, SECTIONS
+from survreport.study.report import ABOUT_MODELS, PAGE_ONE, SECTIONS
 
 
 def compose(results: Results, run: RunInfo, own: OwnFiles, further: Mapping[str, Results] | None = None) -> Document:
@@ -22,14 +22,14 @@ def compose(results: Results, run: RunInfo, own: OwnFiles, further: Mapping[str,
             return own_sections().blocks(file, with_sections=name in SECTIONS)
         return list(BUILDERS[name](facts))
 
-    say = facts.wording("title")
+    say, omitted = facts.wording("title"), (*study.report.omit, *(() if study.fits_models else ABOUT_MODELS))
     document = Document(
         study.title,
         say("kicker", study_type=study.type),
         say("byline", authors=study.report.authors, protocol=study.report.protocol, date=run.time),
         own.logo,
         page_one=[block for name in PAGE_ONE for block in part(name)],
-        body=[block for name in SECTIONS if name not in study.report.omit for block in part(name)],
+        body=[block for name in SECTIONS if name not in omitted for block in part(name)],
     )
     outline.complete(document)
     return document

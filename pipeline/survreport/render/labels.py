@@ -75,11 +75,20 @@ class Labels:
         if term in self.variables and code in (levels := self.variables[term].levels):
             return self.phrase("contrasts", "levels", level=levels[code], reference=levels[self.reference(term)])
         if code in ("q25", "q75"):
-            return self.phrase("contrasts", "levels", level=self.level(term, code), reference=self.level(term, "q50"))
+            return self.phrase(
+                "contrasts", "levels", level=self.level(term, code), reference=self.curve_reference(term)
+            )
         return self.level(term, code) or self.step(term)
+
+    def curve_reference(self, term: str) -> str:
+        """The value with which a curve's others are compared."""
+        declared = self.variables[term].reference
+        return self.level(term, "q50") if declared is None else f"{words()['levels']['declared']} ({plain(declared)})"
 
     def step(self, term: str) -> str:
         variable = self.variables[term]
+        if variable.is_shown_doubled:
+            return self.phrase("contrasts", "doubling")
         if variable.log:
             return self.phrase("contrasts", "fold", size=plain(float(f"{math.exp(min(variable.per, 20)):.3g}")))
         if variable.per == 1:

@@ -8,7 +8,7 @@ from markupsafe import Markup, escape
 
 from survreport.render.numbers import Formatter, reason
 from survreport.results import At, Key, ModelName, NotEstimable, Results, Value
-from survreport.results.declared import STATISTIC_NAMES, UndeclaredError, declared, statistics_of
+from survreport.results.declared import DOUBLED, STATISTIC_NAMES, UndeclaredError, declared, statistics_of
 from survreport.results.declared.models import typical
 from survreport.study.terms import Level, Term
 
@@ -86,7 +86,11 @@ class Lookup:
     """A name that is not declared raises. One that is declared, but was not recorded, gives an empty record."""
 
     def __init__(self, results: Results, formatter: Formatter) -> None:
-        self._numbers = results.by_key
+        self._numbers = dict(results.by_key)
+        # Where a ratio was also recorded for a doubling, that is the one to show.
+        for key, values in results.by_key.items():
+            if key.analysis in DOUBLED and (twin := self._numbers.get(key._replace(analysis=DOUBLED[key.analysis]))):
+                self._numbers[key] = {**values, **twin}
         self._formatter = formatter
         # By analysis, and within it by term, which a report of many variables asks for in turn.
         self._keys: dict[tuple[str, Term | None], list[Key]] = defaultdict(list)

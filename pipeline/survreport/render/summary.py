@@ -1,5 +1,7 @@
 """A run's main estimates, which the index plots and two runs are compared by."""
 
+import math
+
 from survreport.render.labels import Labels
 from survreport.render.numbers import Formatter
 from survreport.render.words import words
@@ -15,16 +17,21 @@ def summarise(results: Results) -> Summary:
 
 
 def _estimate(labels: Labels, lead: Lead) -> Estimate:
-    key = lead.source
+    key, shown = lead.source, labels.lookup.get(*lead.key)
+    value, lower, upper = lead.value, lead.lower, lead.upper
     if lead.measure == "concordance":
         label = contrast = key.model_name
     else:
         variable = labels.variables[key.variable]
         label = f"{variable.label}, {_contrast(labels, key)}"
-        contrast = contrast_code(
-            labels.reference(key.variable) if variable.is_factor else None, variable.per, variable.log
-        )
-    return Estimate(key, lead.measure, label, lead.value, lead.lower, lead.upper, contrast, lead.claim)
+        reference = labels.reference(key.variable) if variable.is_factor else None
+        if variable.reference is not None:
+            reference = f"{variable.reference:g}"
+        contrast = contrast_code(reference, variable.per, variable.log)
+        if variable.is_shown_doubled:
+            value, lower, upper = (shown.values[name] for name in ("estimate", "lower", "upper"))
+            contrast = contrast_code(None, math.log(2), log=True)
+    return Estimate(key, lead.measure, label, value, lower, upper, contrast, lead.claim)
 
 
 def _contrast(labels: Labels, key: Key) -> str:
@@ -32,4 +39,6 @@ def _contrast(labels: Labels, key: Key) -> str:
         return labels.contrast(key.term, key.level)
     # Without the quartiles' values, which would make it another estimate in each cut of the data.
     names = words()["levels"]
-    return labels.phrase("contrasts", "levels", level=names[key.code], reference=names["q50"])
+    is_declared = labels.variables[key.variable].reference is not None
+    reference = labels.curve_reference(key.variable) if is_declared else names["q50"]
+    return labels.phrase("contrasts", "levels", level=names[key.code], reference=reference)

@@ -8,7 +8,7 @@ from survreport.results.keys import Key
 from survreport.results.records import Value
 from survreport.study.terms import Terms, VariableNames
 
-Status = Literal["answered", "no_events", "not_fitted", "one_group"]
+Status = Literal["answered", "described", "no_events", "not_fitted", "one_group"]
 MainFigure = Literal["curves", "standardised", "forest", "calibration"]
 # A trial's log-rank test, in the form that its design requires; or Wald's test of a ratio.
 DeclaredTest = Literal["logrank", "stratified", "robust_score", "stratified_robust_score", "wald", "robust_wald"]

@@ -80,6 +80,11 @@ class VariableInfo:
         return self.type != "continuous"
 
     @property
+    def is_shown_doubled(self) -> bool:
+        """Whether its ratios are shown for a doubling: it is a straight line in the logarithm, with no `per`."""
+        return self.log and self.per == 1 and not (self.spline or self.degree)
+
+    @property
     def rising(self) -> tuple[int, ...]:
         """The levels' positions from the lowest level to the highest. A trend runs in this order."""
         positions = {code: position for position, code in enumerate(self.levels)}

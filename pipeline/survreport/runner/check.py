@@ -117,7 +117,7 @@ def _account(study: Study, cohort: Cohort) -> Iterator[str]:
         yield f"{name}{f' = {info.formula}' if info.formula else ''}: {_spread(info, known)}{gaps}"
     complete = np.count_nonzero(cohort.known((*study.in_final_model, *study.others)))
     notes = [_NOTES[note.kind].format_map(vars(note)) for note in cohort.notes]
-    if complete < len(cohort):
+    if complete < len(cohort) and study.fits_models:
         model = "adjusted model" if study.treatment else "models that are compared"
         notes.append(f"Rows with every variable, for the {model}: {complete:,}.")
     notes += _doubtful_times(study, cohort)

@@ -2,11 +2,12 @@
 
 from survreport.stages.answer import answer
 from survreport.stages.checks import CHECKS
-from survreport.stages.checks.data import untested_terms
+from survreport.stages.checks.data import events_at_zero, untested_terms
 from survreport.stages.checks.second_fit import finish_second_fit, start_second_fit
 from survreport.stages.choice import association, exposure, trial
 from survreport.stages.choice.modifiers import each_modifier
 from survreport.stages.final_model import complete_cases, predicted_curves, shapes
+from survreport.stages.final_model.doubling import doublings
 from survreport.stages.final_model.standardised import standardised_curves
 from survreport.stages.final_model.trial_risks import trial_risks
 from survreport.stages.further import FURTHER_MODELS
@@ -30,8 +31,8 @@ EXAMINE_FINAL_MODEL: tuple[Stage, ...] = (
     multistate,
 )
 
-# The answer comes last, for it counts every check.
-CONCLUDE: tuple[Stage, ...] = (untested_terms, finish_second_fit, answer)
+# The answer comes after all else that finds anything, for it counts every check.
+CONCLUDE: tuple[Stage, ...] = (untested_terms, finish_second_fit, answer, doublings)
 
 STRATEGIES: dict[StudyType, tuple[Stage, ...]] = {
     "rct": (
@@ -80,4 +81,5 @@ STRATEGIES: dict[StudyType, tuple[Stage, ...]] = {
         *PREDICTION,
         *CONCLUDE,
     ),
+    "description": (*PRELIMINARY, complete_cases.rows_excluded, events_at_zero, answer),
 }

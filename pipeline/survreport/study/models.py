@@ -30,7 +30,7 @@ from survreport.study.report import Report
 from survreport.study.sources import Source
 from survreport.study.terms import Terms, parse_term, variables_of
 
-StudyType = Literal["rct", "exposure-effect", "association", "prediction"]
+StudyType = Literal["rct", "exposure-effect", "association", "prediction", "description"]
 VariableType = Literal["categorical", "ordinal", "continuous"]
 if TYPE_CHECKING:
     ModelFamily = str
@@ -190,14 +190,16 @@ class Study(Section):
     """Where the data is. It may be left out where a DataFrame or `--data` is given."""
     outcome: Outcome
     """The time to the event."""
-    variables: Annotated[dict[str, Variable], Field(max_length=limits.PARAMETERS)]
+    variables: Annotated[dict[str, Variable], Field(max_length=limits.PARAMETERS)] = Field(default_factory=dict)
     """The variables, by the names that the keys below use."""
     times: Annotated[tuple[Time, ...], OneOrMore, Field(max_length=limits.REPORT_TIMES)] = ()
     """The times at which survival is reported. Default: round values within follow-up."""
     treatment: Text | None = None
     """The randomised factor."""
+    by: Text | None = None
+    """A factor, for one curve at each of its levels."""
     covariates: Names = ()
-    """Variables for the baseline table and the adjusted model."""
+    """Variables for the baseline table and, in a trial, the adjusted model."""
     subgroups: Names = ()
     """Factors within whose levels the treatment is estimated."""
     exposure: Text | None = None
@@ -247,8 +249,12 @@ class Study(Section):
 
     @property
     def focus(self) -> str | None:
-        """The treatment or exposure."""
-        return self.treatment or self.exposure
+        """The treatment or exposure, or the factor by which a description goes."""
+        return self.treatment or self.exposure or self.by
+
+    @property
+    def fits_models(self) -> bool:
+        return self.type != "description"
 
     @property
     def tested(self) -> tuple[str, ...]:
@@ -283,7 +289,9 @@ class Study(Section):
     @property
     def in_final_model(self) -> tuple[str, ...]:
         """Every variable that the final model may have, its strata included."""
-        return tuple(filter(None, (self.focus, *(() if self.treatment else self.others), *self.strata)))
+        return tuple(
+            filter(None, (self.focus, *(() if self.treatment or not self.fits_models else self.others), *self.strata))
+        )
 
     @property
     def selection_method(self) -> SelectionMethod:

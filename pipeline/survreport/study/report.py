@@ -27,6 +27,8 @@ OptionalSection = Literal[
 ]
 PAGE_ONE = ("answer", "plan_summary", "failed_checks", "main_figure")
 SECTIONS = ("changes", *get_args(OptionalSection))
+# A description has none of these.
+ABOUT_MODELS = ("strategy", "model", "checks", "further", "decisions")
 
 
 class OwnText(Section):

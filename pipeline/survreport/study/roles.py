@@ -8,10 +8,13 @@ from survreport.study.document import Fault
 from survreport.study.models import Study, StudyType
 
 _SELECTING: tuple[StudyType, ...] = ("association", "prediction")
+_MODELLING: tuple[StudyType, ...] = ("rct", "exposure-effect", *_SELECTING)
+_OF_MODELS = ("interactions", "strata", "frailty", "multistate", "imputation", "patterns", "model")
 # Any other key applies to every type.
 TYPES_OF_KEY: dict[str, tuple[StudyType, ...]] = {
     "treatment": ("rct",),
-    "covariates": ("rct",),
+    "by": ("description",),
+    "covariates": ("rct", "description"),
     "subgroups": ("rct",),
     "exposure": ("exposure-effect",),
     "confounders": ("exposure-effect",),
@@ -26,7 +29,8 @@ TYPES_OF_KEY: dict[str, tuple[StudyType, ...]] = {
     "testing": ("rct", "exposure-effect"),
     "validation": ("prediction",),
     "settings.change_in_estimate": ("exposure-effect",),
-    "settings.rmst_time": ("rct", "exposure-effect"),
+    "settings.rmst_time": ("rct", "exposure-effect", "description"),
+    **dict.fromkeys(_OF_MODELS, _MODELLING),
 }
 ROLE_LISTS = ("covariates", "subgroups", "confounders", "candidates", "forced", "modifiers", "mediators", "strata")
 _ADJUSTING = ("confounders", "candidates", "forced", "modifiers", "interactions")
@@ -57,6 +61,8 @@ def _keys(study: Study) -> Iterator[Fault]:
     for key in ("treatment", "exposure"):
         if study.type in TYPES_OF_KEY[key] and not study.focus:
             yield (key,), f"this is required where `type` is {study.type}. Name one of the variables."
+    if not (study.fits_models or study.by) and study.settings.rmst_time:
+        yield ("settings", "rmst_time"), "restricted means compare groups. Give `by`, or remove this."
     if study.type in _SELECTING and not study.others:
         yield ("candidates",), f"this is required where `type` is {study.type}. List some of the variables."
     if study.exposure and study.selection.method not in (None, "full"):
@@ -68,7 +74,7 @@ def _keys(study: Study) -> Iterator[Fault]:
 
 
 def _roles(study: Study) -> dict[str, tuple[str, ...]]:
-    roles = {key: (name,) for key in ("treatment", "exposure") if (name := getattr(study, key))}
+    roles = {key: (name,) for key in ("treatment", "exposure", "by") if (name := getattr(study, key))}
     return roles | {key: getattr(study, key) or () for key in ROLE_LISTS} | {"interactions": study.interacting}
 
 
@@ -88,9 +94,9 @@ def _names(study: Study) -> Iterator[Fault]:
 
 def _conflicts(study: Study) -> Iterator[Fault]:
     roles = _roles(study)
-    focus = "treatment" if study.treatment else "exposure"
+    focus = "treatment" if study.treatment else "by" if study.by else "exposure"
     instead = "subgroups" if study.treatment else "modifiers"
-    reasons = {(focus, key): "It is in every model already: remove it here." for key in roles if key != focus}
+    reasons = {(focus, key): "It is in every comparison already: remove it here." for key in roles if key != focus}
     reasons[focus, "strata"] = "A stratifying variable has no estimate: remove it here."
     reasons[focus, "interactions"] = f"List the other variable under `{instead}`."
     reasons |= {
@@ -101,14 +107,14 @@ def _conflicts(study: Study) -> Iterator[Fault]:
         for name in roles.get(first, ()):
             if name in roles[second]:
                 yield (second,), f"{quoted(name)} is also under `{first}`. {reason}"
-    for key in ("treatment", "subgroups", "strata"):
+    for key in ("treatment", "by", "subgroups", "strata"):
         for name in roles.get(key, ()):
             if not study.variables[name].is_factor:
                 yield (
                     (key,),
                     f"{quoted(name)} is continuous, and this takes a factor. Give it `cut`, or change its type.",
                 )
-    if study.focus:
+    if study.focus and study.fits_models:
         yield from _focus(study, study.focus)
 
 

@@ -5,6 +5,7 @@ from survreport.render.document.inline import text
 from survreport.render.facts import Facts
 from survreport.render.page_one.association import association
 from survreport.render.page_one.comparison import comparison
+from survreport.render.page_one.description import description
 from survreport.render.page_one.prediction import prediction
 from survreport.render.pieces.phrases import named
 
@@ -14,6 +15,9 @@ def answer(facts: Facts, with_question: bool = True) -> Blocks:
     if with_question:
         yield Paragraph(_question(facts))
     yield Paragraph(_analysed(facts))
+    if status == "described":
+        yield from description(facts)
+        return
     if status != "answered":
         yield Paragraph(say(status), style="lead")
         return
@@ -31,6 +35,8 @@ def _question(facts: Facts) -> Text:
     say, study = facts.wording("answer"), facts.study
     if own := study.report.text.question:
         asked = text(own)
+    elif not study.fits_models:
+        asked = facts.wording("description")("question", study.by)
     elif facts.trial and len(facts.groups) == 2:
         control, treated = (named(facts.labels, facts.focus, code) for code in facts.groups)
         asked = say("two_arms", treated, control)

@@ -147,7 +147,9 @@ def _name(facts: Facts, level: str) -> Content:
 
 
 def _reference(facts: Facts) -> Content:
-    return _name(facts, facts.labels.reference(facts.focus) if facts.groups else "q50")
+    if facts.groups:
+        return _name(facts, facts.labels.reference(facts.focus))
+    return str(facts.wording("comparison")("quartile", facts.labels.curve_reference(facts.focus)))
 
 
 def _names(facts: Facts, leads: Sequence[Lead], last: str = "and") -> Content:

@@ -38,7 +38,9 @@ def _passed(facts: Facts) -> Text:
     rules = dict.fromkeys(each.rule for each in facts.decisions(*CHECKS) if each.outcome == "passed")
     names = [words()["rules"][rule].lower() for rule in rules]
     say = facts.wording("failed_checks")
-    return say("none_failed", listing(names)) if names else say("nothing_to_check")
+    if names:
+        return say("none_failed", listing(names))
+    return say("nothing_to_check" if facts.study.fits_models else "no_model")
 
 
 def _cautions(facts: Facts) -> Iterator[Text]:

@@ -28,6 +28,8 @@ class Field:
     range: tuple[str, ...]
     can_be_negative: bool
     options: tuple[Option, ...]
+    formula: str | None
+    valid: tuple[str, ...]
 
 
 def calculator(facts: Facts, saved: SavedModel) -> Blocks:
@@ -46,11 +48,15 @@ def calculator(facts: Facts, saved: SavedModel) -> Blocks:
 def _field(facts: Facts, name: str, predictor: Predictor) -> Field:
     limits = predictor.range or ()
     options = tuple(
-        Option(code, position, label)
+        Option(code, position, _with_codes(label, predictor.variable.groups.get(code, ())))
         for position, (code, label) in enumerate(predictor.variable.levels.items())
         if code not in predictor.levels_without_events
     )
     negative = any(limit < 0 for limit in limits)
-    return Field(
-        name, facts.labels.term(name), facts.labels.with_unit(name), tuple(map(plain, limits)), negative, options
-    )
+    labels, variable = (facts.labels.term(name), facts.labels.with_unit(name)), predictor.variable
+    valid = tuple(map(plain, variable.valid))
+    return Field(name, *labels, tuple(map(plain, limits)), negative, options, variable.formula, valid)
+
+
+def _with_codes(label: str, codes: tuple[str, ...]) -> str:
+    return f"{label} ({', '.join(codes)})" if codes else label

@@ -7,7 +7,13 @@ import yaml
 from survreport.render.document import NBSP, Blocks, Section, row, table
 from survreport.render.facts import Facts
 
-GUIDELINES = {"rct": "consort", "exposure-effect": "strobe", "association": "strobe", "prediction": "tripod"}
+GUIDELINES = {
+    "rct": "consort",
+    "exposure-effect": "strobe",
+    "association": "strobe",
+    "prediction": "tripod",
+    "description": "strobe",
+}
 
 
 def checklist(facts: Facts) -> Blocks:

@@ -15,6 +15,7 @@ from survreport.render.sections.parametric import family_label
 from survreport.render.words import words
 from survreport.results import Step
 from survreport.study.families import FAMILIES
+from survreport.study.terms import variables_of
 
 
 def details(facts: Facts) -> Blocks:
@@ -74,14 +75,16 @@ def _fit_row(facts: Facts, fit: Record) -> Row:
 
 def _coefficients(facts: Facts) -> Iterator[Table]:
     say, rows = facts.wording("details"), []
+    logged = [name for name, variable in facts.description.variables.items() if variable.is_shown_doubled]
     for each in facts.find(facts.fit, "coef", model="final"):
         influence = known(facts.get(*each.key._replace(analysis="residuals")), "dfbeta_max")
-        cells = each["coef"], known(each, "se"), known(each, "p"), influence
-        rows.append(row(term_contrast(facts.labels, each.key), *cells))
+        name = say("logarithm", each.key.term) if each.key.term in logged else term_contrast(facts.labels, each.key)
+        rows.append(row(name, each["coef"], known(each, "se"), known(each, "p"), influence))
     splines = groupby(facts.find("knot", model="final"), lambda knot: knot.key.term)
-    knots = joined(say("knots", term, [knot["value"] for knot in own]) for term, own in splines)
+    notes = [say("knots", term, [knot["value"] for knot in own]) for term, own in splines]
+    notes += [say("natural_logarithms")] * bool(set(logged) & set(variables_of(facts.terms)))
     if rows:
-        yield table("coefficients", say("coefficients_caption"), say.each("coefficients_columns"), rows, knots)
+        yield table("coefficients", say("coefficients_caption"), say.each("coefficients_columns"), rows, joined(notes))
 
 
 def _parametric(facts: Facts) -> Blocks:

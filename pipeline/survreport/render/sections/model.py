@@ -71,7 +71,9 @@ def _shapes(facts: Facts) -> Blocks:
     curved = [say("curvature", test.key.term, test) for test in facts.find("shape", "chisq") if test.has("p")]
     yield Paragraph(joined([*curved, *(_trend(facts, term) for term in ordered)]))
     if shapes:
-        yield from panels(facts, "shapes", shapes.panels, say("shapes_caption"), say("shapes_alt"))
+        names = [name for name in facts.description.variables if any(panel.term == name for panel in shapes.panels)]
+        caption = say("shapes_caption", [(name, facts.labels.curve_reference(name)) for name in names])
+        yield from panels(facts, "shapes", shapes.panels, caption, say("shapes_alt"))
 
 
 def _trend(facts: Facts, term: str) -> Text:

@@ -11,6 +11,8 @@ Sentences = Iterator[Text]
 
 def model_methods(facts: Facts) -> Sentences:
     say, study = facts.wording("model_methods"), facts.study
+    if not study.fits_models:
+        return
     if not facts.fitted:
         yield say("no_model")
         return

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from survreport.render.document import Blocks, Heading, Paragraph, Row, Section, Text, figure, group, joined, row, table
 from survreport.render.drawing.nomogram import draw_nomogram
 from survreport.render.facts import Facts
+from survreport.render.numbers import plain
 from survreport.render.pieces.phrases import by_level, listing
 from survreport.render.sections.calculator import calculator
 from survreport.results import Panel, Where
@@ -30,7 +31,9 @@ def _equation(facts: Facts, saved: SavedModel) -> Blocks:
     rows = [row("1", "", *(each["weight"] for each in facts.find("equation", term="")))]
     rows += [each for term in saved.model_terms for each in _weights(facts, saved, term)]
     yield Heading("equation", say("equation_heading"))
-    yield Paragraph(joined([equation, say("model_file")]))
+    shaped = [each.variable for each in saved.predictors.values() if each.variable.formula or each.variable.cap]
+    inputs = [say("shaped", each.name, each.formula, list(map(plain, each.cap))) for each in shaped]
+    yield Paragraph(joined([equation, *inputs, say("model_file")]))
     yield table("equation", say("equation_caption"), [*say.each("equation_columns"), *weights], rows)
 
 

@@ -10,7 +10,7 @@ from survreport.render.pieces.figures import in_parts
 from survreport.render.pieces.names import group_heading
 from survreport.render.pieces.phrases import cell, count_and_share, interval
 from survreport.render.words import words
-from survreport.results import At, ModelName
+from survreport.results import At, ModelName, Where
 
 MOST_COLUMNS = 4
 
@@ -63,6 +63,10 @@ def _outcomes(facts: Facts, columns: Columns) -> Iterator[Row]:
     yield row(say("with_event"), *(count_and_share(each, "with_event", "event_share") for each in summaries))
     if facts.recurrent:
         yield row(say("events"), *(cell(each, "events") for each in summaries), style="indent")
+    for label in (each.key.code for each in facts.find("component", at="")):
+        places: list[At] = [Where(columns.term, code) if columns.term else "" for code in columns.codes]
+        counts = (count_and_share(facts.get("component", level=label, at=at), "events", "share") for at in places)
+        yield row(say("came_first", label), *counts, style="indent")
     if facts.competing:
         yield row(say("with_competing"), *(count_and_share(each, "competing", "competing_share") for each in summaries))
     if not facts.recurrent:

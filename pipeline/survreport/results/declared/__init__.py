@@ -5,9 +5,27 @@ from survreport.results.declared.checks import CAVEATS, CHECKS, RULES
 from survreport.results.declared.kinds import Kind, Statistic, Statistics
 from survreport.results.declared.models import typical
 
-__all__ = ["ANALYSES", "CAVEATS", "CHECKS", "RULES", "Kind", "Statistic", "UndeclaredError", "declared", "typical"]
+__all__ = [
+    "ANALYSES",
+    "CAVEATS",
+    "CHECKS",
+    "DOUBLED",
+    "RULES",
+    "Kind",
+    "Statistic",
+    "UndeclaredError",
+    "declared",
+    "typical",
+]
 
 ANALYSES = {**preliminary.ANALYSES, **models.ANALYSES, **checks.ANALYSES, **prediction.ANALYSES, **answer.ANALYSES}
+# Each analysis of ratios for one step has a twin, with those ratios for a doubling of a log-transformed variable.
+DOUBLED = {
+    name: f"{name}_doubling"
+    for name, statistics in ANALYSES.items()
+    if name == "answer" or ("hr" in statistics and name != "across_quartiles")
+}
+ANALYSES |= {twin: ANALYSES[name] for name, twin in DOUBLED.items()}
 STATISTIC_NAMES = frozenset(name for statistics in ANALYSES.values() for name in statistics)
 
 

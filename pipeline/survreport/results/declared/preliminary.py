@@ -49,6 +49,7 @@ ANALYSES: dict[str, Statistics] = {
         **each(of_one_subject(FLAG), "min_censored max_censored"),
         "rate": RATE,
     },
+    "component": {"events": COUNT, "share": PROPORTION},
     "censoring": {"n": COUNT, "share": PROPORTION},
     "at_risk": each(COUNT, "n_risk censored events competing"),
     "groups": {"groups": COUNT, "time_varying": FLAG},

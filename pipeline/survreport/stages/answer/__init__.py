@@ -31,6 +31,8 @@ def answer(analysis: Analysis) -> Iterator[Output]:
     """Decide the lead, its claim, the absolute results beside it, and the checks that qualify it."""
     if not analysis.cohort.event.any():
         found = Answer("no_events")
+    elif not analysis.study.fits_models:
+        found = Answer("described")
     elif not analysis.final.usable:
         found = Answer("not_fitted")
     else:

@@ -19,6 +19,7 @@ from survreport.modelling.estimates import (
 from survreport.modelling.modeller import Modeller
 from survreport.modelling.selection import all_terms, fixed_terms
 from survreport.results import Decision, Key, ModelTerms, NotEstimable, Output, Step, numbers
+from survreport.results.declared import DOUBLED
 from survreport.stages.context import Analysis
 from survreport.stages.recording.models import effect_records, model_records
 from survreport.stages.resampling import bootstrap, selection_resamples, stability
@@ -116,13 +117,20 @@ def e_values(analysis: Analysis) -> Iterator[Output]:
         yield from effect_records(model, effects(model, analysis.focus), key, analysis.study)
     cohort = model.cohort
     rare = cohort.subjects_in(cohort.event) < RARE * cohort.subjects
+    steps = {"effect": 1.0} | (
+        {DOUBLED["effect"]: np.log(2)} if cohort.variables[analysis.focus].is_shown_doubled else {}
+    )
     for (level, _), estimate in effects(model, analysis.focus).items():
-        values: Statistics = dict.fromkeys(("e_value", "e_value_limit"), NotEstimable.UNDEFINED)
-        if isinstance(estimate, Estimate):
-            lower, upper = estimate.limits(analysis.study.settings.confidence)
-            nearest = min(max(lower, 0), upper)
-            values = {"e_value": _e_value(estimate.value, rare), "e_value_limit": _e_value(nearest, rare)}
-        yield numbers(Key("effect", "overall", analysis.focus, level), values)
+        for name, step in steps.items():
+            values: Statistics = dict.fromkeys(("e_value", "e_value_limit"), NotEstimable.UNDEFINED)
+            if isinstance(estimate, Estimate):
+                lower, upper = estimate.limits(analysis.study.settings.confidence)
+                nearest = min(max(lower, 0), upper)
+                values = {
+                    "e_value": _e_value(step * estimate.value, rare),
+                    "e_value_limit": _e_value(step * nearest, rare),
+                }
+            yield numbers(Key(name, "overall", analysis.focus, level), values)
 
 
 def _e_value(log_hr: float, rare: bool) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 
 from survreport.modelling.coding import POWERS
 from survreport.modelling.dependence import clustered
-from survreport.modelling.estimates import estimate_of, ratio_values, rows_varying, test_values, typical_value
+from survreport.modelling.estimates import estimate_of, ratio_values, reference_value, rows_varying, test_values
 from survreport.modelling.modeller import Model
 from survreport.results import Figure, Key, Output, Panel, numbers
 from survreport.stages.context import Analysis
@@ -79,7 +79,7 @@ def _shape_panel(model: Model, name: str, confidence: float) -> Panel:
     values = model.cohort.values[name]
     lowest, highest = np.clip(np.quantile(values, SHAPE_RANGE), *inner_range(values))
     grid = (np.geomspace if log else np.linspace)(lowest, highest, SHAPE_POINTS)
-    x = model.matrix(rows_varying(model, name, np.append(grid, typical_value(model, name))))
+    x = model.matrix(rows_varying(model, name, np.append(grid, reference_value(model, name))))
     contrasts = x[:, :-1] - x[:, -1:]
     value = model.fit.coef @ contrasts
     margin = normal_quantile(confidence) * np.sqrt(

@@ -2,7 +2,15 @@
 
 from survreport.stages.preliminary.baseline import associations, baseline_table
 from survreport.stages.preliminary.by_group import survival_by_group
-from survreport.stages.preliminary.sample import follow_up, missing_data, sample
+from survreport.stages.preliminary.sample import components, follow_up, missing_data, sample
 from survreport.stages.stage import Stage
 
-PRELIMINARY: tuple[Stage, ...] = (sample, missing_data, baseline_table, follow_up, survival_by_group, associations)
+PRELIMINARY: tuple[Stage, ...] = (
+    sample,
+    components,
+    missing_data,
+    baseline_table,
+    follow_up,
+    survival_by_group,
+    associations,
+)

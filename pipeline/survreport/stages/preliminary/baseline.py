@@ -100,7 +100,7 @@ def associations(analysis: Analysis) -> Iterator[Output]:
     """Relate each confounder to the exposure, or the candidates to each other, on the subjects complete for all."""
     study, cohort = analysis.study, analysis.cohort
     names = (study.exposure, *study.others) if study.exposure else study.others
-    if study.type == "rct" or len(names) < 2:
+    if study.type in ("rct", "description") or len(names) < 2:
         return
     subjects = Subjects(cohort)
     rows = {name: subjects.last_rows if name == study.exposure else subjects.first_rows for name in names}

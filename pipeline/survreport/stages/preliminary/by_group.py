@@ -34,7 +34,7 @@ COUNTS = ("n", "events", "with_event", "event_share", "censored", "censored_shar
 def survival_by_group(analysis: Analysis) -> Iterator[Output]:
     """Summarise, plot and compare survival overall and by each variable; in a trial, by treatment."""
     study, subjects = analysis.study, Subjects(analysis.cohort)
-    terms = (*filter(None, [study.focus]), *(() if study.type == "rct" else study.others))
+    terms = (*filter(None, [study.focus]), *(() if study.type in ("rct", "description") else study.others))
     [everyone] = Grouping.everyone(analysis.cohort).groups(subjects, study, analysis.design)
     tests, rare = GroupTests(analysis), events_are_rare(everyone)
     figures: dict[str, list[Panel]] = defaultdict(list)
@@ -55,7 +55,8 @@ def survival_by_group(analysis: Analysis) -> Iterator[Output]:
         if groups:
             yield from describe(groups)
         yield from tests.of(grouping)
-        yield from judge_log_log(term, groups, study.settings.alpha)
+        if study.fits_models:
+            yield from judge_log_log(term, groups, study.settings.alpha)
         if term == study.focus and analysis.cohort.variables[term].is_factor:
             yield from restricted_means(groups, analysis)
             yield from differences(groups, analysis)

@@ -5,8 +5,9 @@ from typing import SupportsFloat
 
 import numpy as np
 
+from survreport.arrays import Flags
 from survreport.modelling.subjects import Subjects
-from survreport.results import Figure, Finding, Key, NotEstimable, Output, Panel, numbers
+from survreport.results import At, Figure, Finding, Key, NotEstimable, Output, Panel, Where, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.recording.disclosure import pooled_histogram
 from survreport.stages.recording.plotting import series
@@ -37,6 +38,22 @@ def sample(analysis: Analysis) -> Iterator[Output]:
         yield numbers(Key("flow", level=str(position)), {"excluded": exclusion.rows, "remaining": remaining})
     if not counts["events"]:
         yield Finding("no_events", Key("sample"))
+
+
+@stage(honours=UNWEIGHTED, asked=lambda study: study.outcome.first_of)
+def components(analysis: Analysis) -> Iterator[Output]:
+    """Count a composite's events by the component that came first: in all, and at each level of the focus."""
+    cohort, focus = analysis.cohort, analysis.study.focus
+    groups: dict[At, Flags] = {"": np.ones(len(cohort), bool)}
+    for position, code in enumerate(cohort.variables[focus].levels if focus else ()):
+        groups[Where(analysis.focus, code)] = cohort.values[analysis.focus] == position
+    for at, rows in groups.items():
+        subjects = cohort.subjects_in(rows)
+        for position, component in enumerate(analysis.study.outcome.first_of):
+            if not component.competing:
+                events = np.count_nonzero(rows & cohort.event & (cohort.component == position))
+                counts = {"events": events, "share": events / subjects if subjects else np.nan}
+                yield numbers(Key("component", level=component.label, at=at), counts, NotEstimable.NO_ROWS)
 
 
 @stage(honours=UNWEIGHTED)
