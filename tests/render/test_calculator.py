@@ -17,7 +17,7 @@ from survreport.results import Where
 VARIABLES = {
     "age": {"type": "continuous", "label": "Age", "per": 10, "spline": 4},
     "bili": {"type": "continuous", "label": "Bilirubin", "transform": "log"},
-    "albumin": {"type": "continuous", "label": "Albumin", "degree": 2},
+    "albumin": {"type": "continuous", "label": "Albumin", "degree": 2, "cap": [2.0, 4.5], "valid": [1, 6]},
     "edema": {"type": "categorical", "label": "Oedema", "levels": {"0": "none", "0.5": "mild", "1": "severe"}},
     "sex": {"type": "categorical", "label": "Sex", "levels": {"m": "male", "f": "female"}},
 }
@@ -176,3 +176,15 @@ def test_the_calculator_and_predict_refuse_the_same_values(run, tab):
         refused = expected.startswith("no prediction")
         assert note.startswith(expected) and bool(note) == bool(expected)
         assert math.isnan(risk) == (calculator.locator("output").inner_text() == "–") == refused
+
+
+def test_the_calculator_and_predict_cap_a_value_and_refuse_an_invalid_one(run, tab):
+    calculator, risks = filled_in(tab, run), []
+    for albumin in ("4.5", "5.9", "6.1"):
+        calculator.get_by_label("Albumin").fill(albumin)
+        risks.append(calculator.locator("output").inner_text())
+    assert risks[0] == risks[1] != risks[2] == "–" and "must lie between 1 and 6" in calculator.inner_text()
+    capped = survreport.predict(run.folder, SUBJECTS.iloc[[0, 0]].assign(albumin=[4.5, 5.9])).risk_1000
+    assert capped.iloc[0] == capped.iloc[1]
+    with pytest.raises(survreport.InputError, match="valid"):
+        survreport.predict(run.folder, SUBJECTS.assign(albumin=6.1))

@@ -1,15 +1,26 @@
-"""Each cell of the table in docs/combinations.md is a study that runs, or one that is refused."""
+"""Each cell of the table in docs/combinations.md is a study that runs, or one that is refused.
+
+Run as a script, it writes that page's tables from the refusals and from the stages' declarations.
+"""
 
 import functools
 import re
+import sys
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
+sys.path.append(str(Path(__file__).parents[1]))
+
 from inputs import merged, refusal, study, study_text
 from support import analyse, values
+from survreport import InputError
+from survreport.results import Feature
+from survreport.stages.strategies import STRATEGIES
+
+PAGE = Path(__file__).parents[2] / "docs" / "combinations.md"
 
 NOT_A_TRIAL = {"treatment": None, "covariates": None}
 EXPOSURE = {"type": "exposure-effect", "exposure": "arm", "confounders": ["age"], "selection": {"bootstrap": 3}}
@@ -42,9 +53,41 @@ UPDATES = {"updates": {"values": ["age"]}, "recurrent": {"status": "again"}, "mu
 
 
 def cells(mark):
-    page = (Path(__file__).parents[2] / "docs" / "combinations.md").read_text("utf-8")
-    header, _, *rows = (re.findall(r"\| *`?([^|`]*?)`? *(?=\|)", line) for line in page.splitlines() if line[:1] == "|")
+    lines = re.search(r"(^\|.*\n)+", PAGE.read_text("utf-8"), re.MULTILINE)[0].splitlines()
+    header, _, *rows = (re.findall(r"\| *`?([^|`]*?)`? *(?=\|)", line) for line in lines)
     return [(row[0], other) for row in rows for other, cell in zip(header, row, strict=True) if cell == mark]
+
+
+def is_accepted(pair):
+    try:
+        study(**keys_of(pair))
+    except InputError:
+        return False
+    return True
+
+
+def pairs_table():
+    columns = [*TYPES, *FEATURES][:-1]
+    yield ["", *(f"`{name}`" for name in columns)]
+    for place, name in enumerate(FEATURES, len(TYPES)):
+        marks = ["yes" if is_accepted((name, other)) else "no" for other in columns[:place]]
+        yield [f"`{name}`", *marks, *[""] * (len(columns) - place)]
+
+
+def stages_table():
+    yield ["Stage", "What it does", "Is not run with"]
+    for stage in dict.fromkeys(stage for stages in STRATEGIES.values() for stage in stages):
+        if unmet := [feature.replace("_", " ") for feature in Feature if feature not in stage.honours]:
+            yield [f"`{stage.name}`", stage.work.__doc__.splitlines()[0], ", ".join(unmet)]
+
+
+def current_page():
+    def markdown(header, *rows):
+        lines = ["|" + "".join(f" {cell} |" if cell else " |" for cell in row) for row in (header, *rows)]
+        return "\n".join([lines[0], "|---" * len(header) + "|", *lines[1:], ""])
+
+    tables = iter([markdown(*pairs_table()), markdown(*stages_table())])
+    return re.sub(r"(^\|.*\n)+", lambda _: next(tables), PAGE.read_text("utf-8"), flags=re.MULTILINE)
 
 
 def keys_of(pair):
@@ -73,9 +116,8 @@ def write_data(folder, rows=200):
     visits.to_csv(folder / "visits.csv", index=False)
 
 
-def test_the_table_has_every_pair():
-    pairs = {frozenset(pair) for pair in cells("yes") + cells("no")}
-    assert pairs == {frozenset((first, second)) for first in FEATURES for second in TYPES | FEATURES if first != second}
+def test_the_page_is_current():
+    assert PAGE.read_text("utf-8") == current_page(), "Run: python tests/study/test_combinations.py"
 
 
 @pytest.mark.parametrize("pair", cells("no"), ids="+".join)
@@ -92,3 +134,7 @@ def test_a_cell_marked_yes_runs(tmp_path, pair):
     estimate = values(analyse(tmp_path / "study.yaml"), ratio[0], "final", "arm", "B")[ratio[1]]
     # Arm B was given a higher hazard.
     assert estimate < 1 if "model" in pair else estimate > 1
+
+
+if __name__ == "__main__":
+    PAGE.write_text(current_page(), "utf-8")

@@ -87,8 +87,8 @@ def _by_file(provenance: Provenance) -> list[object]:
 
 
 def _moves(before: Summary, after: Summary) -> tuple[Move, ...]:
-    old, new = ({e.identity: e for e in summary.estimates} for summary in (before, after))
-    return tuple(Move(old.get(name), new.get(name)) for name in new | old)
+    dropped = [Move(old, None) for old in before.estimates if not after.like(old.for_a_doubling())]
+    return (*(Move(before.like(new), new) for new in after.estimates), *dropped)
 
 
 def _flips(before: Mapping[str, Results], after: Mapping[str, Results]) -> Iterator[Flip]:

@@ -1,7 +1,5 @@
 """A run's main estimates, which the index plots and two runs are compared by."""
 
-import math
-
 from survreport.render.labels import Labels
 from survreport.render.numbers import Formatter
 from survreport.render.words import words
@@ -17,8 +15,7 @@ def summarise(results: Results) -> Summary:
 
 
 def _estimate(labels: Labels, lead: Lead) -> Estimate:
-    key, shown = lead.source, labels.lookup.get(*lead.key)
-    value, lower, upper = lead.value, lead.lower, lead.upper
+    key = lead.source
     if lead.measure == "concordance":
         label = contrast = key.model_name
     else:
@@ -28,10 +25,7 @@ def _estimate(labels: Labels, lead: Lead) -> Estimate:
         if variable.reference is not None:
             reference = f"{variable.reference:g}"
         contrast = contrast_code(reference, variable.per, variable.log)
-        if variable.is_shown_doubled:
-            value, lower, upper = (shown.values[name] for name in ("estimate", "lower", "upper"))
-            contrast = contrast_code(None, math.log(2), log=True)
-    return Estimate(key, lead.measure, label, value, lower, upper, contrast, lead.claim)
+    return Estimate(key, lead.measure, label, lead.value, lead.lower, lead.upper, contrast, lead.claim).for_a_doubling()
 
 
 def _contrast(labels: Labels, key: Key) -> str:

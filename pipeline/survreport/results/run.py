@@ -1,7 +1,8 @@
 """The circumstances of a run, as plain data: who made it from what, and how it differs from the run before."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal
 
@@ -106,6 +107,14 @@ class Estimate:
     def identity(self) -> tuple[object, ...]:
         return self.key.term, self.key.level, self.measure, self.contrast
 
+    def for_a_doubling(self) -> "Estimate":
+        """A ratio for one step of a natural logarithm, raised to the power ln 2. Any other is as it was."""
+        if self.contrast != contrast_code(None, 1, log=True) or self.key.level:
+            return self
+        ratios = self.value, self.lower, self.upper
+        value, lower, upper = (each ** math.log(2) if isinstance(each, float) else each for each in ratios)
+        return replace(self, value=value, lower=lower, upper=upper, contrast=contrast_code(None, math.log(2), log=True))
+
 
 def contrast_code(reference: str | None, per: float, log: bool) -> str:
     """A factor's ratios are against its `reference` level; another variable's are for a step."""
@@ -127,7 +136,8 @@ class Summary:
 
     def like(self, other: Estimate) -> Estimate | None:
         """This run's estimate of the same thing as another run's."""
-        return next((own for own in self.estimates if own.identity == other.identity), None)
+        forms = (form for own in self.estimates for form in (own, own.for_a_doubling()))
+        return next((form for form in forms if form.identity == other.identity), None)
 
 
 @dataclass(frozen=True)

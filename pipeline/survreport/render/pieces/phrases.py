@@ -102,9 +102,11 @@ def label(labels: Labels, term: Term, with_unit: bool = False) -> Text:
 def named(labels: Labels, term: str, code: str) -> Text:
     """A group within a sentence. A level such as "Yes" needs its variable, and one with "or" in it needs quotes."""
     name, levels = labels.level(term, code), labels.variables[term].levels.values()
+    if name[:1].isdigit() and not any(map(str.isalpha, name.replace(" or ", ""))):
+        return text(label(labels, term), f" ({name})")
     if name.lower() == "none" or any(joint in level for level in levels for joint in (" or ", " and ", ",")):
         return text(f"“{name}”")
-    if name.lower() in VAGUE_LEVELS or name.replace(".", "").isdigit():
+    if name.lower() in VAGUE_LEVELS:
         return text(label(labels, term), f" ({name})")
     return text(name)
 

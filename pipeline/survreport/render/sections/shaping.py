@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from survreport.render.document import Blocks, Paragraph, Text, bullets
 from survreport.render.facts import Facts
 from survreport.render.numbers import plain, rounded
+from survreport.render.outcome import within_sentence
 from survreport.render.pieces.phrases import listing
 from survreport.results import VariableInfo
 from survreport.results.description import NoteKind
@@ -46,7 +47,11 @@ def _rows(facts: Facts) -> Steps:
 def _outcome(facts: Facts, outcome: Recording) -> Steps:
     say = facts.wording("shaping")
     if outcome.first_of:
-        parts = [say("component", each, listing(list(each.ends), "or")) for each in outcome.first_of]
+        names = (within_sentence(each.label, facts.labels.own_names) for each in outcome.first_of)
+        parts = [
+            say("component", name, each, listing(list(each.ends), "or"))
+            for name, each in zip(names, outcome.first_of, strict=True)
+        ]
         yield say(
             "first_of", listing(parts), listing(list(each_of(outcome.last_seen)), "or") if outcome.last_seen else ""
         )

@@ -9,6 +9,7 @@ from survreport.render.numbers import rounded
 from survreport.render.pieces.names import column_label, unknowns
 from survreport.render.pieces.phrases import own_paragraphs
 from survreport.render.sections.baseline import baseline_tables
+from survreport.render.sections.shaping import shaping
 from survreport.render.words import words
 
 MOST_GROUPS_IN_FLOW = 12
@@ -21,6 +22,7 @@ def study(facts: Facts) -> Blocks:
         *own_paragraphs(declared.report.text.background),
         Paragraph(joined(_endpoint(facts))),
         Paragraph(joined([*_analysed(facts), *_data_notes(facts)])),
+        *shaping(facts),
         Paragraph(assumptions),
         _flow(facts),
         *baseline_tables(facts),

@@ -147,4 +147,6 @@ def life_tables(group: Group, analysis: Analysis) -> Iterator[Output]:
     for i, start in enumerate(edges[:-1][edges[:-1] <= group.last]):
         values = {name: column[i] for name, column in columns.items() if name not in unwanted}
         end = min(edges[i + 1], analysis.cohort.time[-1])
-        yield numbers(group.key("life_table", at_time(start)), {"end": end, **values})
+        # Follow-up that is stopped on a tick leaves an interval of no length.
+        if end > start or columns["risk"][i] > 0:
+            yield numbers(group.key("life_table", at_time(start)), {"end": end, **values})

@@ -52,7 +52,10 @@ def components(analysis: Analysis) -> Iterator[Output]:
         for position, component in enumerate(analysis.study.outcome.first_of):
             if not component.competing:
                 events = np.count_nonzero(rows & cohort.event & (cohort.component == position))
-                counts = {"events": events, "share": events / subjects if subjects else np.nan}
+                counts: dict[str, SupportsFloat] = {
+                    "events": events,
+                    "share": events / subjects if subjects else np.nan,
+                }
                 yield numbers(Key("component", level=component.label, at=at), counts, NotEstimable.NO_ROWS)
 
 
