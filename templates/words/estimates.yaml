@@ -25,6 +25,7 @@ roles:
   fitted: Fitted
   matching: Matching
   observed: Observed
+  overlap: Overlap weighting
   smooth: Smooth
   stratification: Stratification
   weighting: Weighting
@@ -69,6 +70,7 @@ transforms:
 estimands:
   stratification: Within fifths of the score
   weighting: Whole cohort (ATE)
+  overlap: Those who could be in either group (ATO)
   matching: Matched exposed (ATT)
 
 rules:
@@ -118,6 +120,7 @@ second_fit_skipped:
 propensity_methods:
   stratification: stratification by fifths
   weighting: stabilised inverse-probability weighting with a robust variance
+  overlap: overlap weighting with a robust variance
   matching: one-to-one matching without replacement, within 0.2 standard deviations of the logit
 
 # How the decision log names the statistic that a rule judged.

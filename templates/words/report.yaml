@@ -110,6 +110,7 @@ exclusions:
   missing_status: Outcome unknown
   missing_cluster: Cluster unknown
   zero_length: No time under observation
+  zero_weight: Weight of zero
   not_at_landmark: Not at risk at the landmark
   missing_focus: "{about} unknown"
 

@@ -96,3 +96,4 @@ stages:
   competing_models: the competing-risk models
   multistate: the multi-state models
   e_values: the E-values
+  life_tables: the life table

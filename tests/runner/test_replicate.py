@@ -52,6 +52,8 @@ STUDIES = {
     "entry and cluster": HEART | SURGERY | {"cluster": "id", "selection": {"bootstrap": 0}},
     "weibull": PBC | ASSOCIATION | {"model": "weibull"},
     "lognormal": PBC | TRIAL | {"model": "lognormal"},
+    "weights": PBC | EXPOSURE | FEW | {"weights": "albumin"},
+    "survey": COMPETING | ASSOCIATION | {"weights": "albumin", "survey": {"strata": "edema", "cluster": "time"}},
     "weibull with entry": HEART | SURGERY | {"model": "weibull", "selection": {"bootstrap": 0}},
 }
 

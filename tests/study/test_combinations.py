@@ -46,7 +46,9 @@ FEATURES = {
     "landmark": {"outcome": {"landmark": 30}},
     "recurrent": {"outcome": {"recurrent": True}},
     "multistate": {"multistate": STATES},
-    "propensity": {"propensity": ["stratification", "weighting", "matching"]},
+    "propensity": {"propensity": ["stratification", "weighting", "overlap"]},
+    "weights": {"weights": "weight"},
+    "survey": {"weights": "weight", "survey": {"strata": "region", "cluster": "ward"}},
     "imputation": {"imputation": {"datasets": 2}},
 }
 UPDATES = {"updates": {"values": ["age"]}, "recurrent": {"status": "again"}, "multistate": {"status": "ill"}}
@@ -109,6 +111,7 @@ def write_data(folder, rows=200):
     cause = rng.choice(3, rows, p=[0.2, 0.6, 0.2])
     data = pd.DataFrame({"id": range(rows), "arm": np.array(["A", "B"])[arm], "entry": entry, "time": time})
     data = data.assign(age=np.where(rng.random(rows) < 0.05, np.nan, age), cause=cause, status=cause % 2)
+    data = data.assign(weight=1 + data.id % 3, region=data.id % 2)
     data.assign(site=rng.integers(2, size=rows), ward=rng.integers(25, size=rows)).to_csv(
         folder / "data.csv", index=False
     )

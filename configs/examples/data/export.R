@@ -24,3 +24,37 @@ death <- ifelse(arm == "medical", wait, ifelse(wait < 18, wait / 3, 6 + (wait - 
 last_seen <- runif(n, 42, 72)
 save(data.frame(id = 1:n, arm, age, sex, months = round(pmin(death, last_seen), 2), died = +(death <= last_seen)),
      "crossing")
+
+# The cause of death is given as its ICD chapter.
+light <- with(flchain, data.frame(id = seq_along(age), age, sex, year = sample.yr, kappa = signif(kappa, 6),
+                                  lambda = signif(lambda, 6), creatinine = signif(creatinine, 6), mgus, days = futime))
+light$status <- with(flchain, ifelse(death == 0, "alive", ifelse(chapter == "Circulatory", "circulatory",
+                              ifelse(chapter %in% c("External Causes", "Injury and Poisoning"), "injury", "other"))))
+save(light, "flchain")
+
+# A case-cohort sample: every relapse, and the subcohort's other children, who stand for all without a relapse.
+drawn <- nwtco[nwtco$rel == 1 | nwtco$in.subcohort, ]
+drawn$weight <- round(ifelse(drawn$rel == 1, 1, sum(nwtco$rel == 0) / sum(drawn$rel == 0)), 6)
+save(drawn[c("seqno", "histol", "stage", "age", "edrel", "rel", "weight")], "nwtco")
+
+# A health survey of 24 strata, with two districts drawn from each. It oversamples the old and smokers.
+# Against no activity, the hazard ratios are 0.8 and 0.6.
+set.seed(2)
+n <- 16000
+district <- sample(48, n, replace = TRUE)
+deprivation <- rnorm(48, 0, 0.2)[district]
+age <- pmin(20 + floor(rweibull(n, 1.9, 33)), 85)
+sex <- sample(c("F", "M"), n, replace = TRUE)
+smoking <- cut(rlogis(n, deprivation + 0.4 * (sex == "M")), c(-Inf, 0.3, 1.5, Inf), c("never", "former", "current"))
+bmi <- round(rlnorm(n, log(27) + deprivation / 10, 0.17), 1)
+keenness <- rlogis(n, -0.03 * (age - 50) - 0.5 * (smoking == "current") - 0.06 * (bmi - 27) - deprivation)
+activity <- cut(keenness, c(-Inf, -0.8, 0.5, Inf), c("none", "some", "regular"))
+score <- log(c(1, 0.8, 0.6))[activity] + 0.085 * (age - 60) + 0.35 * (sex == "M") + c(0, 0.25, 0.7)[smoking] +
+  0.02 * (bmi - 27) + deprivation / 2
+death <- log1p(0.06 * rexp(n) / (0.009 * exp(score))) / 0.06
+last_seen <- runif(n, 10, 14)
+chance <- 0.12 * (1 + (age >= 60)) * (1 + 0.5 * (smoking == "current")) * runif(n, 0.6, 1.4)
+people <- data.frame(stratum = (district + 1) %/% 2, psu = 2 - district %% 2, weight = round(2500 / chance), age, sex,
+                     smoking, bmi, activity, years = round(pmin(death, last_seen), 2), died = +(death <= last_seen))
+people <- people[runif(n) < chance, ]
+save(cbind(id = seq_len(nrow(people)), people), "survey")

@@ -31,6 +31,7 @@ _EXCLUDED: dict[ExclusionRule, str] = {
     "missing_status": "status is missing",
     "missing_cluster": "the cluster or frailty group is missing",
     "zero_length": "follow-up ends where it starts",
+    "zero_weight": "the weight is zero",
     "not_at_landmark": "not at risk at the landmark",
     "missing_focus": "{column} is missing",
 }

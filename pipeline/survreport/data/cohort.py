@@ -12,6 +12,13 @@ from survreport.results.description import DataNote, Exclusion, VariableInfo
 
 
 @dataclass(frozen=True, eq=False)
+class SampledClusters:
+    """The stratum of each cluster of a survey, by its number. Those with no analysed row are there too."""
+
+    strata: Ints
+
+
+@dataclass(frozen=True, eq=False)
 class Cohort:
     """Rows are sorted by time, events first, then by their content, so no result depends on the file's order.
 
@@ -29,11 +36,14 @@ class Cohort:
     # Where each row stands in its source.
     line: Ints
     entry: Floats | None = None
-    # Set by `cluster`, or to the subject where events recur.
+    # Set by `cluster` or `survey`; or to the subject, where events recur or rows have weights.
     cluster: Ints | None = None
     frailty: Ints | None = None
-    # Sampling or inverse-probability weights. Variances are then robust.
+    # Sampling or inverse-probability weights, scaled to a mean of one in the analysed rows.
     weights: Floats | None = None
+    # The same as the file has them, which other rows cannot change. Only the trail reads these.
+    given_weights: Floats | None = None
+    survey: SampledClusters | None = None
     # For a censored row, its position in `censoring_reasons`; otherwise -1.
     censoring_reason: Ints | None = None
     # With `first_of`, the component that came first. It counts only in a row that is not censored.
@@ -66,6 +76,18 @@ class Cohort:
     @property
     def person_time(self) -> float:
         return float(self.time.sum() - (0 if self.entry is None else self.entry.sum()))
+
+    @property
+    def rate(self) -> float:
+        """Events for each unit of time at risk, both weighted if the rows are."""
+        events, time = float(np.count_nonzero(self.event)), self.person_time
+        if self.weights is not None:
+            events = float(self.weights @ self.event)
+            time = float(self.weights @ (self.time if self.entry is None else self.time - self.entry))
+        return events / time if time else np.nan
+
+    def weights_of(self, rows: Flags | Ints) -> Floats | None:
+        return None if self.weights is None else self.weights[rows]
 
     @property
     def has_competing(self) -> bool:

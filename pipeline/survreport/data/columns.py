@@ -29,7 +29,12 @@ def used_columns(study: Study, source: Source, variables: Iterable[str]) -> dict
     updated = {name for update in source.updates for name in update.variables}
     groups = {id_of(study, source): "id", study.cluster: "cluster", study.frailty: "frailty"}
     needed = columns_of(study, (name for name in variables if name not in updated))
-    return needed | study.outcome.columns | {column: key for column, key in groups.items() if column}
+    return (
+        needed
+        | study.outcome.columns
+        | study.sampling_columns
+        | {column: key for column, key in groups.items() if column}
+    )
 
 
 def read_source(

@@ -11,7 +11,7 @@ from survreport.arrays import Flags, Ints
 from survreport.data import arrow, intervals
 from survreport.data.assembly import Reading, why_excluded
 from survreport.data.coding import code_rows
-from survreport.data.cohort import Cohort
+from survreport.data.cohort import Cohort, SampledClusters
 from survreport.data.columns import columns_of, id_of, read_source, used_columns
 from survreport.data.fitness import check_fitness, without_empty_levels
 from survreport.data.follow_up import ROUNDING, read_outcome
@@ -21,6 +21,7 @@ from survreport.data.misreadings.adam import check_adam
 from survreport.data.misreadings.rows import check_repeated_subjects, check_uncounted_rows
 from survreport.data.ordering import in_order, merge_near_ties
 from survreport.data.outcome import FollowUp, causes_by_label
+from survreport.data.sampling import with_sampled_clusters, with_sampling, with_weights_scaled
 from survreport.data.shaping.formulas import with_formulas
 from survreport.data.shaping.grouping import with_quantile_groups, with_references_first
 from survreport.data.shaping.keep import kept
@@ -114,7 +115,7 @@ def _load(
     reading = Reading(source, study.outcome.date_format)
     whole, study = read_source(reading, study, inputs, role, frozen or study.variables)
     names = list(frozen or study.variables)
-    table, rows_read = _chosen_rows(reading, study, whole, names)
+    table, rows_read, survey = _chosen_rows(reading, study, whole, names)
     table = with_formulas(reading, table, study, names)
 
     ids = table[id_name] if (id_name := id_of(study, source)) else None
@@ -125,6 +126,7 @@ def _load(
         if ids
     ]
     rows = code_rows(reading, table, study, frozen or _describe(reading, study, table, files), follow_up, status, ids)
+    rows = with_sampling(reading, study, table, rows, survey)
     if not (ids or reading.faults or _counts_in(study, source, table)):
         check_uncounted_rows(reading, table, study, rows)
         if source.distinct is None:
@@ -145,7 +147,7 @@ def _load(
     if not frozen:
         rows = _with_final_levels(reading, rows, study, table.origin.file)
 
-    cohort, former = in_order(rows)
+    cohort, former = in_order(with_weights_scaled(rows))
     cohort = replace(cohort, rows_read=rows_read, exclusions=tuple(reading.exclusions), notes=tuple(reading.notes))
     by_label = causes_by_label(table[study.outcome.status], status) if study.outcome.status else {}
     return Dataset(study, cohort, None, (ids, row_of_subject[former]) if ids else None, source.exact_ids, by_label)
@@ -157,12 +159,15 @@ def _counts_in(study: Study, source: Source, table: Table) -> str | None:
     return source.frequency or inherited
 
 
-def _chosen_rows(reading: Reading, study: Study, table: Table, variables: Sequence[str]) -> tuple[Table, int]:
-    """The rows that the study keeps, one for each subject or interval; and from how many they were chosen."""
+def _chosen_rows(
+    reading: Reading, study: Study, table: Table, variables: Sequence[str]
+) -> tuple[Table, int, SampledClusters | None]:
+    """The rows that the study keeps, one for each subject or interval; from how many; and a survey's clusters."""
     source, outcome = reading.source, study.outcome
     reading.date_columns = [table[name] for name in (outcome.start, *outcome.ends) if name and outcome.start]
     if counts := _counts_in(study, source, table):
         table = expanded(reading, table, counts)
+    table, survey = with_sampled_clusters(reading, study, table)
     rows_read, table = len(table), kept(reading, study, table)
     if counts:
         check_counts(reading, table[counts])
@@ -171,7 +176,7 @@ def _chosen_rows(reading: Reading, study: Study, table: Table, variables: Sequen
         measured = columns_of(study, (name for update in source.updates for name in update.values))
         used = {*used_columns(study, source, variables), *measured} - {id_name}
         table = without_repeats(reading, table, id_name, outcome.entry, filter(used.__contains__, table.columns))
-    return table, rows_read
+    return table, rows_read, survey
 
 
 def _with_final_levels(reading: Reading, rows: Cohort, study: Study, file: str) -> Cohort:
@@ -211,6 +216,8 @@ def _with_outcome(reading: Reading, rows: Cohort, table: Table, study: Study, fo
         "missing_cluster": np.any(groups, axis=0) | (rows.subject < 0),
         "zero_length": (rows.time <= entry) & (rows.entry is not None or bool(reading.source.updates)),
     }
+    if rows.weights is not None:
+        steps = {"zero_weight": rows.weights == 0, **steps}
     if rows.state_after is not None:
         reading.faults += intervals.lost_moves(rows, table[study.outcome.status or ""], entry, steps["zero_length"])
     stays = np.ones(len(rows), bool)

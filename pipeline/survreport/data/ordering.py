@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from survreport.arrays import Floats, Ints
-from survreport.data.cohort import Cohort
+from survreport.data.cohort import Cohort, SampledClusters
 
 Hashes = NDArray[np.uint64]
 # R's tolerance in aeqSurv: the square root of the machine epsilon.
@@ -37,7 +37,7 @@ def in_order(cohort: Cohort) -> tuple[Cohort, Ints]:
     time_rank = np.unique(cohort.time, return_inverse=True)[1]
     content = np.zeros(len(cohort), np.uint64)
     outcome = (time_rank, cohort.cause, cohort.entry, cohort.censoring_reason, cohort.state_before, cohort.state_after)
-    for column in (*outcome, *(cohort.values[name] for name in sorted(cohort.values))):
+    for column in (*outcome, cohort.weights, *(cohort.values[name] for name in sorted(cohort.values))):
         if column is not None:
             _mix(content, column)
     alone = cohort.subjects == len(cohort)
@@ -49,11 +49,23 @@ def in_order(cohort: Cohort) -> tuple[Cohort, Ints]:
     place = (time_rank << 2 | np.where(cohort.cause == 0, 2, cohort.cause > 1)).astype(np.uint64)
     bits = int(place.max()).bit_length() + 1
     order = np.argsort(place << np.uint64(64 - bits) | content >> np.uint64(bits))
-    cohort = replace(cohort, cluster=cluster, frailty=frailty).take(order)
+    survey = cohort.survey and _renumbered(cohort.survey, cohort.cluster, cluster)
+    cohort = replace(cohort, cluster=cluster, frailty=frailty, survey=survey).take(order)
     subject = np.arange(len(cohort)) if subject is None else subject[order]
     former = np.empty(subject.max() + 1, np.intp)
     former[subject] = cohort.subject
     return replace(cohort, subject=subject), former
+
+
+def _renumbered(survey: SampledClusters, former: Ints | None, cluster: Ints | None) -> SampledClusters:
+    """The clusters under their new numbers, then those without rows. Strata are numbered as they first come."""
+    assert former is not None and cluster is not None
+    with_rows = np.empty(cluster.max() + 1, np.intp)
+    with_rows[cluster] = survey.strata[former]
+    place = np.full(survey.strata.max() + 1, len(with_rows)) + np.bincount(survey.strata)
+    np.minimum.at(place, with_rows, np.arange(len(with_rows)))
+    number = np.argsort(np.argsort(place))
+    return SampledClusters(np.append(number[with_rows], np.sort(number[np.delete(survey.strata, former)])))
 
 
 def _mix(content: Hashes, column: Floats | Ints) -> None:

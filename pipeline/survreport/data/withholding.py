@@ -80,7 +80,11 @@ def _found_factors(study: Study) -> list[str]:
 def _names_groups_of_subjects(cohort: Cohort, study: Study, name: str, ids: Column | None) -> bool:
     """Whether the factor as a whole is one of identifiers: of subjects, clusters or matched sets."""
     codes = list(cohort.variables[name].levels)
-    columns = {loose(column) for column in (study.id_column, study.cluster, study.frailty) if column}
+    columns = {
+        loose(column)
+        for column in (study.id_column, study.cluster, study.frailty, study.survey and study.survey.cluster)
+        if column
+    }
     if loose(study.column(name)) in columns or looks_like_identifier(len(codes), cohort.subjects):
         return True
     if len(codes) <= _FEW_LEVELS:

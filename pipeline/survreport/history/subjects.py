@@ -94,7 +94,7 @@ def _whole(cohort: Cohort, fields: dict[str, str]) -> Hashes:
 
 def _field(cohort: Cohort, name: str) -> Hashes:
     if name == FOLLOW_UP:
-        timing = (cohort.entry, cohort.cause, cohort.state_after)
+        timing = (cohort.entry, cohort.cause, cohort.state_after, cohort.given_weights)
         parts = (_numbers(values) for values in timing if values is not None)
         return reduce(lambda so_far, part: hash_array(so_far) + part, parts, _numbers(cohort.time))
     values, variable = cohort.values[name], cohort.variables[name]

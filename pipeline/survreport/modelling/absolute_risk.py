@@ -12,6 +12,7 @@ from survreport.modelling.coding import Values
 from survreport.modelling.dependence import clusters_of
 from survreport.modelling.modeller import Model
 from survreport.modelling.subjects import Subjects, origin_of
+from survreport.modelling.units import as_sampled
 from survreport.stats.absolute_risk.cause_specific import cumulative_incidence, interval_ends
 from survreport.stats.absolute_risk.predicted import CoxBaseline, baseline_of, relative_risk
 from survreport.stats.absolute_risk.standardised import Standardisation
@@ -88,7 +89,7 @@ class Risks:
 
     @cached_property
     def standardisation(self) -> Standardisation:
-        return Standardisation(self.fits, units_of(self.model.cohort))
+        return Standardisation(self.fits, as_sampled(self.model.cohort, units_of(self.model.cohort)))
 
     @cached_property
     def ends(self) -> Floats:

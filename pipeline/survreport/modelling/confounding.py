@@ -9,6 +9,7 @@ from survreport.modelling.estimates import Effects, Estimated, effects
 from survreport.modelling.modeller import Model, Modeller, Test
 from survreport.modelling.selection import all_terms, fixed_terms
 from survreport.results import NotEstimable, Value
+from survreport.stats.balance.baseline_table import moments
 from survreport.stats.inference import ChiSquare, Estimate, holm, normal_quantile
 from survreport.study import Study
 from survreport.study.terms import Product, Terms, VariableNames, in_order, without
@@ -98,7 +99,7 @@ class Confounding:
         coding, values = self.modeller.codings.coding(self.exposure), self.modeller.cohort.values[self.exposure]
         if coding.info.is_factor or coding.curved or len(values) < 2:
             return 1.0
-        return float(on_model_scale(coding.info, values).std(ddof=1))
+        return moments(on_model_scale(coding.info, values), self.modeller.cohort.weights)[1] ** 0.5
 
     def _try(self, name: str, adjusted_for: Terms, modifiers: VariableNames, before: Effects) -> Trial:
         after = self._effects((*adjusted_for, name), modifiers)

@@ -26,8 +26,8 @@ def count_clusters(cohort: Cohort) -> int | None:
 
 
 def few_clusters(cohort: Cohort) -> int | None:
-    """Their number, where a robust variance needs the small-sample correction."""
-    count = count_clusters(cohort)
+    """Their number, where a robust variance needs the small-sample correction. A survey's has its own factor."""
+    count = None if cohort.survey else count_clusters(cohort)
     return count if count and count < MANY_CLUSTERS else None
 
 
@@ -55,4 +55,6 @@ def corrected_p(wald: ChiSquare, clusters: int | None) -> float:
     if clusters is None:
         return wald.p
     left = clusters - 1 - wald.df
-    return float(fdtrc(wald.df, left, wald.chisq / wald.df * left / clusters)) if left > 0 and wald.df else np.nan
+    if left <= 0 or not wald.df:
+        return np.nan
+    return max(float(fdtrc(wald.df, left, wald.chisq / wald.df * left / clusters)), wald.p)

@@ -5,6 +5,7 @@ import numpy as np
 from survreport.arrays import Flags
 from survreport.data.cohort import Cohort
 from survreport.modelling.dependence import clusters_of
+from survreport.modelling.units import as_sampled
 from survreport.stats.cox.model import score_test
 from survreport.stats.cox.risk_sets import RiskSets, Ties
 from survreport.stats.curves.logrank import GroupCounts
@@ -20,9 +21,9 @@ def log_rank_z(rows: Cohort, treated: Flags, strata: VariableNames, ties: Ties) 
     """
     if not rows.event.any():
         return np.nan
-    sets = RiskSets(rows.time, rows.event, rows.entry, rows.strata(strata), ties=ties)
+    sets = RiskSets(rows.time, rows.event, rows.entry, rows.strata(strata), rows.weights, ties)
     counts = GroupCounts.of(Steps.of_sets(sets), rows.event, treated.astype(np.intp), 2)
-    clusters = clusters_of(rows)
+    clusters = as_sampled(rows, clusters_of(rows))
     test = (
         counts.logrank() if clusters is None else score_test(sets, standardise(treated[None].astype(float)).x, clusters)
     )

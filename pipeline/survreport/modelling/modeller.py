@@ -9,6 +9,7 @@ import numpy as np
 from survreport.arrays import Flags, Floats, Ints
 from survreport.data.cohort import Cohort
 from survreport.modelling.coding import Codings, Values
+from survreport.modelling.units import as_sampled
 from survreport.results import NotEstimable
 from survreport.stats.cox.fine_gray import FineGray, SubdistributionSets
 from survreport.stats.cox.model import Cox
@@ -46,8 +47,6 @@ class Modeller:
     """
 
     def __init__(self, cohort: Cohort, family: Family, ties: Ties, strata: VariableNames = ()) -> None:
-        if cohort.weights is not None and not family.form.takes_weights:
-            raise ValueError(f"the {family.label} model takes no weights")
         self.cohort, self.family, self.ties, self.strata = cohort, family, ties, strata
         # The factors whose levels have their own censoring curves, within each stratum of a Fine-Gray model.
         self.censoring_by: VariableNames = ()
@@ -102,10 +101,11 @@ class Modeller:
             # Cox's likelihood alone is defined, and flat, without events.
             return Cox(self.sets)
         if self.family.parametric:
-            return Parametric(self.family.name, cohort.time, cohort.event, cohort.entry)
+            return Parametric(self.family.name, cohort.time, cohort.event, cohort.entry, cohort.weights)
         if self.family.form == SUBDISTRIBUTION:
             groups = cohort.strata(self.censoring_by)
-            return FineGray(SubdistributionSets(cohort.time, cohort.cause, cohort.entry, self.stratum, groups))
+            sets = SubdistributionSets(cohort.time, cohort.cause, cohort.entry, self.stratum, groups, cohort.weights)
+            return FineGray(sets)
         return Cox(self.sets)
 
     def _block(self, term: Term) -> _Block:
@@ -162,7 +162,8 @@ class Modeller:
         cluster = self.cohort.cluster
         if cluster is None and self.robust:
             cluster = self.cohort.subject
-        return Model(self, terms, Fit(self.likelihood, columns, solved.maximum, solved.point, cluster))
+        units = as_sampled(self.cohort, cluster)
+        return Model(self, terms, Fit(self.likelihood, columns, solved.maximum, solved.point, units))
 
     def test(self, terms: Terms, *dropped: Term) -> Test:
         """Test some of a model's terms: by likelihood ratio or, with clusters or weights, by robust Wald."""
@@ -251,6 +252,12 @@ class Model:
     def risk_score(self) -> Floats:
         """Rises with the hazard: a parametric model's predictor is of time, so its sign is turned."""
         return self.form.direction * self.fit.predictor
+
+    @property
+    def expected(self) -> Floats:
+        """Each row's expected number of events, without its weight."""
+        expected: Floats = self.fit.point.expected
+        return expected if self.cohort.weights is None else expected / self.cohort.weights
 
     def columns_of(self, *terms: Term) -> Ints:
         return np.flatnonzero([term in terms for term, _ in self.labels])

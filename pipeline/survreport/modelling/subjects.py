@@ -47,7 +47,7 @@ class Subjects:
             return cohort
         order, previous = self.order, np.roll(self.order, 1)
         continues = ~self.opens & (cohort.entry[order] == cohort.time[previous]) & (cohort.cause[previous] == 0)
-        for column in values.values():
+        for column in (*values.values(), *([] if cohort.weights is None else [cohort.weights])):
             continues &= column[order] == column[previous]
         closing, entry = order[np.roll(~continues, -1)], cohort.entry.copy()
         entry[closing] = cohort.entry[order[~continues]]

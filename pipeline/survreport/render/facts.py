@@ -192,6 +192,7 @@ class Facts:
             "trial": self.trial,
             "competing": self.competing,
             "recurrent": self.recurrent,
+            "has_weights": self.design.weighted,
             "cox": self.cox,
             "focus": self.label(self.focus) if self.focus else "",
             "event": self.event,

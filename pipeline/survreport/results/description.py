@@ -16,6 +16,7 @@ ExclusionRule = Literal[
     "missing_status",
     "missing_cluster",
     "zero_length",
+    "zero_weight",
     "not_at_landmark",
     "missing_focus",
 ]

@@ -40,6 +40,10 @@ class Design:
         return Feature.CLUSTERS in self.features
 
     @property
+    def weighted(self) -> bool:
+        return Feature.WEIGHTS in self.features
+
+    @property
     def has_entry(self) -> bool:
         return Feature.ENTRY in self.features
 

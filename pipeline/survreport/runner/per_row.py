@@ -59,6 +59,10 @@ def write_rows_for_r(cohort: Cohort, names: dict[str, str], path: Path) -> None:
     """The numbers that replicate.R reads: these variables under these names, a factor's levels counted from 1."""
     outcome = {"entry": cohort.entry, "time": cohort.time, "cause": cohort.cause}
     outcome |= {"cluster": cohort.cluster, "frailty": cohort.frailty}
+    outcome["weight"] = cohort.weights
+    if cohort.survey and cohort.cluster is not None:
+        outcome["sampling_stratum"] = stratum = cohort.survey.strata[cohort.cluster]
+        outcome["sampled_clusters"] = np.bincount(cohort.survey.strata)[stratum]
     columns = {name: values for name, values in outcome.items() if values is not None}
     columns |= {names[name]: cohort.values[name] + cohort.variables[name].is_factor for name in names}
     pyarrow.csv.write_csv(pa.table({name: arrow.from_numpy(values) for name, values in columns.items()}), str(path))

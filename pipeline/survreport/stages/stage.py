@@ -14,6 +14,7 @@ Work = Callable[[Analysis], Iterable[Output]]
 # beside the complete cases, so a stage honours it by describing those.
 ONE_ROW_EACH = frozenset({Feature.STRATA, Feature.CLUSTERS, Feature.ENTRY, Feature.COMPETING, Feature.IMPUTATION})
 UNWEIGHTED = ONE_ROW_EACH | {Feature.SEVERAL_ROWS, Feature.RECURRENT, Feature.MULTISTATE}
+WEIGHTED = UNWEIGHTED | {Feature.WEIGHTS}
 
 
 @dataclass(frozen=True)

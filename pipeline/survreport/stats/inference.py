@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtrc, ndtr, ndtri, stdtr, stdtrit
+from scipy.special import chdtrc, fdtrc, ndtr, ndtri, stdtr, stdtrit
 
 from survreport.arrays import Floats
 
@@ -82,7 +82,8 @@ def for_few_clusters(estimate: Estimate, clusters: int | None, means: int = 2) -
     df = clusters - means
     if df < 1:
         return Estimate(estimate.value, math.nan)
-    return StudentEstimate(estimate.value, estimate.se * math.sqrt(clusters / df), df)
+    se = estimate.se * math.sqrt(clusters / df)
+    return StudentEstimate(estimate.value, se, min(df, estimate.df) if isinstance(estimate, StudentEstimate) else df)
 
 
 @dataclass(frozen=True)
@@ -104,6 +105,17 @@ class ChiSquare:
         half = self.chisq / 2
         shape = self.df / 2
         return (shape - 1) * math.log(half) - half - math.lgamma(shape) - math.log1p((1 - shape) / half)
+
+
+@dataclass(frozen=True)
+class FRatio(ChiSquare):
+    """Where the variance is itself uncertain: chisq / df is referred to F."""
+
+    denominator_df: float
+
+    @property
+    def p(self) -> float:
+        return float(fdtrc(self.df, self.denominator_df, self.chisq / self.df)) if self.df else math.nan
 
 
 def quadratic_test(values: Floats, covariance: Floats) -> ChiSquare:

@@ -24,6 +24,10 @@ UNSOUND: dict[tuple[str, str], str] = {
         "strata",
         "parametric",
     ): "a parametric model has one baseline. Make the variable a covariate, or use `model: cox`.",
+    ("frailty", "weights"): "a frailty model needs weights for the groups and within them. Use `cluster`.",
+    ("cluster", "survey"): "a survey has its own clusters. Name the column under `survey.cluster`.",
+    ("weights", "prediction"): "a model is validated on subjects who count equally. Use `type: association`, "
+    "whose `patterns` give weighted predictions.",
     ("multistate", "recurrent"): "an event cannot both recur and end in a final state. Give each recurrence a state.",
     ("multistate", "prediction"): "a prediction is for one event. Use `competing` for what prevents it.",
     (
@@ -57,7 +61,7 @@ def features(study: Study) -> dict[str, Place]:
         "landmark": (outcome.landmark, ("outcome", "landmark")),
         "updates": (study.data.updates and not outcome.landmark, ("data", "updates")),
     }
-    for key in ("strata", "cluster", "frailty", "multistate", "propensity", "imputation"):
+    for key in ("strata", "cluster", "frailty", "multistate", "propensity", "imputation", "weights", "survey"):
         asked[key] = getattr(study, key), (key,)
     return {feature: place for feature, (is_asked, place) in asked.items() if is_asked}
 
@@ -78,6 +82,13 @@ def unsound_combinations(study: Study) -> Iterator[Fault]:
             yield ("propensity",), "the exposure must have two levels. Choose two with `keep`, or give it one `cut`."
         if not study.others:
             yield ("propensity",), "the score is made from confounders, and there are none. List some."
+    if study.survey and not study.weights:
+        yield ("survey",), "a survey needs its sampling weights. Name their column under `weights`."
+    if study.weights and "matching" in study.propensity:
+        yield (
+            ("propensity",),
+            "matched subjects no longer stand for the population that `weights` gives. Use `overlap`.",
+        )
     if study.imputation and not study.others:
         yield ("imputation",), "there is no covariate to impute. List some, or remove this."
 

@@ -17,10 +17,9 @@ class Form:
     analysis: Literal["cox", "fine_gray", "aft"]
     ratio: Literal["hr", "time_ratio"]
     direction: Literal[1, -1]
-    takes_weights: bool = False
 
 
-PARTIAL_LIKELIHOOD = Form("cox", "hr", 1, takes_weights=True)
+PARTIAL_LIKELIHOOD = Form("cox", "hr", 1)
 SUBDISTRIBUTION = Form("fine_gray", "hr", 1)
 # The family's name is that of its error distribution in stats/parametric.
 ACCELERATED_TIME = Form("aft", "time_ratio", -1)

@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 else:
     ModelFamily = Literal[*FAMILIES]
 SelectionMethod = Literal["collett", "backward", "full"]
-PropensityMethod = Literal["stratification", "weighting", "matching"]
+PropensityMethod = Literal["stratification", "weighting", "overlap", "matching"]
 
 
 class Variable(Section):
@@ -152,6 +152,15 @@ class Imputation(Section):
     """How many completed data sets are pooled."""
 
 
+class Survey(Section):
+    """The design of a sample survey. Rows that `keep` leaves out still count in it."""
+
+    strata: Text | None = None
+    """The column of sampling strata. Default: one stratum."""
+    cluster: Text | None = None
+    """The column of primary sampling units, numbered within strata. Default: each subject is one."""
+
+
 class Settings(Section):
     """Statistical conventions."""
 
@@ -228,6 +237,10 @@ class Study(Section):
     """A column that groups dependent rows. Variances are then robust."""
     frailty: Text | None = None
     """A column whose groups share a gamma frailty, in a further model."""
+    weights: Text | None = None
+    """A column of sampling or inverse-probability weights. Variances are then robust."""
+    survey: Survey | None = None
+    """The strata and clusters in which the weighted sample was drawn."""
     multistate: Multistate | None = None
     """States and transitions, for a multi-state model."""
     imputation: Imputation | None = None
@@ -309,6 +322,13 @@ class Study(Section):
     @property
     def id_column(self) -> str | None:
         return self.data.id or ("USUBJID" if self.outcome.paramcd else None)
+
+    @property
+    def sampling_columns(self) -> dict[str, str]:
+        """The columns of the weights and of the survey's design, each with the key that names it."""
+        survey = self.survey or Survey()
+        named = {self.weights: "weights", survey.strata: "survey.strata", survey.cluster: "survey.cluster"}
+        return {column: key for column, key in named.items() if column}
 
     def most_levels(self, variable: str) -> int:
         return limits.STRATA if variable in self.strata and variable not in self.modelled else limits.LEVELS

@@ -52,7 +52,7 @@ def with_columns(study: Study, header: Iterable[str]) -> Study:
 def _free_columns(study: Study, header: Iterable[str], patterns: Iterable[str]) -> dict[str, None]:
     """The columns to which the study gives no other use, in their order."""
     declared = [name for name in study.variables if name not in patterns]
-    groups = (study.id_column, study.cluster, study.frailty, study.data.frequency)
+    groups = (study.id_column, study.cluster, study.frailty, study.data.frequency, *study.sampling_columns)
     used = (*study.outcome.columns, *declared, *map(study.column, declared), *filter(None, groups))
     taken = set(map(loose, used))
     return dict.fromkeys(column for column in header if column and loose(column) not in taken)

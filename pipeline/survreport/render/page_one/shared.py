@@ -10,6 +10,8 @@ def design_remarks(facts: Facts) -> Iterator[Text]:
     say, study, found = facts.wording("answer"), facts.study, facts.answer
     if study.strata:
         yield say("strata", study.strata)
+    if study.weights:
+        yield say("weights", survey=bool(study.survey))
     if study.cluster or study.frailty:
         yield say("clusters", few=found.few_clusters is not None)
     if found.conditional_on is not None and not facts.recurrent:

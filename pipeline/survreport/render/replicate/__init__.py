@@ -20,6 +20,8 @@ def replicate_script(results: Results, rows_file: str) -> str:
         rows_file=r_string(rows_file),
         settings=study.settings,
         design=design,
+        weights=", weights = weight" * design.weighted,
+        survey=bool(study.survey),
         outcome=f"Surv({'entry, ' if design.has_entry else ''}time, cause == 1)",
         causes=len(results.description.causes),
         strata=[script.names[name] for name in script.final.strata],
@@ -95,10 +97,10 @@ class _Script:
         if not self.focus:
             return
         column, levels = self.names[self.focus], r_levels(self.variables[self.focus])
-        if not self.design.has_entry:
+        if not (self.design.has_entry or self.design.weighted):
             call = f"c(chisq = survdiff(Surv(time, cause == 1) ~ {column}, d)$chisq)"
             yield from self._compare(Key("group_test", "logrank", self.focus), call, ["chisq"])
-        leads = self.results.answer.leads if self.study.treatment else ()
+        leads = self.results.answer.leads if self.study.treatment and not self.design.weighted else ()
         reference = without(levels, *(lead.key.level for lead in leads))
         for lead in leads:
             arms = r_vector(levels[code] for code in (reference[0], lead.key.code))
@@ -115,7 +117,7 @@ class _Script:
             yield from self._compare(each, f"ratio(fit, {name})", RATIO)
         records = (record for each, record in self.results.by_key.items() if each[:2] == key[:2] and each.term)
         all_estimable = all(isinstance(value, float) for record in records for value in record.values())
-        if all_estimable and not self.design.family.parametric:
+        if all_estimable and not (self.design.family.parametric or self.design.weighted):
             call = f'c(chisq = cox.zph(fit, "{self.study.settings.ph_transform}")$table["GLOBAL", "chisq"])'
             yield from self._compare(Key("ph_test", "final"), call, ["chisq"])
 
@@ -139,8 +141,8 @@ class _Script:
                 yield from self._compare(key, call, RATIO)
 
     def fine_gray(self) -> Iterator[str]:
-        """`crr` knows neither strata nor delayed entry."""
-        if not (self.design.has_entry or self.final.strata):
+        """`crr` knows no strata, delayed entry or weights."""
+        if not (self.design.has_entry or self.final.strata or self.design.weighted):
             for key, name in self._coefficients(Key("fine_gray", "final"), self.final):
                 yield from self._compare(key, f"c(coef = subdistribution[[{name}]])", ["coef"])
 

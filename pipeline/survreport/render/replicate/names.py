@@ -12,7 +12,8 @@ from survreport.study.terms import in_order, variables_of
 
 # The script's own columns and functions, and R's reserved words.
 TAKEN = frozenset(
-    """time entry cause cluster frailty strata Surv offset tt if else repeat while function for in next break
+    """time entry cause cluster frailty weight sampling_stratum sampled_clusters strata Surv offset tt
+    if else repeat while function for in next break
     TRUE FALSE NULL Inf NaN NA NA_integer_ NA_real_ NA_character_ NA_complex_""".split()  # noqa: SIM905
 )
 

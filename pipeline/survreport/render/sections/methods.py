@@ -66,7 +66,7 @@ def _absolute(facts: Facts) -> Sentences:
 def _checks(facts: Facts) -> Sentences:
     say = facts.wording("methods")
     if facts.decisions("proportional_hazards"):
-        yield say("proportional_hazards", robust=bool(facts.find("ph_test", model="robust")))
+        yield say("proportional_hazards", robust=facts.design.weighted or bool(facts.find("ph_test", model="robust")))
         if facts.get("time_split", "final"):
             yield say("remedies", stratified="stratified" in facts.models)
     if facts.decisions("functional_form"):

@@ -16,7 +16,10 @@ def model_methods(facts: Facts) -> Sentences:
     if not facts.fitted:
         yield say("no_model")
         return
-    yield say("regression", study.settings.ties, study.strata, facts.design.clustered, by_subject=not study.cluster)
+    clustered = bool(study.cluster) if study.weights else facts.design.clustered
+    yield say("regression", study.settings.ties, study.strata, clustered, by_subject=not study.cluster)
+    if study.weights:
+        yield say("survey" if study.survey else "weights")
     yield from (_trial if facts.trial else _exposure if facts.focus else _selection)(facts)
     yield from _dependence(facts)
     if stability := facts.get("stability"):

@@ -17,7 +17,8 @@ MOST_GROUPS_IN_FLOW = 12
 
 def study(facts: Facts) -> Blocks:
     say, declared = facts.wording("study"), facts.study
-    assumptions = say("assumptions", declared.cluster, declared.frailty, causal=declared.type == "exposure-effect")
+    clustered = declared.cluster or (declared.survey and declared.survey.cluster)
+    assumptions = say("assumptions", clustered, declared.frailty, causal=declared.type == "exposure-effect")
     blocks: list[Block] = [
         *own_paragraphs(declared.report.text.background),
         Paragraph(joined(_endpoint(facts))),
@@ -47,6 +48,10 @@ def _endpoint(facts: Facts) -> Iterator[Text]:
         yield say("cutoff", outcome.cutoff)
     if facts.study.cluster:
         yield say("clusters", facts.sample["clusters"])
+    if weights := facts.get("weights"):
+        yield say("weights", facts.study.weights, weights)
+        if facts.study.survey:
+            yield say("survey", weights)
     if facts.varying:
         yield say("varying", facts.varying, with_focus=facts.focus in facts.varying)
 

@@ -49,7 +49,7 @@ _PARAMETRIC = {
     "zero_time_as": of_one_subject(TIME),
 }
 _FRAILTY = TEST | {"groups": COUNT, "theta": NUMBER, "kendall_tau": STATISTIC, "loglik": FIT}
-_PROPENSITY = each(COUNT, "strata pairs unmatched effective_n") | {"largest_weight": of_one_subject(FIT)}
+_PROPENSITY = each(COUNT, "strata pairs unmatched effective_n") | each(of_one_subject(FIT), "largest_weight weight_99")
 _MEAN = estimate("rmst", TIME) | each(TIME, "rmtl horizon origin") | difference(TIME_DIFFERENCE)
 _PREDICTED = estimate("survival", HEIGHT) | each(HEIGHT, "cif mean_count")
 

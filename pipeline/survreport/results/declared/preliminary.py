@@ -27,6 +27,7 @@ _MEAN = each(TIME, "horizon origin") | difference(TIME_DIFFERENCE)
 
 ANALYSES: dict[str, Statistics] = {
     "sample": each(COUNT, "rows_read rows_analysed rows_excluded subjects events clusters"),
+    "weights": each(COUNT, "effective_n strata clusters design_df") | each(of_one_subject(NUMBER), "least greatest"),
     "flow": each(COUNT, "excluded remaining"),
     "missing": each(COUNT, "missing known") | {"share": PROPORTION},
     "baseline": {

@@ -15,7 +15,7 @@ from survreport.stages.answer.prediction import prediction_answer
 from survreport.stages.answer.refit import as_page_one_shows_them
 from survreport.stages.answer.trial import trial_answer
 from survreport.stages.context import Analysis
-from survreport.stages.stage import UNWEIGHTED, stage
+from survreport.stages.stage import WEIGHTED, stage
 from survreport.study.models import StudyType
 
 ANSWERS: dict[StudyType, Callable[[Analysis], Deciding]] = {
@@ -26,7 +26,7 @@ ANSWERS: dict[StudyType, Callable[[Analysis], Deciding]] = {
 }
 
 
-@stage(honours=UNWEIGHTED, essential=True)
+@stage(honours=WEIGHTED, essential=True)
 def answer(analysis: Analysis) -> Iterator[Output]:
     """Decide the lead, its claim, the absolute results beside it, and the checks that qualify it."""
     if not analysis.cohort.event.any():

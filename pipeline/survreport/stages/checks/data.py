@@ -9,7 +9,7 @@ from survreport.modelling.coding import on_model_scale
 from survreport.modelling.selection import all_terms
 from survreport.results import Finding, Key, NotEstimable, Output, numbers
 from survreport.stages.context import Analysis
-from survreport.stages.stage import UNWEIGHTED, stage
+from survreport.stages.stage import WEIGHTED, stage
 from survreport.study.terms import without
 
 # Values are extreme if a gap this many times as wide as the range of all the others sets them apart, ...
@@ -19,7 +19,7 @@ MOST_EXTREME_SHARE, FEWEST_VALUES = 0.2, 10
 MOST_AT_ZERO, FEWEST_AT_ZERO = 0.05, 5
 
 
-@stage(honours=UNWEIGHTED)
+@stage(honours=WEIGHTED)
 def extreme_values(analysis: Analysis) -> Iterator[Output]:
     """Look for values so far from the rest of their column that they govern any fit, or the choice of terms."""
     cohort = analysis.cohort
@@ -49,7 +49,7 @@ def _set_apart(values: Floats) -> Flags:
     return np.zeros(len(values), dtype=bool)
 
 
-@stage(honours=UNWEIGHTED)
+@stage(honours=WEIGHTED)
 def events_at_zero(analysis: Analysis) -> Iterator[Output]:
     """Count the events at time zero, which may have come before follow-up began, or stand for an unknown date."""
     cohort, evidence = analysis.cohort, Key("events_at_zero")
@@ -59,7 +59,7 @@ def events_at_zero(analysis: Analysis) -> Iterator[Output]:
         yield Finding("events_at_zero", evidence)
 
 
-@stage(honours=UNWEIGHTED)
+@stage(honours=WEIGHTED)
 def untested_terms(analysis: Analysis) -> Iterator[Output]:
     """Name each term that is missing from the final model only because it could not be tested."""
     final = analysis.final

@@ -14,7 +14,7 @@ from survreport.stages.checks.levels import Departure, judged_together
 from survreport.stages.context import Analysis
 from survreport.stages.recording.disclosure import subject_shares
 from survreport.stages.recording.plotting import Scatter, series, smooth
-from survreport.stages.stage import UNWEIGHTED, stage
+from survreport.stages.stage import WEIGHTED, stage
 from survreport.stats.fitting.forms import power_columns, spline_columns, spline_knots
 from survreport.stats.inference import normal_quantile
 from survreport.study.terms import Terms, main_effects, terms_with, without
@@ -23,7 +23,7 @@ TEST_KNOTS = 4
 MOST_DRAWN = 8
 
 
-@stage(honours=UNWEIGHTED)
+@stage(honours=WEIGHTED)
 def functional_form(analysis: Analysis) -> Iterator[Output]:
     """Test other forms of each continuous variable, and draw its martingale residuals."""
     study, model = analysis.study, analysis.final
@@ -91,8 +91,8 @@ def _martingale_panels(model: Model, name: str, z: float) -> Iterator[tuple[Pane
     for role, fitted in (("without", left_out), ("with", model)):
         if not fitted.usable:
             continue
-        values, martingale = cohort.values[name], cohort.event - fitted.fit.point.expected
-        grid, trend, band = smooth(np.log(values) if log else values, martingale, shares, z)
+        values, martingale = cohort.values[name], cohort.event - fitted.expected
+        grid, trend, band = smooth(np.log(values) if log else values, martingale, shares, z, weights=cohort.weights)
         line = series("line", np.exp(grid) if log else grid, trend, band, role="smooth")
         frame = Panel("term", "martingale", (line,), term=name, role=role, log_x=log)
         yield Scatter(values, martingale, shares).panels(frame)

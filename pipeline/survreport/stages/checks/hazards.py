@@ -8,12 +8,13 @@ from survreport.arrays import Floats, Ints
 from survreport.modelling.dependence import clusters_of
 from survreport.modelling.estimates import coefficients, test_statistics, test_values
 from survreport.modelling.modeller import Model, Test, likelihood_ratio
+from survreport.modelling.units import as_sampled
 from survreport.results import Figure, Key, NotEstimable, Output, Panel, SubjectFigure, numbers
 from survreport.stages.checks.levels import Departure, judged_together
 from survreport.stages.context import Analysis
 from survreport.stages.recording.disclosure import subject_shares
 from survreport.stages.recording.plotting import Scatter, series, smooth
-from survreport.stages.stage import UNWEIGHTED, stage
+from survreport.stages.stage import WEIGHTED, stage
 from survreport.stats.cox.time_varying import TimeScore, VaryingFits
 from survreport.stats.curves.kaplan_meier import kaplan_meier
 from survreport.stats.fitting.newton import FOR_LIKELIHOOD
@@ -26,7 +27,7 @@ EXACT_UP_TO, COARSE_STEPS = 1000, 20
 MOST_PANELS = 16
 
 
-@stage(honours=UNWEIGHTED)
+@stage(honours=WEIGHTED)
 def proportional_hazards(analysis: Analysis) -> Iterator[Output]:
     """Test proportional hazards, for each term and for the whole model."""
     study = analysis.study
@@ -35,14 +36,16 @@ def proportional_hazards(analysis: Analysis) -> Iterator[Output]:
     if not len(finite := _finite_columns(model)):
         return
     columns = {term: np.intersect1d(model.columns_of(term), finite) for term in model.terms} | {"": finite}
-    clusters, alpha = clusters_of(model.cohort), study.settings.alpha
+    clusters, alpha = as_sampled(model.cohort, clusters_of(model.cohort)), study.settings.alpha
 
     transformed = _transformed_times(model, study.settings.ph_transform)
     score = TimeScore(model.fit.point, transformed)
-    score_tests = {term: _testable(score.test(which)) for term, which in columns.items()}
+    # With weights, only the robust form means anything.
+    plain = clusters if analysis.design.weighted else None
+    score_tests = {term: _testable(score.test(which, plain)) for term, which in columns.items()}
     # The score test takes rows to be independent, so with clusters its robust form decides.
     deciding = {"final": score_tests}
-    if clusters is not None:
+    if clusters is not None and plain is None:
         deciding["robust"] = {term: _testable(score.test(which, clusters)) for term, which in columns.items()}
     for name, tests in deciding.items():
         for term, test in tests.items():
@@ -57,7 +60,7 @@ def proportional_hazards(analysis: Analysis) -> Iterator[Output]:
     yield from _schoenfeld_figures(analysis, model, finite, transformed, score_tests)
 
 
-@stage(honours=UNWEIGHTED)
+@stage(honours=WEIGHTED)
 def time_interactions(analysis: Analysis) -> Iterator[Output]:
     """Test each variable's product with time. It stands beside the score test, and gives no verdict."""
     if not analysis.design.family.proportional_hazards or not (model := analysis.final_cox).usable:
@@ -78,7 +81,7 @@ def whole_model_test(model: Model, transform: str) -> Test:
     if not (model.usable and len(finite := _finite_columns(model))):
         return NotEstimable.UNDEFINED
     score = TimeScore(model.fit.point, _transformed_times(model, transform))
-    return _testable(score.test(finite, clusters_of(model.cohort)))
+    return _testable(score.test(finite, as_sampled(model.cohort, clusters_of(model.cohort))))
 
 
 def _finite_columns(model: Model) -> Ints:
@@ -94,7 +97,7 @@ def _transformed_times(model: Model, transform: str) -> Floats:
     cohort, sets = model.cohort, model.modeller.sets
     times = np.maximum(sets.slot_time, cohort.time[0])
     if transform == "km":
-        times = 1 - kaplan_meier(cohort.time, cohort.event, cohort.entry).before(times)
+        times = 1 - kaplan_meier(cohort.time, cohort.event, cohort.entry, cohort.weights).before(times)
     elif transform == "rank":
         times = (np.searchsorted(cohort.time, times) + np.searchsorted(cohort.time, times, side="right") + 1) / 2
     elif transform == "log":
@@ -136,8 +139,8 @@ def _schoenfeld_figures(
     z, panels = normal_quantile(analysis.study.settings.confidence), []
     shares = subject_shares(model.cohort.subject[sets.event_rows])
     for column in shown:
-        scaled = fit.coef[column] + len(times) * residuals[column]
-        grid, fitted, band = smooth(along, scaled, shares, z)
+        scaled = fit.coef[column] + sets.event_weight.sum() * residuals[column]
+        grid, fitted, band = smooth(along, scaled, shares, z, weights=model.cohort.weights_of(sets.event_rows))
         trend = series("line", np.interp(grid, along, times), fitted, band, role="smooth")
         frame = Panel("time", "schoenfeld", (trend,), *model.labels[column])
         panels.append(Scatter(times, scaled, shares, fit.coef[column], "constant").panels(frame))

@@ -9,12 +9,12 @@ from survreport.modelling.modeller import Model
 from survreport.results import Key, Output, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.recording.models import effect_records, model_records
-from survreport.stages.stage import UNWEIGHTED, stage
+from survreport.stages.stage import WEIGHTED, stage
 from survreport.stats.cox.time_varying import VaryingFits
 from survreport.study.terms import in_order, main_effects, variables_of, without
 
 
-@stage(honours=UNWEIGHTED)
+@stage(honours=WEIGHTED)
 def remedies(analysis: Analysis) -> Iterator[Output]:
     """Fit early and late hazard ratios, and stratify by failing factors."""
     study = analysis.study

@@ -16,7 +16,7 @@ from survreport.stages.recording.disclosure import inner_range, pool_ends, round
 from survreport.stages.recording.models import coefficient_records, counts
 from survreport.stages.recording.plotting import Scatter, series
 from survreport.stages.recording.verdicts import judged
-from survreport.stages.stage import UNWEIGHTED, stage
+from survreport.stages.stage import WEIGHTED, stage
 from survreport.stats.curves.kaplan_meier import nelson_aalen
 from survreport.stats.fitting.columns import Bins
 from survreport.stats.fitting.residuals import deviance, distance_from_exponential, modified_cox_snell
@@ -41,6 +41,7 @@ class _Subjects:
         self.row_number = self.mean(cohort.line.astype(float))
         self.risk_score = self.mean(model.risk_score)
         self.shares = np.ones(cohort.subjects)
+        self.weights = None if cohort.weights is None else self.mean(cohort.weights)
 
     def total(self, values: Floats) -> Floats:
         if not self.split:
@@ -51,14 +52,14 @@ class _Subjects:
         return self.total(values) / self.total(np.ones(len(values)))
 
 
-@stage(honours=UNWEIGHTED)
+@stage(honours=WEIGHTED)
 def residuals(analysis: Analysis) -> Iterator[Output]:
     """Look for outlying and influential subjects, and judge the overall fit."""
     model = analysis.final
     if not (model.usable and model.fit.free.any()):
         return
     subjects, events = _Subjects(model), model.cohort.event.astype(float)
-    observed, expected = subjects.total(events), np.maximum(subjects.total(model.fit.point.expected), 0)
+    observed, expected = subjects.total(events), np.maximum(subjects.total(model.expected), 0)
     deviances = deviance(observed, expected)
     yield numbers(Key("residuals", "final"), {"martingale_min": np.min(observed - expected)})
     yield from _outliers(analysis, subjects, deviances)
@@ -66,9 +67,11 @@ def residuals(analysis: Analysis) -> Iterator[Output]:
     yield from _influence(analysis, model, subjects, dfbeta)
     # With recurrent events, each row's wait is a residual of its own.
     if observed.max() <= 1:
-        yield from _overall_fit(analysis, observed, expected, subjects.shares)
+        yield from _overall_fit(analysis, observed, expected, subjects.shares, subjects.weights)
     else:
-        yield from _overall_fit(analysis, events, model.fit.point.expected, subject_shares(model.cohort.subject))
+        yield from _overall_fit(
+            analysis, events, model.expected, subject_shares(model.cohort.subject), model.cohort.weights
+        )
 
     stored = {"martingale": observed - expected, "deviance": deviances, "cox_snell": expected}
     stored |= {
@@ -94,7 +97,9 @@ def _counts_are_modelled(analysis: Analysis) -> bool:
 def _outliers(analysis: Analysis, subjects: _Subjects, deviances: Floats) -> Iterator[Output]:
     # In a correct model exp(−d² / 2) bounds the chance of a residual below −d, and e⁻¹ of that the chance of one above
     # d. Bonferroni's rule then allows for the number of subjects. The normal tail would be too thin.
-    bound = np.sqrt(2 * np.log((1 + np.exp(-1)) * len(deviances) / level_of("outliers", analysis)))
+    # A weighted sample may hold every outlier of the population that it stands for.
+    size = len(deviances) if subjects.weights is None else subjects.weights.sum() / subjects.weights.min()
+    bound = np.sqrt(2 * np.log((1 + np.exp(-1)) * size / level_of("outliers", analysis)))
     beyond = np.count_nonzero(np.abs(deviances) > bound)
     values: Statistics = {"deviance_max": np.abs(deviances).max(), "threshold": bound, "outliers": beyond}
     if _counts_are_modelled(analysis):
@@ -144,9 +149,11 @@ def _influence(analysis: Analysis, model: Model, subjects: _Subjects, dfbeta: Fl
     yield SubjectFigure("influence", tuple(private))
 
 
-def _overall_fit(analysis: Analysis, observed: Floats, expected: Floats, shares: Floats) -> Iterator[Output]:
+def _overall_fit(
+    analysis: Analysis, observed: Floats, expected: Floats, shares: Floats, weights: Floats | None
+) -> Iterator[Output]:
     if _counts_are_modelled(analysis):
-        distance = distance_from_exponential(observed, expected)
+        distance = distance_from_exponential(observed, expected, weights)
         bound = max(kolmogi(level_of("overall_fit", analysis)), LEAST_MISFIT * np.sqrt(observed.sum()))
         values = {"distance": distance, "threshold": bound, "failed": distance > bound}
         yield from judged("overall_fit", Key("overall_fit", "final"), values)
@@ -156,7 +163,7 @@ def _overall_fit(analysis: Analysis, observed: Floats, expected: Floats, shares:
         ("modified_cox_snell", modified_cox_snell(observed, expected), np.ones(len(observed), dtype=bool)),
     ):
         order = np.argsort(residual)
-        curve = nelson_aalen(residual[order], event[order])
+        curve = nelson_aalen(residual[order], event[order], weights=None if weights is None else weights[order])
         diagonal = np.array([0, round_range(0, inner_range(residual[event])[1])[1]])
         edges = np.linspace(0, diagonal[1], CURVE_POINTS + 1)
         shown = np.append(0, edges[1 + pool_ends(np.histogram(residual[event], edges, weights=shares[event])[0])])

@@ -13,7 +13,7 @@ from survreport.results import Decision, Key, Output, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.recording.verdicts import judged
 from survreport.stages.resampling import generator
-from survreport.stages.stage import UNWEIGHTED, stage
+from survreport.stages.stage import WEIGHTED, stage
 from survreport.stats.parametric.accelerated import without_zeros
 from survreport.study.families import Family
 
@@ -34,6 +34,7 @@ class _Problem:
     event: Flags
     entry: Floats | None
     strata: Ints | None
+    weights: Floats | None
     x: Floats
     coef: Floats
     se: Floats
@@ -41,7 +42,7 @@ class _Problem:
     subsampled: bool
 
 
-@stage(honours=UNWEIGHTED)
+@stage(honours=WEIGHTED)
 def start_second_fit(analysis: Analysis) -> Iterator[Output]:
     """Send the final model to be refitted in lifelines."""
     model = analysis.final
@@ -60,6 +61,7 @@ def start_second_fit(analysis: Analysis) -> Iterator[Output]:
         cohort.event,
         cohort.entry,
         model.modeller.stratum,
+        cohort.weights,
         fit.columns.x[free],
         (fit.coef * fit.columns.scale)[free],
         (np.sqrt(np.abs(fit.covariance.diagonal())) * fit.columns.scale)[free],
@@ -69,7 +71,7 @@ def start_second_fit(analysis: Analysis) -> Iterator[Output]:
     analysis.pending.append(analysis.executor.submit(_compare, problem))
 
 
-@stage(honours=UNWEIGHTED)
+@stage(honours=WEIGHTED)
 def finish_second_fit(analysis: Analysis) -> Iterator[Output]:
     """Compare the final model with lifelines' fit."""
     while analysis.pending:
@@ -125,6 +127,8 @@ def _fit_in_lifelines(problem: _Problem) -> tuple[Floats, float]:
         frame["entry"], given["entry_col"] = problem.entry, "entry"
     if problem.strata is not None:
         frame["stratum"], given["strata"] = problem.strata, ["stratum"]
+    if problem.weights is not None:
+        frame["weight"], given["weights_col"] = problem.weights, "weight"
     assert problem.family.second_fit
     name, location = problem.family.second_fit
     fitter = getattr(lifelines, name)()

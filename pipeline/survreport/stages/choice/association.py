@@ -10,13 +10,13 @@ from survreport.results import Decision, Key, ModelTerms, NotEstimable, Output, 
 from survreport.stages.context import Analysis
 from survreport.stages.recording.models import coefficient_records, model_records
 from survreport.stages.resampling import bootstrap, selection_resamples, stability
-from survreport.stages.stage import UNWEIGHTED, stage
+from survreport.stages.stage import WEIGHTED, stage
 from survreport.stats.inference import ChiSquare
 from survreport.study import Study
 from survreport.study.terms import Terms, in_order, main_effects, terms_with
 
 
-@stage(honours=UNWEIGHTED)
+@stage(honours=WEIGHTED)
 def each_candidate_alone(analysis: Analysis) -> Iterator[Output]:
     """Fit and test each candidate alone."""
     study = analysis.study
@@ -28,7 +28,7 @@ def each_candidate_alone(analysis: Analysis) -> Iterator[Output]:
         yield numbers(Key("selection", "univariable", name), test_values(test, study.selection.alpha))
 
 
-@stage(honours=UNWEIGHTED, essential=True)
+@stage(honours=WEIGHTED, essential=True)
 def select_model(analysis: Analysis) -> Iterator[Output]:
     """Select the final model."""
     study = analysis.study
@@ -57,7 +57,7 @@ def _round_records(name: Round, tested: RoundOfTests, study: Study) -> Iterator[
         yield Decision(tested.move, term, outcome, evidence)
 
 
-@stage(honours=UNWEIGHTED)
+@stage(honours=WEIGHTED)
 def importance(analysis: Analysis) -> Iterator[Output]:
     """Test each term of the final model, and each one that was left out against it."""
     study, final = analysis.study, analysis.final
@@ -80,7 +80,7 @@ def importance(analysis: Analysis) -> Iterator[Output]:
         yield numbers(Key("selection", "final", term), values)
 
 
-@stage(honours=UNWEIGHTED)
+@stage(honours=WEIGHTED)
 def selection_stability(analysis: Analysis) -> Iterator[Output]:
     """Repeat the selection on bootstrap resamples."""
     study, final, count = analysis.study, analysis.final, selection_resamples(analysis)

@@ -18,12 +18,13 @@ from survreport.modelling.estimates import (
 )
 from survreport.modelling.modeller import Modeller
 from survreport.modelling.selection import all_terms, fixed_terms
+from survreport.modelling.subjects import Subjects
 from survreport.results import Decision, Key, ModelTerms, NotEstimable, Output, Step, numbers
 from survreport.results.declared import DOUBLED
 from survreport.stages.context import Analysis
 from survreport.stages.recording.models import effect_records, model_records
 from survreport.stages.resampling import bootstrap, selection_resamples, stability
-from survreport.stages.stage import UNWEIGHTED, stage
+from survreport.stages.stage import WEIGHTED, stage
 from survreport.stats.inference import Estimate
 from survreport.study import Study
 from survreport.study.families import COX
@@ -34,7 +35,7 @@ RARE = 0.15
 MOST_STEPS = 20
 
 
-@stage(honours=UNWEIGHTED, essential=True)
+@stage(honours=WEIGHTED, essential=True)
 def choose_confounders(analysis: Analysis) -> Iterator[Output]:
     """Choose confounders and modifiers in eight steps."""
     study, exposure = analysis.study, analysis.focus
@@ -91,7 +92,7 @@ def _evidence(steps: Confounding, known: VariableNames) -> Iterator[Output]:
         yield from judged("add_back", name, trial, "added", "left_out")
 
 
-@stage(honours=UNWEIGHTED)
+@stage(honours=WEIGHTED)
 def across_quartiles(analysis: Analysis) -> Iterator[Output]:
     """Where one step of the exposure is too small to show its effect, compare its quartiles as well."""
     exposure = analysis.focus
@@ -107,7 +108,7 @@ def across_quartiles(analysis: Analysis) -> Iterator[Output]:
         yield numbers(Key("across_quartiles", "overall", exposure), {**values, "q25": low, "q75": high})
 
 
-@stage(honours=UNWEIGHTED)
+@stage(honours=WEIGHTED)
 def e_values(analysis: Analysis) -> Iterator[Output]:
     """Ask how strong an unmeasured confounder would have to be to explain the effect away."""
     model = analysis.model_named("overall")
@@ -116,7 +117,9 @@ def e_values(analysis: Analysis) -> Iterator[Output]:
         key = Key("effect", "overall_cox", analysis.focus)
         yield from effect_records(model, effects(model, analysis.focus), key, analysis.study)
     cohort = model.cohort
-    rare = cohort.subjects_in(cohort.event) < RARE * cohort.subjects
+    first = Subjects(cohort).first_rows
+    had_event = np.isin(cohort.subject[first], cohort.subject[cohort.event])
+    rare = bool(np.average(had_event, weights=cohort.weights_of(first)) < RARE)
     steps = {"effect": 1.0} | (
         {DOUBLED["effect"]: np.log(2)} if cohort.variables[analysis.focus].is_shown_doubled else {}
     )
@@ -139,7 +142,7 @@ def _e_value(log_hr: float, rare: bool) -> float:
     return risk_ratio + math.sqrt(risk_ratio * (risk_ratio - 1))
 
 
-@stage(honours=UNWEIGHTED, asked=lambda study: study.mediators)
+@stage(honours=WEIGHTED, asked=lambda study: study.mediators)
 def mediation(analysis: Analysis) -> Iterator[Output]:
     """Show how the estimate moves once the declared mediators are added."""
     study, exposure, overall = analysis.study, analysis.focus, analysis.models["overall"]
@@ -154,7 +157,7 @@ def mediation(analysis: Analysis) -> Iterator[Output]:
     yield numbers(Key("mediation"), {"change": largest_change(found[0], found[1], spread)})
 
 
-@stage(honours=UNWEIGHTED)
+@stage(honours=WEIGHTED)
 def confounder_stability(analysis: Analysis) -> Iterator[Output]:
     """Repeat the eight steps on bootstrap resamples."""
     study, final, count = analysis.study, analysis.final, selection_resamples(analysis)

@@ -9,7 +9,7 @@ from survreport.modelling.selection import all_terms
 from survreport.results import Key, Output, Step, Where, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.recording.models import counts, effect_records
-from survreport.stages.stage import UNWEIGHTED, stage
+from survreport.stages.stage import WEIGHTED, stage
 from survreport.stats.inference import ChiSquare, holm
 from survreport.study.terms import Product, VariableNames, in_order, main_effects
 
@@ -21,7 +21,7 @@ def described_modifiers(analysis: Analysis) -> VariableNames:
     return main_effects(each.term for each in analysis.decisions if each.outcome == "modifier")
 
 
-@stage(honours=UNWEIGHTED)
+@stage(honours=WEIGHTED)
 def each_modifier(analysis: Analysis) -> Iterator[Output]:
     """Add each modifier's interaction, alone, to the model of the answer, so that each ratio holds by itself."""
     study, exposure, overall = analysis.study, analysis.focus, analysis.models["overall"]

@@ -8,19 +8,19 @@ from survreport.modelling.selection import all_terms
 from survreport.results import Decision, Finding, Key, Output, Where, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.recording.models import counts, firth_records, level_counts, model_records
-from survreport.stages.stage import UNWEIGHTED, stage
+from survreport.stages.stage import WEIGHTED, stage
 from survreport.stats.inference import ChiSquare, holm
 from survreport.study.terms import Product, without
 
 
-@stage(honours=UNWEIGHTED, essential=True)
+@stage(honours=WEIGHTED, essential=True)
 def primary_model(analysis: Analysis) -> Iterator[Output]:
     """Fit the treatment alone."""
     terms = (analysis.focus,)
     yield from model_records(analysis.modeller(terms).model(terms), "final", analysis.study, terms)
 
 
-@stage(honours=UNWEIGHTED)
+@stage(honours=WEIGHTED)
 def adjusted_model(analysis: Analysis) -> Iterator[Output]:
     """Adjust for the declared covariates."""
     study = analysis.study
@@ -30,7 +30,7 @@ def adjusted_model(analysis: Analysis) -> Iterator[Output]:
         yield from model_records(model, "adjusted", study, known)
 
 
-@stage(honours=UNWEIGHTED)
+@stage(honours=WEIGHTED)
 def subgroups(analysis: Analysis) -> Iterator[Output]:
     """Fit the treatment within each subgroup, and test for interaction. The tests share one level."""
     study, treatment = analysis.study, analysis.focus

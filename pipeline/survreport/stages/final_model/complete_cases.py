@@ -6,13 +6,13 @@ from survreport.modelling.estimates import effects
 from survreport.results import Feature, Finding, Key, Output, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.recording.models import effect_records, model_records
-from survreport.stages.stage import UNWEIGHTED, stage
+from survreport.stages.stage import WEIGHTED, stage
 from survreport.study.terms import partners_of, variables_of
 
 MOST_LOST = 0.10
 
 
-@stage(honours=UNWEIGHTED)
+@stage(honours=WEIGHTED)
 def rows_excluded(analysis: Analysis) -> Iterator[Output]:
     """Count the rows that were excluded for an unknown outcome, treatment, exposure or cluster."""
     cohort, evidence = analysis.cohort, Key("excluded_as_unknown")
@@ -23,7 +23,7 @@ def rows_excluded(analysis: Analysis) -> Iterator[Output]:
             yield Finding("rows_excluded", evidence)
 
 
-@stage(honours=UNWEIGHTED)
+@stage(honours=WEIGHTED)
 def rows_lost(analysis: Analysis) -> Iterator[Output]:
     """Count the subjects that missing values keep out of the final model."""
     cohort, chosen, evidence = analysis.cohort, analysis.models["final"], Key("complete_cases")
@@ -45,7 +45,7 @@ def rows_lost(analysis: Analysis) -> Iterator[Output]:
         yield Finding("rows_lost", evidence, at_fault)
 
 
-@stage(honours=UNWEIGHTED)
+@stage(honours=WEIGHTED)
 def randomised_missing(analysis: Analysis) -> Iterator[Output]:
     """Count those whom the study meant to analyse, and its primary model lacks. In a trial, one is too many."""
     cohort, evidence = analysis.cohort, Key("randomised_missing")
@@ -57,7 +57,7 @@ def randomised_missing(analysis: Analysis) -> Iterator[Output]:
         yield Finding("randomised_missing", evidence)
 
 
-@stage(honours=UNWEIGHTED)
+@stage(honours=WEIGHTED)
 def refit_on_all_rows(analysis: Analysis) -> Iterator[Output]:
     """Refit the final model on all the rows that it can use."""
     study, final = analysis.study, analysis.final

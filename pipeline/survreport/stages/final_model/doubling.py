@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from survreport.results import Numbers, Output
 from survreport.results.declared import DOUBLED
 from survreport.stages.context import Analysis
-from survreport.stages.stage import UNWEIGHTED, stage
+from survreport.stages.stage import WEIGHTED, stage
 from survreport.study.terms import parts_of
 
 RATIOS = ("hr", "time_ratio", "estimate", "lower", "upper")
 
 
-@stage(honours=UNWEIGHTED, essential=True)
+@stage(honours=WEIGHTED, essential=True)
 def doublings(analysis: Analysis) -> Iterator[Output]:
     """Give each such ratio and its limits again, raised to the power ln 2. The report shows these in their place."""
     doubled = {name for name, variable in analysis.cohort.variables.items() if variable.is_shown_doubled}

@@ -14,7 +14,7 @@ from survreport.stages.context import Analysis
 from survreport.stages.recording.disclosure import shared_grid
 from survreport.stages.recording.plotting import spread_evenly
 from survreport.stages.recording.risks import Absolute, banded_curve, height_records, over_clusters
-from survreport.stages.stage import UNWEIGHTED, stage
+from survreport.stages.stage import WEIGHTED, stage
 from survreport.stats.absolute_risk.standardised import Population
 from survreport.stats.inference import Estimate, Influenced
 
@@ -23,7 +23,7 @@ CURVE_POINTS = 120
 BAND_POINTS, BAND_POINTS_IF_LARGE, LARGE = 12, 3, 20_000
 
 
-@stage(honours=UNWEIGHTED, asked=lambda study: study.patterns)
+@stage(honours=WEIGHTED, asked=lambda study: study.patterns)
 def patterns(analysis: Analysis) -> Iterator[Output]:
     """Predict survival for each declared pattern."""
     risks = analysis.final_risks

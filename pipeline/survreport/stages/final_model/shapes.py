@@ -13,7 +13,7 @@ from survreport.stages.context import Analysis
 from survreport.stages.recording.disclosure import inner_range
 from survreport.stages.recording.models import counts
 from survreport.stages.recording.plotting import level_line, series
-from survreport.stages.stage import UNWEIGHTED, stage
+from survreport.stages.stage import WEIGHTED, stage
 from survreport.stats.fitting.forms import polynomial_contrasts
 from survreport.stats.inference import normal_quantile
 from survreport.study import Study
@@ -23,7 +23,7 @@ SHAPE_POINTS = 60
 SHAPE_RANGE = (0.02, 0.98)
 
 
-@stage(honours=UNWEIGHTED)
+@stage(honours=WEIGHTED)
 def trends(analysis: Analysis) -> Iterator[Output]:
     """Test each ordinal variable for linear and higher trends: in a model of its own, and in the final model."""
     study, final = analysis.study, analysis.final
@@ -51,7 +51,7 @@ def _trend(model: Model, key: Key, study: Study) -> Iterator[Output]:
         yield numbers(key._replace(level=level), ratio_values(estimate_of(model, contrast), study, model.form.ratio))
 
 
-@stage(honours=UNWEIGHTED)
+@stage(honours=WEIGHTED)
 def fitted_shapes(analysis: Analysis) -> Iterator[Output]:
     """Draw each curved form that the study declares, and test it against a straight line."""
     study = analysis.study

@@ -19,7 +19,7 @@ from survreport.stages.context import Analysis
 from survreport.stages.final_model.predicted_curves import axis_of, band_times, mean_risks, predicted_curve
 from survreport.stages.recording.plotting import spread_evenly
 from survreport.stages.recording.risks import Absolute, height_records, mean_records, over_clusters, risk_records
-from survreport.stages.stage import UNWEIGHTED, stage
+from survreport.stages.stage import WEIGHTED, stage
 from survreport.stats.absolute_risk.population import followed_until, latest_early_entry
 from survreport.stats.absolute_risk.standardised import Population
 from survreport.stats.inference import Influenced
@@ -32,7 +32,7 @@ CURVE_ROWS = 2000
 FIGURES = {"final": "standardised", "separate": "standardised_separate"}
 
 
-@stage(honours=UNWEIGHTED)
+@stage(honours=WEIGHTED)
 def standardised_curves(analysis: Analysis) -> Iterator[Output]:
     """Average the predicted curves with everyone set to each value of the exposure."""
     if not (final := analysis.final_risks):
@@ -75,7 +75,9 @@ class _Target:
         rows, entered_by = Subjects(cohort).first_rows, None
         # Those whose events recur are not selected by having had none.
         if cohort.entry is not None and not final.counts:
-            entered_by = latest_early_entry(cohort.time, cohort.cause > 0, cohort.entry, cohort.entry[rows])
+            entered_by = latest_early_entry(
+                cohort.time, cohort.cause > 0, cohort.entry, cohort.entry[rows], cohort.weights
+            )
             rows = rows[cohort.entry[rows] <= entered_by]
         return cls(analysis.focus, final, rows, entered_by)
 
@@ -130,9 +132,10 @@ class _Scenario:
 
     def population(self, rows: Ints) -> Population:
         values, cohort = self.target.values(self.level, rows), self.risks.model.cohort
-        weights = None if cohort.weights is None else cohort.weights[rows]
         strata = self._strata if rows is self.target.rows else self.risks.strata_of(values)
-        return Population(self.risks.model.standardised(values), strata, units_of(cohort)[rows], weights)
+        return Population(
+            self.risks.model.standardised(values), strata, units_of(cohort)[rows], cohort.weights_of(rows)
+        )
 
     @cached_property
     def _strata(self) -> Ints | None:
@@ -160,7 +163,8 @@ class _Scenario:
             return -np.inf
         if stratum is None or self._strata is None:
             return self.risks.last_time()
-        shares = np.bincount(self._strata, minlength=stratum.max() + 1) / len(self._strata)
+        sizes = np.bincount(self._strata, cohort.weights_of(self.target.rows), stratum.max() + 1)
+        shares = sizes / sizes.sum()
         return followed_until(cohort.time, (cohort.cause == 0) | self.risks.counts, stratum, shares)
 
     def doubt(self, time: float) -> NotEstimable | None:

@@ -11,6 +11,7 @@ from survreport.data.cohort import Cohort
 from survreport.modelling.absolute_risk import units_of
 from survreport.modelling.dependence import clusters_of
 from survreport.modelling.subjects import Subjects, origin_of
+from survreport.modelling.units import as_sampled
 from survreport.results import Figure, Key, NotEstimable, Output, Panel, Series, at_time, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.final_model.predicted_curves import BAND_POINTS, axis_of
@@ -18,18 +19,18 @@ from survreport.stages.preliminary.groups import Group
 from survreport.stages.recording.disclosure import shared_grid
 from survreport.stages.recording.plotting import spread_evenly
 from survreport.stages.recording.risks import Absolute, banded_curve, mean_records, over_clusters, risk_records
-from survreport.stages.stage import UNWEIGHTED, stage
+from survreport.stages.stage import WEIGHTED, stage
 from survreport.stats.curves.incidence import Incidence
 from survreport.stats.curves.steps import running_total
 from survreport.stats.curves.stratum_mix import StratumMix
-from survreport.stats.fitting.columns import Bins
 from survreport.stats.inference import Estimate
+from survreport.stats.units import unit_totals
 
 # Below this p-value, the strata's allocations differ by design and not by chance.
 UNEQUAL_ALLOCATION = 0.001
 
 
-@stage(honours=UNWEIGHTED)
+@stage(honours=WEIGHTED)
 def trial_risks(analysis: Analysis) -> Iterator[Output]:
     """Estimate each arm's risk and restricted mean, and their differences, in the subjects of the primary model."""
     modeller, treatment = analysis.modeller(()), analysis.focus
@@ -39,7 +40,8 @@ def trial_risks(analysis: Analysis) -> Iterator[Output]:
     arm, mix = cohort.values[treatment].astype(np.intp), None
     # A treatment that changes was not allocated once, so no mix of strata belongs to it.
     if modeller.stratum is not None and not subjects.changes(cohort.values[treatment]):
-        mix = StratumMix(arm, modeller.stratum, np.bincount(subjects.first_rows, minlength=len(cohort)).astype(float))
+        counted = np.bincount(subjects.first_rows, cohort.weights_of(subjects.first_rows), len(cohort)).astype(float)
+        mix = StratumMix(arm, modeller.stratum, counted)
         test = mix.allocation_test()
         unequal = test.p < UNEQUAL_ALLOCATION
         found = {"chisq": test.chisq, "df": test.df, "p": test.p, "threshold": UNEQUAL_ALLOCATION}
@@ -48,7 +50,7 @@ def trial_risks(analysis: Analysis) -> Iterator[Output]:
     source = "weighted" if mix else "observed"
     levels = list(cohort.variables[treatment].levels)
     compared = np.ones(len(cohort), bool) if mix is None else mix.weights > 0
-    arms = [_Arm(analysis, cohort, levels[i], compared & (arm == i), mix) for i in np.unique(arm[compared])]
+    arms = [Arm(analysis, cohort, levels[i], compared & (arm == i), mix) for i in np.unique(arm[compared])]
     if not arms:
         return
 
@@ -69,7 +71,7 @@ def trial_risks(analysis: Analysis) -> Iterator[Output]:
 
 
 @dataclass(frozen=True, eq=False)
-class _Arm:
+class Arm:
     analysis: Analysis
     cohort: Cohort
     level: str
@@ -78,7 +80,10 @@ class _Arm:
 
     @cached_property
     def group(self) -> Group:
-        outcome = replace(self.cohort, values={}, weights=self.mix.weights if self.mix else None)
+        weights = self.cohort.weights
+        if self.mix:
+            weights = self.mix.weights if weights is None else self.mix.weights * weights
+        outcome = replace(self.cohort, values={}, weights=weights)
         return Group(
             self.analysis.focus, self.level, outcome.take(self.rows), self.analysis.study, self.analysis.design
         )
@@ -91,20 +96,20 @@ class _Arm:
     def times(self) -> Floats:
         return self.group.steps.time
 
-    def mean(self, time: float, integrand: Floats, of_curve: bool = False) -> "_Mean":
+    def mean(self, time: float, integrand: Floats, of_curve: bool = False) -> "ArmMean":
         """∫ integrand dF, which needs the arm's curve up to `time`."""
         if not self.group.reaches(time):
-            return _Mean(self, np.nan, np.nan, None, False)
+            return ArmMean(self, np.nan, np.nan, None, False)
         value = self.incidence.total(integrand)
         exhausted = of_curve and self.group.all_had_the_event(time)
         if self.group.kind == "km" and self.mix is None and clusters_of(self.cohort) is None:
-            return _Mean(self, value, self.incidence.greenwood_variance(integrand), None, exhausted)
+            return ArmMean(self, value, self.incidence.greenwood_variance(integrand), None, exhausted)
         by_row = np.zeros(len(self.cohort))
         by_row[self.rows] = self.incidence.influence(integrand)
         if self.mix:
             by_row += self.mix.through_weights(by_row)
-        influence = Bins(units_of(self.cohort)).total(by_row)
-        return _Mean(self, value, float(influence @ influence), influence, exhausted)
+        influence = unit_totals(as_sampled(self.cohort, units_of(self.cohort)), by_row)
+        return ArmMean(self, value, float(influence @ influence), influence, exhausted)
 
     def curve(self) -> Series:
         """On the shared grid: the height of a weighted step would tell that subject's stratum."""
@@ -117,10 +122,10 @@ class _Arm:
 
 
 @dataclass(frozen=True, eq=False)
-class _Mean:
+class ArmMean:
     """NaN past follow-up. Greenwood's variance needs no `influence`: such arms are independent."""
 
-    arm: _Arm
+    arm: Arm
     value: float
     variance: float
     influence: Floats | None
@@ -130,7 +135,7 @@ class _Mean:
     def estimate(self) -> Absolute:
         return self._absolute(self.value, self.variance, [self])
 
-    def against(self, reference: "_Mean") -> Absolute | None:
+    def against(self, reference: "ArmMean") -> Absolute | None:
         if self is reference:
             return None
         variance = self.variance + reference.variance
@@ -138,7 +143,7 @@ class _Mean:
             variance -= 2 * float(self.influence @ reference.influence)
         return self._absolute(self.value - reference.value, variance, [self, reference])
 
-    def _absolute(self, value: float, variance: float, means: list["_Mean"]) -> Absolute:
+    def _absolute(self, value: float, variance: float, means: list["ArmMean"]) -> Absolute:
         if np.isnan(value):
             return Absolute(None, NotEstimable.PAST_FOLLOW_UP)
         rows = np.logical_or.reduce([mean.arm.rows for mean in means])

@@ -11,7 +11,7 @@ from survreport.results import Cause, Finding, Key, Output, numbers
 from survreport.stages.checks.levels import Departure, judged_together
 from survreport.stages.context import Analysis
 from survreport.stages.recording.models import coefficient_records, counts, effect_records
-from survreport.stages.stage import UNWEIGHTED, stage
+from survreport.stages.stage import WEIGHTED, stage
 from survreport.study.families import FINE_GRAY
 from survreport.study.terms import VariableNames, partners_of, terms_with
 
@@ -19,7 +19,7 @@ from survreport.study.terms import VariableNames, partners_of, terms_with
 MOST_CENSORING_STRATA = 100
 
 
-@stage(honours=UNWEIGHTED, asked=lambda study: study.competing_codes)
+@stage(honours=WEIGHTED, asked=lambda study: study.competing_codes)
 def competing_models(analysis: Analysis) -> Iterator[Output]:
     """Model each competing cause, and the cumulative incidence of the event."""
     final = analysis.final

@@ -5,26 +5,29 @@ from dataclasses import replace
 
 import numpy as np
 
+from survreport.arrays import Floats
 from survreport.data.cohort import Cohort
 from survreport.modelling.absolute_risk import units_of
 from survreport.modelling.dependence import with_clusters
 from survreport.modelling.estimates import effects, test_statistics
 from survreport.modelling.subjects import Subjects, origin_of
+from survreport.modelling.units import as_sampled
 from survreport.results import Figure, Finding, Key, NotEstimable, Output, Panel, State, Transition, at_time, numbers
 from survreport.stages.checks.hazards import whole_model_test
 from survreport.stages.checks.levels import Departure, judged_together
 from survreport.stages.context import Analysis
 from survreport.stages.preliminary.figures import STEPS_IN_DETAIL, visible_steps
+from survreport.stages.recording.disclosure import shared_grid
 from survreport.stages.recording.models import coefficient_records, counts, effect_records
 from survreport.stages.recording.plotting import series
-from survreport.stages.stage import UNWEIGHTED, stage
+from survreport.stages.stage import WEIGHTED, stage
 from survreport.stats.curves.kaplan_meier import limits
 from survreport.stats.curves.multistate import Occupation
 from survreport.stats.curves.steps import Steps
 from survreport.study.terms import main_effects, partners_of
 
 
-@stage(honours=UNWEIGHTED, asked=lambda study: study.multistate)
+@stage(honours=WEIGHTED, asked=lambda study: study.multistate)
 def multistate(analysis: Analysis) -> Iterator[Output]:
     """Count the transitions, estimate state occupation, and fit the final terms to each transition."""
     states = analysis.study.multistate
@@ -43,11 +46,12 @@ def multistate(analysis: Analysis) -> Iterator[Output]:
     if focus and not subjects.changes(cohort.values[focus]):
         levels = enumerate(cohort.variables[focus].levels)
         groups |= {(focus, level): cohort.take(cohort.values[focus] == position) for position, level in levels}
-    panels = []
+    # The height of a weighted step would tell that subject's weight.
+    panels, grid = [], shared_grid(cohort) if analysis.design.weighted else None
     for (term, level), rows in groups.items():
         occupation = _occupation(rows, len(names))
         yield from _occupation_numbers(Key("occupation", "", term, level), occupation, rows, analysis)
-        panels.append(_panel(term, level, occupation, rows, names))
+        panels.append(_panel(term, level, occupation, rows, names, grid))
     yield Figure("occupation", tuple(panels))
 
     departures: dict[Key, Departure] = {}
@@ -59,26 +63,32 @@ def multistate(analysis: Analysis) -> Iterator[Output]:
 def _occupation(rows: Cohort, states: int) -> Occupation:
     before, after = rows.state_before, rows.state_after
     assert before is not None and after is not None
-    return Occupation(Steps.of(rows.time, before != after, rows.entry), before, after, states)
+    return Occupation(Steps.of(rows.time, before != after, rows.entry, rows.weights), before, after, states)
 
 
 def _occupation_numbers(key: Key, occupation: Occupation, rows: Cohort, analysis: Analysis) -> Iterator[Output]:
     settings = analysis.study.settings
     for time in analysis.description.times:
-        probability, se = occupation.at(time, units_of(rows))
+        probability, se = occupation.at(time, as_sampled(rows, units_of(rows)))
         found = np.array([probability, se, *limits(probability, se, settings.km_interval, settings.confidence)])
         for state, column in enumerate((found if time <= rows.time[-1] else found * np.nan).T):
             values = dict(zip(("probability", "se", "lower", "upper"), column, strict=True))
             yield numbers(key._replace(model=State(state), at=at_time(time)), values, NotEstimable.PAST_FOLLOW_UP)
 
 
-def _panel(term: str, level: str, occupation: Occupation, rows: Cohort, names: tuple[str, ...]) -> Panel:
+def _panel(
+    term: str, level: str, occupation: Occupation, rows: Cohort, names: tuple[str, ...], grid: Floats | None
+) -> Panel:
     time = np.concatenate([[origin_of(rows)], occupation.steps.time, rows.time[-1:]])
     curves = []
     for name, probability in zip(names, occupation.probability.T, strict=True):
         heights = np.append(probability, probability[-1])
         shown = visible_steps(time, heights, STEPS_IN_DETAIL)
-        curves.append(series("step", time[shown], heights[shown], role=name))
+        if grid is None:
+            curves.append(series("step", time[shown], heights[shown], role=name))
+        else:
+            at = np.append(time[0], grid[(time[0] < grid) & (grid <= time[-1])])
+            curves.append(series("line", at, heights[np.searchsorted(time, at, side="right") - 1], role=name))
     return Panel("time", "occupation", tuple(curves), term, level)
 
 
@@ -93,7 +103,8 @@ def _transition(
     waiting = np.asarray(cohort.state_before == origin)
     moves, at_risk = np.count_nonzero(waiting & (cohort.state_after == target)), cohort.take(waiting)
     person_time = at_risk.person_time
-    rate = moves / person_time if person_time else NotEstimable.NO_ROWS
+    moving = replace(at_risk, cause=np.asarray(at_risk.state_after == target, np.intp))
+    rate = moving.rate if person_time else NotEstimable.NO_ROWS
     yield numbers(key, {"n": at_risk.subjects, "events": moves, "person_time": person_time, "rate": rate})
     final = analysis.final
     rows = np.flatnonzero(final.cohort.state_before == origin)

@@ -12,7 +12,7 @@ from survreport.modelling.dependence import clusters_of
 from survreport.modelling.estimates import Statistics
 from survreport.modelling.modeller import Modeller
 from survreport.modelling.selection import all_terms
-from survreport.results import Figure, Finding, Key, NotEstimable, Output, Panel, VariableInfo, numbers
+from survreport.results import Feature, Figure, Finding, Key, NotEstimable, Output, Panel, VariableInfo, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.recording.disclosure import pooled_histogram, roughly
 from survreport.stages.recording.models import coefficient_records, counts
@@ -20,7 +20,8 @@ from survreport.stages.recording.plotting import series
 from survreport.stages.recording.verdicts import judged
 from survreport.stages.resampling import generator
 from survreport.stages.stage import ONE_ROW_EACH, stage
-from survreport.stats.balance.propensity import Balance, match, propensity_logit, stabilised_weights
+from survreport.stats.balance.baseline_table import quantiles
+from survreport.stats.balance.propensity import Balance, match, overlap_weights, propensity_logit, stabilised_weights
 from survreport.stats.fitting.columns import standardise
 from survreport.study.families import COX
 from survreport.study.terms import VariableNames
@@ -39,6 +40,11 @@ class _Scored:
     stratum: Ints | None
     seed: int
 
+    @property
+    def weights(self) -> Floats:
+        """The study's own."""
+        return np.ones(len(self.logit)) if self.cohort.weights is None else self.cohort.weights
+
 
 @dataclass(frozen=True, eq=False)
 class _Adjusted:
@@ -52,22 +58,35 @@ class _Adjusted:
 
 def _stratification(scored: _Scored) -> _Adjusted:
     cohort, score = scored.cohort, expit(scored.logit)
-    fifth = np.searchsorted(np.quantile(score, np.arange(1, STRATA) / STRATA), score)
+    fifth = np.searchsorted(quantiles(score, [i / STRATA for i in range(1, STRATA)], cohort.weights), score)
     info = VariableInfo(FIFTH, FIFTH, "ordinal", {str(i): str(i) for i in range(STRATA)})
     rows = replace(
         cohort, values=cohort.values | {FIFTH: fifth.astype(float)}, variables=cohort.variables | {FIFTH: info}
     )
     block = fifth if scored.stratum is None else scored.stratum * STRATA + fifth
     cell = 2 * block + scored.exposed
-    sizes = np.bincount(cell, minlength=2 * block.max() + 2).reshape(-1, 2)
+    sizes = np.bincount(cell, scored.weights, 2 * block.max() + 2).reshape(-1, 2)
     compared = (sizes.sum(axis=1) * sizes.all(axis=1))[block]
-    return _Adjusted(rows, compared / sizes.ravel()[cell], {"strata": len(np.unique(fifth[compared > 0]))}, (FIFTH,))
+    weights = scored.weights * compared / sizes.ravel()[cell]
+    return _Adjusted(rows, weights, {"strata": len(np.unique(fifth[compared > 0]))}, (FIFTH,))
 
 
 def _weighting(scored: _Scored) -> _Adjusted:
-    cohort, weights = scored.cohort, stabilised_weights(scored.logit, scored.exposed)
-    summary = {"largest_weight": roughly(weights.max()), "effective_n": weights.sum() ** 2 / (weights @ weights)}
-    return _Adjusted(replace(cohort, weights=weights), weights, summary)
+    return _weighted(scored, stabilised_weights(scored.logit, scored.exposed, scored.cohort.weights))
+
+
+def _overlap_weighting(scored: _Scored) -> _Adjusted:
+    return _weighted(scored, overlap_weights(scored.logit, scored.exposed))
+
+
+def _weighted(scored: _Scored, by_score: Floats) -> _Adjusted:
+    weights = by_score * scored.weights
+    summary = {
+        "largest_weight": roughly(by_score.max()),
+        "weight_99": roughly(float(np.quantile(by_score, 0.99))),
+        "effective_n": weights.sum() ** 2 / (weights @ weights),
+    }
+    return _Adjusted(replace(scored.cohort, weights=weights), weights, summary)
 
 
 def _matching(scored: _Scored) -> _Adjusted:
@@ -87,11 +106,12 @@ def _matching(scored: _Scored) -> _Adjusted:
 METHODS: dict[str, Callable[[_Scored], _Adjusted]] = {
     "stratification": _stratification,
     "weighting": _weighting,
+    "overlap": _overlap_weighting,
     "matching": _matching,
 }
 
 
-@stage(honours=ONE_ROW_EACH, asked=lambda study: study.propensity)
+@stage(honours=ONE_ROW_EACH | {Feature.WEIGHTS}, asked=lambda study: study.propensity)
 def propensity_scores(analysis: Analysis) -> Iterator[Output]:
     """Estimate the effect by propensity score."""
     study, exposure = analysis.study, analysis.focus
@@ -99,7 +119,8 @@ def propensity_scores(analysis: Analysis) -> Iterator[Output]:
     cohort, x = replace(modeller.cohort, cluster=clusters_of(modeller.cohort)), modeller.columns(terms).x
     exposed = cohort.values[exposure] == 1
     of_strata = standardise(modeller.codings.matrix(study.strata, cohort.values)).x
-    logit = propensity_logit(np.vstack([x, of_strata]), exposed) if 0 < exposed.sum() < len(exposed) else None
+    sampling = 1.0 if cohort.weights is None else cohort.weights
+    logit = propensity_logit(np.vstack([x, of_strata]), exposed, sampling) if 0 < exposed.sum() < len(exposed) else None
     if logit is None:
         yield numbers(
             Key("overlap"), {"outside_share": NotEstimable.UNDEFINED, "threshold": MOST_OUTSIDE, "failed": True}
@@ -107,9 +128,9 @@ def propensity_scores(analysis: Analysis) -> Iterator[Output]:
         yield Finding("overlap", Key("overlap"))
         return
     scored = _Scored(cohort, exposed, logit, modeller.stratum, study.settings.seed)
-    balance = Balance(x, exposed, modeller.stratum)
+    balance = Balance(x, exposed, modeller.stratum, cohort.weights)
     yield from _overlap(scored)
-    weights = {"before": np.ones(len(cohort))}
+    weights = {"before": scored.weights}
     for method in study.propensity:
         adjusted, key = METHODS[method](scored), Key("propensity", method)
         strata = (*study.strata, *adjusted.strata)

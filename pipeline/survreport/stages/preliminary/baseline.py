@@ -2,18 +2,22 @@
 
 from collections.abc import Iterator
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
 from survreport.arrays import Floats, Ints
 from survreport.data.cohort import Cohort
 from survreport.modelling.subjects import Subjects
+from survreport.modelling.units import as_sampled
 from survreport.results import At, Finding, Key, NotEstimable, Output, VariableInfo, Where, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.preliminary.groups import Grouping
-from survreport.stages.stage import UNWEIGHTED, stage
+from survreport.stages.stage import WEIGHTED, stage
 from survreport.stats.balance.baseline_table import (
     Associations,
+    moments,
+    quantiles,
     standardised_difference,
     standardised_difference_of_shares,
 )
@@ -25,7 +29,7 @@ IMBALANCE = 0.1
 STRONG_CORRELATION = 0.8
 
 
-@stage(honours=UNWEIGHTED)
+@stage(honours=WEIGHTED)
 def baseline_table(analysis: Analysis) -> Iterator[Output]:
     """Describe each variable overall and by treatment or exposure, with standardised differences."""
     cohort, focus = analysis.cohort, analysis.study.focus
@@ -39,9 +43,26 @@ def baseline_table(analysis: Analysis) -> Iterator[Output]:
     yield from _table(cohort, {"": subjects.first_rows, **columns}, focus)
     for name, variable in cohort.variables.items():
         if len(columns) > 1 and name != focus:
-            yield _imbalance(variable, [cohort.values[name][rows] for rows in columns.values()])
+            yield _imbalance(variable, [_Known.of(cohort, name, rows) for rows in columns.values()])
     if analysis.external is not None:
         yield from _table(analysis.external, {"external": Subjects(analysis.external).first_rows}, focus)
+
+
+class _Known(NamedTuple):
+    """The values that some rows have of a variable."""
+
+    values: Floats
+    weights: Floats | None
+
+    @classmethod
+    def of(cls, cohort: Cohort, name: str, rows: Ints) -> "_Known":
+        values, weights = cohort.values[name][rows], cohort.weights_of(rows)
+        known = ~np.isnan(values)
+        return cls(values[known], None if weights is None else weights[known])
+
+    def shares(self, variable: VariableInfo) -> Floats:
+        totals = np.bincount(self.values.astype(np.intp), self.weights, len(variable.levels))
+        return totals / (totals.sum() or np.nan)
 
 
 def _table(cohort: Cohort, columns: dict[At, Ints], focus: str | None) -> Iterator[Output]:
@@ -53,49 +74,47 @@ def _table(cohort: Cohort, columns: dict[At, Ints], focus: str | None) -> Iterat
             telling.add(name)
     for at, rows in columns.items():
         yield numbers(Key("baseline", at=at), {"n": len(rows)})
-        for name, values in cohort.values.items():
+        for name in cohort.values:
             if name != focus:
-                yield from _describe(cohort.variables[name], values[rows], at, name in telling and not at)
+                known = _Known.of(cohort, name, rows)
+                yield from _describe(cohort.variables[name], known, len(rows), at, name in telling and not at)
 
 
-def _describe(variable: VariableInfo, values: Floats, at: At, without_moments: bool) -> Iterator[Output]:
-    known = values[~np.isnan(values)]
+def _describe(variable: VariableInfo, found: _Known, rows: int, at: At, without_moments: bool) -> Iterator[Output]:
+    known = found.values
     key = Key("baseline", term=variable.name, at=at)
-    yield numbers(key, {"n": len(known), "missing": len(values) - len(known)})
+    yield numbers(key, {"n": len(known), "missing": rows - len(known)})
     if variable.is_factor:
-        for level, count in zip(variable.levels, _level_counts(variable, known), strict=True):
-            share = count / len(known) if len(known) else NotEstimable.NO_ROWS
-            yield numbers(key._replace(level=level), {"n": count, "share": share})
+        counts = np.bincount(known.astype(np.intp), minlength=len(variable.levels))
+        for level, count, share in zip(variable.levels, counts, found.shares(variable), strict=True):
+            yield numbers(key._replace(level=level), {"n": count, "share": share}, NotEstimable.NO_ROWS)
         return
     names = ("mean", "sd", "q25", "median", "q75")
     summary = np.full(len(names), np.nan)
     if len(known) >= FEWEST_SUBJECTS:
-        summary[:] = known.mean(), known.std(ddof=1), *np.quantile(np.sort(known), [0.25, 0.5, 0.75])
+        mean, variance = moments(*found)
+        summary[:] = mean, variance**0.5, *quantiles(known, [0.25, 0.5, 0.75], found.weights)
     if without_moments:
         summary[:2] = np.nan
     why = NotEstimable.FEW_SUBJECTS if len(known) else NotEstimable.NO_ROWS
     yield numbers(key, dict(zip(names, summary, strict=True)), why)
 
 
-def _level_counts(variable: VariableInfo, known: Floats) -> Ints:
-    return np.bincount(known.astype(np.intp), minlength=len(variable.levels))
-
-
-def _imbalance(variable: VariableInfo, columns: list[Floats]) -> Output:
+def _imbalance(variable: VariableInfo, columns: list[_Known]) -> Output:
     key = Key("baseline", term=variable.name)
-    groups = [known for values in columns if len(known := values[~np.isnan(values)]) > 1]
+    groups = [known for known in columns if len(known.values) > 1]
     if len(groups) < 2:
         return numbers(key, {"smd": NotEstimable.ONE_GROUP, "imbalanced": False})
     if variable.is_factor:
-        shares = [_level_counts(variable, known) / len(known) for known in groups]
+        shares = [known.shares(variable) for known in groups]
         smd = standardised_difference_of_shares(np.array(shares))
     else:
-        centred = [known - groups[0][0] for known in groups]
-        smd = standardised_difference(*np.array([(known.mean(), known.var(ddof=1)) for known in centred]).T)
+        origin = groups[0].values[0]
+        smd = standardised_difference(*np.array([moments(known.values - origin, known.weights) for known in groups]).T)
     return numbers(key, {"smd": smd, "imbalanced": smd > IMBALANCE})
 
 
-@stage(honours=UNWEIGHTED)
+@stage(honours=WEIGHTED)
 def associations(analysis: Analysis) -> Iterator[Output]:
     """Relate each confounder to the exposure, or the candidates to each other, on the subjects complete for all."""
     study, cohort = analysis.study, analysis.cohort
@@ -109,13 +128,14 @@ def associations(analysis: Analysis) -> Iterator[Output]:
     if not len(complete):
         return
     columns = [_columns(cohort.variables[name], column[complete]) for name, column in zip(names, values, strict=True)]
-    related = Associations(columns)
+    related = Associations(columns, cohort.weights_of(subjects.first_rows[complete]))
     if study.exposure:
         for position, name in enumerate(study.others, 1):
             strength, chisq, df = related.between(0, position)
             test = ChiSquare(chisq, df)
-            if study.cluster and cohort.cluster is not None and df:
-                test = related.robust_test(0, position, cohort.cluster[subjects.first_rows[complete]])
+            if (study.cluster or study.weights) and cohort.cluster is not None and df:
+                units = as_sampled(cohort, cohort.cluster[subjects.first_rows[complete]])
+                test = related.robust_test(0, position, units)
             found = {"n": len(complete), "strength": strength, "chisq": test.chisq, "df": test.df, "p": test.p}
             yield numbers(Key("exposure_association", term=name), found, NotEstimable.ONE_GROUP)
         return

@@ -7,7 +7,19 @@ from itertools import pairwise
 import numpy as np
 
 from survreport.modelling.subjects import Subjects, origin_of
-from survreport.results import Figure, Finding, Key, NotEstimable, Numbers, Output, Panel, at_time, numbers
+from survreport.results import (
+    Feature,
+    Figure,
+    Finding,
+    Key,
+    LeftOut,
+    NotEstimable,
+    Numbers,
+    Output,
+    Panel,
+    at_time,
+    numbers,
+)
 from survreport.stages.context import Analysis
 from survreport.stages.preliminary.differences import differences, restricted_means
 from survreport.stages.preliminary.figures import events_are_rare, panels, panels_on_grid
@@ -23,14 +35,14 @@ from survreport.stages.preliminary.one_group import (
     summary,
 )
 from survreport.stages.recording.disclosure import round_range, shared_grid, telling_times
-from survreport.stages.stage import UNWEIGHTED, stage
+from survreport.stages.stage import WEIGHTED, stage
 from survreport.study.limits import FEWEST_SUBJECTS
 
 # What is told of a group of a few subjects. All else would give their times.
 COUNTS = ("n", "events", "with_event", "event_share", "censored", "censored_share", "competing", "competing_share")
 
 
-@stage(honours=UNWEIGHTED)
+@stage(honours=WEIGHTED)
 def survival_by_group(analysis: Analysis) -> Iterator[Output]:
     """Summarise, plot and compare survival overall and by each variable; in a trial, by treatment."""
     study, subjects = analysis.study, Subjects(analysis.cohort)
@@ -44,9 +56,13 @@ def survival_by_group(analysis: Analysis) -> Iterator[Output]:
     def describe(groups: list[Group]) -> Iterator[Output]:
         in_detail = groups[0].in_detail
         yield from _in_detail(groups, analysis) if in_detail else _in_outline(groups, analysis, telling)
-        for name, panel in panels(groups, rare) if in_detail else panels_on_grid(groups, origin, grid, rare):
+        # The height of a weighted step would tell that subject's weight.
+        steps = grid if analysis.design.weighted else None
+        for name, panel in panels(groups, rare, steps) if in_detail else panels_on_grid(groups, origin, grid, rare):
             figures[name].append(panel)
 
+    if analysis.design.weighted and not analysis.design.recurrent:
+        yield LeftOut("life_tables", (Feature.WEIGHTS,))
     yield from describe([everyone])
     for term in terms:
         grouping = Grouping.by(term, subjects)

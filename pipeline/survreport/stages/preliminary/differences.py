@@ -10,8 +10,8 @@ from survreport.modelling.subjects import origin_of
 from survreport.results import Finding, Key, NotEstimable, Output, at_time, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.preliminary.groups import Group
-from survreport.stats.fitting.columns import Bins
 from survreport.stats.inference import Estimate
+from survreport.stats.units import unit_totals
 
 UNKNOWN = Estimate(np.nan, np.nan)
 
@@ -63,7 +63,7 @@ class _Mean:
         incidence = group.incidence()
         if group.kind == "km" and group.rows.cluster is None:
             return cls(incidence.total(integrand), incidence.greenwood_variance(integrand), None)
-        influence = Bins(group.independent).total(incidence.influence(integrand))
+        influence = unit_totals(group.independent, incidence.influence(integrand))
         return cls(incidence.total(integrand), float(influence @ influence), influence)
 
     def covariance(self, other: "_Mean") -> float:

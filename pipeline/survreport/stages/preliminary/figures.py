@@ -6,7 +6,7 @@ import numpy as np
 
 from survreport.arrays import Floats, Ints
 from survreport.modelling.subjects import origin_of
-from survreport.results import Panel, Series
+from survreport.results import Mark, Panel, Series
 from survreport.stages.preliminary.groups import Group
 from survreport.stages.recording.disclosure import are_several, pool_ends, subject_shares
 from survreport.stages.recording.plotting import series
@@ -24,21 +24,24 @@ def events_are_rare(everyone: Group) -> bool:
     return everyone.kind == "km" and 0 < 1 - float(everyone.curve.at(everyone.last)) < RARE
 
 
-def panels(groups: list[Group], rare: bool) -> Iterator[tuple[str, Panel]]:
-    """Each panel of the whole sample, or of the treatment or exposure, with its figure's name."""
-    term, kind, most = groups[0].term, groups[0].kind, STEPS_IN_DETAIL
-    curves = tuple(step_series(group, group.curve, most, True, rare) for group in groups)
+def panels(groups: list[Group], rare: bool, grid: Floats | None = None) -> Iterator[tuple[str, Panel]]:
+    """Each panel of the whole sample, or of the treatment or exposure, with its figure's name.
+
+    Curves step at each event or, given a `grid`, are saved at its times alone.
+    """
+    term, kind = groups[0].term, groups[0].kind
+    curves = tuple(step_series(group, group.curve, grid, True, rare) for group in groups)
     yield "curves", Panel("time", "incidence" if rare else QUANTITY[kind], curves, term)
     if not any(group.rows.event.any() for group in groups):
         return
-    hazards = tuple(step_series(group, group.cumulative_hazard, most) for group in groups)
+    hazards = tuple(step_series(group, group.cumulative_hazard, grid) for group in groups)
     yield "cumulative_hazard", Panel("time", "cumulative_hazard", hazards, term)
     if smoothed := tuple(line for line in map(_smoothed_hazard, groups) if line.x):
         yield "hazard", Panel("time", "hazard", smoothed, term)
-    if logged := tuple(line for group in groups if (line := _log_log(group, most)).x):
+    if logged := tuple(line for group in groups if (line := _log_log(group, grid)).x):
         yield "log_log", Panel("time", "log_log" if kind == "km" else "log_cumulative_hazard", logged, term, log_x=True)
     for cause, name in enumerate(groups[0].rows.causes[1:], 2) if kind == "cif" else ():
-        steps = tuple(step_series(group, group.competing_curves[cause], most, band=True) for group in groups)
+        steps = tuple(step_series(group, group.competing_curves[cause], grid, band=True) for group in groups)
         yield "competing_curves", Panel("time", "competing_incidence", steps, term, role=name)
 
 
@@ -91,15 +94,20 @@ def _slopes(times: Floats, cumulative: Floats) -> Floats:
     return (np.interp(end, times, cumulative) - np.interp(start, times, cumulative)) / (end - start)
 
 
-def step_series(group: Group, curve: Curve, most: int, band: bool = False, upward: bool = False) -> Series:
+def step_series(group: Group, curve: Curve, grid: Floats | None, band: bool = False, upward: bool = False) -> Series:
     """The curve from the group's first entry to its last exit; if `upward`, its complement."""
-    time = np.concatenate([[origin_of(group.rows)], curve.time, [curve.last]])
-    time = time[visible_steps(time, np.concatenate([[curve.initial], curve.estimate, curve.at([curve.last])]), most)]
+    if grid is None:
+        time = np.concatenate([[origin_of(group.rows)], curve.time, [curve.last]])
+        heights = np.concatenate([[curve.initial], curve.estimate, curve.at([curve.last])])
+        time = time[visible_steps(time, heights, STEPS_IN_DETAIL)]
+    else:
+        time = np.append(origin_of(group.rows), times_on_grid(group, grid))
     estimate, se = np.append(curve.initial, curve.at(time[1:])), np.append(0, curve.se_at(time[1:]))
     lower, upper = group.limits(estimate, np.nan_to_num(se))
     if upward:
         estimate, lower, upper = 1 - estimate, 1 - upper, 1 - lower
-    return series("step", time, estimate, (lower, upper) if band else None, level=group.level)
+    mark: Mark = "step" if grid is None else "line"
+    return series(mark, time, estimate, (lower, upper) if band else None, level=group.level)
 
 
 def visible_steps(x: Floats, y: Floats, most: int) -> Ints:
@@ -111,12 +119,17 @@ def visible_steps(x: Floats, y: Floats, most: int) -> Ints:
 
 
 def _smoothed_hazard(group: Group) -> Series:
-    return series("line", *smoothed_hazard(group.rows.time, group.rows.event, group.rows.entry), level=group.level)
+    rows = group.rows
+    return series("line", *smoothed_hazard(rows.time, rows.event, rows.entry, rows.weights), level=group.level)
 
 
-def _log_log(group: Group, most: int) -> Series:
+def _log_log(group: Group, grid: Floats | None) -> Series:
     with np.errstate(divide="ignore"):
         logged = np.log(-np.log(group.curve.estimate) if group.kind == "km" else group.cumulative_hazard.estimate)
+    if grid is not None:
+        times = times_on_grid(group, grid[grid > 0])
+        heights = np.append(np.nan, logged)[np.searchsorted(group.steps.time, times, side="right")]
+        return series("line", times, heights, level=group.level)
     finite = np.flatnonzero(np.isfinite(logged) & (group.steps.time > 0))
-    shown = finite[visible_steps(np.log(group.steps.time[finite]), logged[finite], most)]
+    shown = finite[visible_steps(np.log(group.steps.time[finite]), logged[finite], STEPS_IN_DETAIL)]
     return series("step", group.steps.time[shown], logged[shown], level=group.level)

@@ -8,6 +8,7 @@ import numpy as np
 
 from survreport.arrays import Ints
 from survreport.modelling.dependence import clusters_of
+from survreport.modelling.units import as_sampled
 from survreport.results import Key, NotEstimable, Output, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.preliminary.groups import Grouping
@@ -86,6 +87,9 @@ class GroupTests:
         # The events expected of one subject tell how long they were followed.
         if grouping.term != study.focus and np.bincount(code, minlength=size)[:size].min() < FEWEST_SUBJECTS:
             return
+        # Counts of events in a weighted sample have no expectation to be compared with.
+        if cohort.weights is not None:
+            return
         observed, expected = counts.events.sum(axis=1), counts.expected()
         for i, level in enumerate(grouping.levels):
             key = Key("expected_events", "", grouping.term, level)
@@ -112,9 +116,9 @@ class GroupTests:
         if not rows.event.any():
             return ChiSquare(np.nan, 0)
         within = None if strata is None else strata[known]
-        sets = SubdistributionSets(rows.time, rows.cause, rows.entry, within, censoring_group=code[known])
+        sets = SubdistributionSets(rows.time, rows.cause, rows.entry, within, code[known], rows.weights)
         x = standardise(code[known] == np.arange(1, size)[:, None]).x
-        return score_test_at(FineGrayPoint(sets, x, np.zeros(len(x))), clusters_of(rows))
+        return score_test_at(FineGrayPoint(sets, x, np.zeros(len(x))), as_sampled(rows, clusters_of(rows)))
 
     def _robust_score(self, code: Ints, size: int, strata: Ints | None) -> ChiSquare:
         known = code < size
@@ -122,5 +126,7 @@ class GroupTests:
         if not rows.event.any():
             return ChiSquare(np.nan, 0)
         within = None if strata is None else strata[known]
-        sets = RiskSets(rows.time, rows.event, rows.entry, within, ties=self.analysis.study.settings.ties)
-        return score_test(sets, standardise(code[known] == np.arange(1, size)[:, None]).x, clusters_of(rows))
+        sets = RiskSets(rows.time, rows.event, rows.entry, within, rows.weights, self.analysis.study.settings.ties)
+        return score_test(
+            sets, standardise(code[known] == np.arange(1, size)[:, None]).x, as_sampled(rows, clusters_of(rows))
+        )

@@ -9,6 +9,7 @@ import numpy as np
 from survreport.arrays import Floats, Ints
 from survreport.data.cohort import Cohort
 from survreport.modelling.subjects import Subjects
+from survreport.modelling.units import as_sampled
 from survreport.results import At, Design, Key, ModelName
 from survreport.stats.curves.incidence import Incidence
 from survreport.stats.curves.kaplan_meier import (
@@ -20,6 +21,7 @@ from survreport.stats.curves.kaplan_meier import (
     summed_hazard,
 )
 from survreport.stats.curves.steps import Steps
+from survreport.stats.units import Units
 from survreport.study import Study
 
 
@@ -91,9 +93,13 @@ class Group:
         return float(self.rows.time[-1])
 
     @property
-    def independent(self) -> Ints:
+    def clusters(self) -> Units | None:
+        return as_sampled(self.rows, self.rows.cluster)
+
+    @property
+    def independent(self) -> Units:
         """The units that are independent of each other."""
-        return self.rows.subject if self.rows.cluster is None else self.rows.cluster
+        return self.rows.subject if self.clusters is None else self.clusters
 
     @cached_property
     def steps(self) -> Steps:
@@ -106,7 +112,7 @@ class Group:
     @cached_property
     def curve(self) -> Curve:
         if self.kind == "km":
-            return product_limit(self.steps, self.rows.event, self.last, self.rows.cluster)
+            return product_limit(self.steps, self.rows.event, self.last, self.clusters)
         return self.incidence().curve(self.last, self.independent)
 
     @cached_property
@@ -116,7 +122,7 @@ class Group:
 
     @cached_property
     def cumulative_hazard(self) -> Curve:
-        return summed_hazard(self.steps, self.rows.event, self.last, self.rows.cluster)
+        return summed_hazard(self.steps, self.rows.event, self.last, self.clusters)
 
     def limits(self, estimate: Floats, se: Floats) -> tuple[Floats, Floats]:
         settings = self.study.settings

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from survreport.arrays import Floats
+from survreport.modelling.units import as_sampled
 from survreport.results import Decision, Key, NotEstimable, Output, numbers
 from survreport.stages.preliminary.groups import Group
 from survreport.stats.inference import normal_quantile
+from survreport.stats.units import unit_totals
 
 FEWEST_EVENTS_TO_JUDGE = 10
 
@@ -43,13 +45,14 @@ def _drift(group: Group, reference: Group) -> tuple[float, Floats, Floats] | Non
         return None
     times = np.array([early, late])
     hazards = np.array([one.cumulative_hazard.at(times) for one in (group, reference)])
-    if group.rows.cluster is None:
+    if group.rows.cluster is None or reference.rows.cluster is None:
         variances = np.array([one.cumulative_hazard.se_at(times) for one in (group, reference)]) ** 2
         # The cumulative hazard grows by independent increments.
         variance = np.sum(variances / hazards**2) - 2 * np.sum(variances[:, 0] / hazards.prod(axis=1))
     else:
         influence = np.concatenate([_on_growth(group, times), -_on_growth(reference, times)])
-        variance = np.sum(np.bincount(np.concatenate([group.independent, reference.independent]), influence) ** 2)
+        units = as_sampled(group.rows, np.concatenate([group.rows.cluster, reference.rows.cluster]))
+        variance = np.sum(unit_totals(units, influence) ** 2)
     gap = np.log(hazards[0] / hazards[1])
     return (float(abs(gap[1] - gap[0]) / np.sqrt(variance)), times, gap) if variance > 0 else None
 

@@ -31,7 +31,7 @@ def summary(group: Group) -> Iterator[Output]:
         "censored": len(censoring_times),
         "censored_share": len(censoring_times) / rows.subjects,
         "person_time": person_time,
-        "rate": len(event_times) / person_time if person_time else np.nan,
+        "rate": rows.rate,
     }
     yield numbers(key, counts)
     if rows.has_competing:
@@ -138,7 +138,7 @@ def _quartiles(group: Group) -> Output:
 
 def life_tables(group: Group, analysis: Analysis) -> Iterator[Output]:
     """The actuarial table between the ticks of the time axis; each row is keyed by its start."""
-    if group.kind == "mean_count":
+    if group.kind == "mean_count" or analysis.design.weighted:
         return
     rows = group.rows
     edges = np.unique([origin_of(analysis.cohort), *analysis.description.ticks, np.inf])

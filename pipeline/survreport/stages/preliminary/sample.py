@@ -5,20 +5,21 @@ from typing import SupportsFloat
 
 import numpy as np
 
-from survreport.arrays import Flags
+from survreport.arrays import Flags, Floats
+from survreport.data.cohort import Cohort
 from survreport.modelling.subjects import Subjects
 from survreport.results import At, Figure, Finding, Key, NotEstimable, Output, Panel, Where, numbers
 from survreport.stages.context import Analysis
-from survreport.stages.recording.disclosure import pooled_histogram
+from survreport.stages.recording.disclosure import inner_range, pooled_histogram, roughly
 from survreport.stages.recording.plotting import series
-from survreport.stages.stage import UNWEIGHTED, stage
+from survreport.stages.stage import WEIGHTED, stage
 from survreport.stats.curves.kaplan_meier import kaplan_meier, quantile
 
 QUARTILES = {"q25": 0.25, "median": 0.5, "q75": 0.75}
 FOLLOW_UP_BINS = 30
 
 
-@stage(honours=UNWEIGHTED, essential=True)
+@stage(honours=WEIGHTED, essential=True)
 def sample(analysis: Analysis) -> Iterator[Output]:
     """Count the rows that were read, excluded and analysed."""
     cohort = analysis.cohort
@@ -32,6 +33,8 @@ def sample(analysis: Analysis) -> Iterator[Output]:
     if cohort.cluster is not None:
         counts["clusters"] = np.count_nonzero(np.bincount(cohort.cluster))
     yield numbers(Key("sample"), counts)
+    if cohort.weights is not None:
+        yield _weights(cohort, cohort.weights)
     remaining = cohort.rows_read
     for position, exclusion in enumerate(cohort.exclusions, 1):
         remaining -= exclusion.rows
@@ -40,26 +43,38 @@ def sample(analysis: Analysis) -> Iterator[Output]:
         yield Finding("no_events", Key("sample"))
 
 
-@stage(honours=UNWEIGHTED, asked=lambda study: study.outcome.first_of)
+def _weights(cohort: Cohort, weights: Floats) -> Output:
+    """Kish's effective number of subjects, the range of the weights about their mean, and a survey's design."""
+    of_subjects = weights[Subjects(cohort).first_rows]
+    least, greatest = inner_range(weights)
+    values = {"least": roughly(least, 2), "greatest": roughly(greatest, 2)}
+    values["effective_n"] = round(of_subjects.sum() ** 2 / (of_subjects @ of_subjects))
+    if cohort.survey:
+        clusters, strata = len(cohort.survey.strata), int(cohort.survey.strata.max()) + 1
+        values |= {"clusters": clusters, "strata": strata, "design_df": clusters - strata}
+    return numbers(Key("weights"), values)
+
+
+@stage(honours=WEIGHTED, asked=lambda study: study.outcome.first_of)
 def components(analysis: Analysis) -> Iterator[Output]:
     """Count a composite's events by the component that came first: in all, and at each level of the focus."""
     cohort, focus = analysis.cohort, analysis.study.focus
     groups: dict[At, Flags] = {"": np.ones(len(cohort), bool)}
     for position, code in enumerate(cohort.variables[focus].levels if focus else ()):
         groups[Where(analysis.focus, code)] = cohort.values[analysis.focus] == position
+    is_first = np.isin(np.arange(len(cohort)), Subjects(cohort).first_rows)
     for at, rows in groups.items():
-        subjects = cohort.subjects_in(rows)
+        subjects = cohort.subjects_in(rows) if cohort.weights is None else cohort.weights @ (rows & is_first)
         for position, component in enumerate(analysis.study.outcome.first_of):
             if not component.competing:
-                events = np.count_nonzero(rows & cohort.event & (cohort.component == position))
-                counts: dict[str, SupportsFloat] = {
-                    "events": events,
-                    "share": events / subjects if subjects else np.nan,
-                }
+                came_first = rows & cohort.event & (cohort.component == position)
+                events = np.count_nonzero(came_first)
+                weight = events if cohort.weights is None else cohort.weights @ came_first
+                counts = {"events": events, "share": weight / subjects if subjects else np.nan}
                 yield numbers(Key("component", level=component.label, at=at), counts, NotEstimable.NO_ROWS)
 
 
-@stage(honours=UNWEIGHTED)
+@stage(honours=WEIGHTED)
 def missing_data(analysis: Analysis) -> Iterator[Output]:
     """Count the subjects who lack each variable, and any variable."""
     cohort = analysis.cohort
@@ -69,7 +84,7 @@ def missing_data(analysis: Analysis) -> Iterator[Output]:
         yield numbers(Key("missing", term=term), counts)
 
 
-@stage(honours=UNWEIGHTED)
+@stage(honours=WEIGHTED)
 def follow_up(analysis: Analysis) -> Iterator[Output]:
     """Measure each subject's time under observation by reverse Kaplan-Meier, and plot it by their outcome."""
     cohort, subjects = analysis.cohort, Subjects(analysis.cohort)
@@ -77,7 +92,7 @@ def follow_up(analysis: Analysis) -> Iterator[Output]:
     if cohort.entry is not None:
         duration = duration - cohort.entry[subjects.first_rows]
     still_followed = cause <= (1 if analysis.design.recurrent else 0)
-    reverse = kaplan_meier(duration, still_followed)
+    reverse = kaplan_meier(duration, still_followed, weights=cohort.weights_of(subjects.last_rows))
     quartiles = {
         f"{name}_follow_up": quantile(reverse.time, 1 - reverse.estimate, probability, reverse.last)
         for name, probability in QUARTILES.items()

@@ -9,6 +9,7 @@ from survreport.data.cohort import Cohort
 from survreport.modelling.dependence import count_clusters
 from survreport.modelling.estimates import Effects, Statistics, coefficients, ratio_values, reported
 from survreport.modelling.modeller import Model
+from survreport.modelling.units import as_sampled
 from survreport.results import Finding, Key, ModelTerms, NotEstimable, Output, numbers
 from survreport.stats.cox.firth import Firth
 from survreport.stats.cox.model import score_test
@@ -120,11 +121,11 @@ def _fit_statistics(model: Model) -> Statistics:
     if cohort.cluster is None:
         tests["lrt"] = modeller.test(model.terms, *model.terms)
     if not modeller.family.parametric:
-        tests["score"] = score_test(modeller.sets, fit.columns.x, cohort.cluster)
+        tests["score"] = score_test(modeller.sets, fit.columns.x, as_sampled(cohort, cohort.cluster))
     for name, test in tests.items():
         values[name], values[f"{name}_p"] = (test.chisq, test.p) if isinstance(test, ChiSquare) else (test, test)
     groups = cohort.cluster if cohort.cluster is not None or cohort.subjects == len(cohort) else cohort.subject
-    concordance = harrell(modeller.sets, model.risk_score, groups)
+    concordance = harrell(modeller.sets, model.risk_score, as_sampled(cohort, groups))
     return values | {"concordance": concordance.value, "concordance_se": concordance.se}
 
 

@@ -94,7 +94,7 @@ def _cells(values: Floats, cells: int) -> tuple[Ints, Floats]:
 
 
 def smooth(
-    x: Floats, y: Floats, shares: Floats, z: float, span: float = 0.66
+    x: Floats, y: Floats, shares: Floats, z: float, span: float = 0.66, weights: Floats | None = None
 ) -> tuple[Floats, Floats, tuple[Floats, Floats]]:
     """A local linear regression, with tricube weights on the nearest `span` of the points and a band of `z` errors.
 
@@ -104,8 +104,10 @@ def smooth(
         return np.empty(0), np.empty(0), (np.empty(0), np.empty(0))
     index = np.minimum(((x - x.min()) * (SMOOTH_BINS / (np.ptp(x) or 1))).astype(np.intp), SMOOTH_BINS - 1)
     index = pools(np.bincount(index, shares))[index]
-    counts = np.bincount(index)
-    means = np.array([np.bincount(index, values) for values in (x, y)]) / counts
+    own = np.ones(len(x)) if weights is None else weights / weights.mean()
+    counts = np.bincount(index, own)
+    effective = counts**2 / np.bincount(index, own**2)
+    means = np.array([np.bincount(index, values * own) for values in (x, y)]) / counts
     # The outermost points would pull the ends of the line, and its band, far off the plot.
     ends = np.interp(np.array([0.01, 0.99]) * len(x), np.cumsum(counts), means[0])
     grid = np.linspace(ends[0], ends[1], SMOOTH_POINTS)
@@ -113,10 +115,10 @@ def smooth(
     nearest = np.argsort(np.abs(offset), axis=1)
     enough = np.maximum(np.argmax(np.cumsum(counts[nearest], axis=1) >= span * len(x), axis=1), min(2, len(counts) - 1))
     reach = np.abs(np.take_along_axis(offset, nearest, axis=1))[np.arange(len(grid)), enough]
-    weights = np.maximum(1 - np.abs(offset / (1.05 * reach[:, None] + 1e-300)) ** 3, 0) ** 3 * counts
-    weights /= weights.sum(axis=1, keepdims=True)
-    centre = np.sum(weights * offset, axis=1, keepdims=True)
-    variance = np.sum(weights * (offset - centre) ** 2, axis=1, keepdims=True)
-    kernel = weights * (1 - centre * (offset - centre) / np.where(variance > 0, variance, np.inf))
-    fitted, margin = kernel @ means[1], z * y.std() * np.sqrt(np.sum(kernel**2 / counts, axis=1))
+    local = np.maximum(1 - np.abs(offset / (1.05 * reach[:, None] + 1e-300)) ** 3, 0) ** 3 * counts
+    local /= local.sum(axis=1, keepdims=True)
+    centre = np.sum(local * offset, axis=1, keepdims=True)
+    variance = np.sum(local * (offset - centre) ** 2, axis=1, keepdims=True)
+    kernel = local * (1 - centre * (offset - centre) / np.where(variance > 0, variance, np.inf))
+    fitted, margin = kernel @ means[1], z * y.std() * np.sqrt(np.sum(kernel**2 / effective, axis=1))
     return grid, fitted, (fitted - margin, fitted + margin)

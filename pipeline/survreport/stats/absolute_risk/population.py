@@ -12,12 +12,14 @@ FEWEST_ENTRANTS = 20
 MOST_UNFOLLOWED = 0.05
 
 
-def latest_early_entry(time: Floats, ended: Flags, entry: Floats, first_entries: Floats) -> float:
+def latest_early_entry(
+    time: Floats, ended: Flags, entry: Floats, first_entries: Floats, weights: Floats | None = None
+) -> float:
     """The last entry time at which entrants are not yet selected by having survived.
 
     `ended` marks the rows with an event of any cause, and `first_entries` holds each subject's entry.
     """
-    survival = kaplan_meier(time, ended, entry)
+    survival = kaplan_meier(time, ended, entry, weights)
     ordered = np.sort(first_entries)
     early = int(np.count_nonzero(survival.at(ordered) >= 1 - FEW_EVENTS))
     return float(ordered[min(max(early, FEWEST_ENTRANTS), len(ordered)) - 1])

@@ -26,6 +26,7 @@ from survreport.stats.curves.steps import share
 from survreport.stats.fitting.columns import Bins
 from survreport.stats.fitting.fit import Fit
 from survreport.stats.inference import Influenced
+from survreport.stats.units import Units, bins_of, centred
 
 # A row whose predictor is this far above that of a typical event has its own event at once. Any higher, and its
 # terms would swamp the sums of derivatives.
@@ -156,8 +157,9 @@ class Standardisation:
     They share their rows, columns and strata. `unit` numbers each row's independent unit.
     """
 
-    def __init__(self, fits: Sequence[Fit[Any]], unit: Ints) -> None:
-        self._units = Bins(unit)
+    def __init__(self, fits: Sequence[Fit[Any]], unit: Units) -> None:
+        self._design = unit
+        self._units = bins_of(unit)
         self._fits = list(fits)
         self._causes = [_Cause(fit, self._units) for fit in fits]
 
@@ -231,7 +233,7 @@ class Standardisation:
         if isinstance(cause.baseline, CoxBaseline):
             sets = cause.baseline.sets
             influence += cause.through_baseline(mean.by_baseline[sets.slot_stratum, 0] * (sets.slot_time <= time))
-        return Influenced(float(mean.value[0]), influence)
+        return Influenced(float(mean.value[0]), centred(self._design, influence))
 
     def _mean(
         self, population: _Pooled, values: Floats, by_predictor: Floats, by_increment: list[Floats]
@@ -239,7 +241,7 @@ class Standardisation:
         influence = population.by_sampling(values, self._units.size)
         for k, cause in enumerate(self._causes):
             influence += cause.influence(population.x @ (population.shares * by_predictor[k]), by_increment[k])
-        return Influenced(float(population.shares @ values), influence)
+        return Influenced(float(population.shares @ values), centred(self._design, influence))
 
     def _sweep(self, population: _Pooled, ends: Floats) -> Iterator[_Interval]:
         jumps = np.stack([cause.cox.jumps(ends) for cause in self._causes], axis=1)

@@ -5,9 +5,23 @@ from itertools import combinations
 
 import numpy as np
 
-from survreport.arrays import Floats, Ints
-from survreport.stats.fitting.columns import Bins
+from survreport.arrays import Floats
 from survreport.stats.inference import ChiSquare, quadratic_test
+from survreport.stats.units import Units, bins_of, centred, for_design
+
+
+def moments(values: Floats, weights: Floats | None) -> tuple[float, float]:
+    """The mean and variance. With weights they are the population's, as R's svymean and svyvar give them."""
+    mean = float(np.average(values, weights=weights))
+    return mean, float(np.average((values - mean) ** 2, weights=weights)) * len(values) / (len(values) - 1)
+
+
+def quantiles(values: Floats, probabilities: Sequence[float], weights: Floats | None) -> Floats:
+    """With weights, the least values at which the distribution reaches each probability, as in R's svyquantile."""
+    if weights is None:
+        return np.quantile(np.sort(values), probabilities)
+    # Just short of it, so that rounding error in the weights cannot decide.
+    return np.quantile(values, np.array(probabilities) - 1e-12, weights=weights, method="inverted_cdf")
 
 
 def standardised_difference(means: Floats, variances: Floats) -> float:
@@ -41,11 +55,13 @@ class Associations:
     factor, and Cramér's V and Pearson's chi-square for two factors.
     """
 
-    def __init__(self, variables: Sequence[Floats]) -> None:
+    def __init__(self, variables: Sequence[Floats], weights: Floats | None = None) -> None:
         columns = np.concatenate(variables, dtype=float)
         # Shifting by a value of its own leaves a constant column exactly zero.
         columns -= columns[:, :1].copy()
-        columns -= columns.mean(axis=1, keepdims=True)
+        columns -= np.average(columns, axis=1, weights=weights, keepdims=True)
+        if weights is not None:
+            columns *= np.sqrt(weights)
         self._rows = columns.shape[1]
         self._columns = columns
         self._products = columns @ columns.T
@@ -63,12 +79,13 @@ class Associations:
         sign = np.sign(products.item()) if products.size == 1 else 1
         return sign * np.sqrt(trace / min(correlations.shape)), self._rows * trace, correlations.size
 
-    def robust_test(self, one: int, other: int, cluster: Ints) -> ChiSquare:
+    def robust_test(self, one: int, other: int, cluster: Units) -> ChiSquare:
         """The score test that all their covariances are zero, with its variance taken between clusters."""
         first, second = (self._whiteners[i].T @ self._columns[self._blocks[i]] for i in (one, other))
-        clusters = Bins(cluster)
+        clusters = bins_of(cluster)
         scores = np.vstack([np.empty((0, clusters.size)), *(clusters.totals(second, column) for column in first)])
-        return quadratic_test(scores.sum(axis=1), scores @ scores.T)
+        spread = centred(cluster, scores)
+        return for_design(quadratic_test(scores.sum(axis=1), spread @ spread.T), cluster)
 
 
 def _whitener(products: Floats) -> Floats:

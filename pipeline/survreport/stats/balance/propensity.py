@@ -3,42 +3,35 @@
 `x` is (columns, rows). Rosenbaum and Rubin (1983), Biometrika 70:41; Austin (2011), Multivariate Behav Res 46:399.
 """
 
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
-from scipy.special import expit, log_expit
+from scipy.special import expit
 
 from survreport.arrays import Flags, Floats, Ints
 from survreport.stats.curves.steps import share
-from survreport.stats.fitting.columns import Bins, gram
+from survreport.stats.fitting.columns import Bins
+from survreport.stats.fitting.logistic import LogisticPoint
 from survreport.stats.fitting.newton import maximise
 
 
-class _Logistic:
-    def __init__(self, design: Floats, outcome: Flags, estimate: Floats) -> None:
-        self._design = design
-        self.logit = estimate @ design
-        self._probability = expit(self.logit)
-        self.loglik = float(log_expit(np.where(outcome, self.logit, -self.logit)).sum())
-        self.score = design @ (outcome - self._probability)
-
-    @cached_property
-    def information(self) -> Floats:
-        return gram(self._design, self._probability * (1 - self._probability))
-
-
-def propensity_logit(x: Floats, exposed: Flags) -> Floats | None:
+def propensity_logit(x: Floats, exposed: Flags, weights: Floats | float = 1.0) -> Floats | None:
     """The log odds of exposure for each row, or None where the fit does not converge."""
     design = np.vstack([np.ones(len(exposed)), x])
-    solved = maximise(partial(_Logistic, design, exposed), np.zeros(len(design)))
+    solved = maximise(partial(LogisticPoint, design, exposed, weights), np.zeros(len(design)))
     # Rounded, so that equal covariates give one score.
     return solved.point.logit.round(11) if solved.maximum.converged else None
 
 
-def stabilised_weights(logit: Floats, exposed: Flags) -> Floats:
+def stabilised_weights(logit: Floats, exposed: Flags, weights: Floats | None = None) -> Floats:
     """P(exposed) / e(x) for the exposed, and P(unexposed) / (1 − e(x)) for the rest."""
-    prevalence = exposed.mean()
+    prevalence = np.average(exposed, weights=weights)
     return np.where(exposed, prevalence, 1 - prevalence) / expit(np.where(exposed, logit, -logit))
+
+
+def overlap_weights(logit: Floats, exposed: Flags) -> Floats:
+    """1 − e(x) for the exposed, and e(x) for the rest: Li, Morgan and Zaslavsky (2018), JASA 113:390."""
+    return expit(np.where(exposed, -logit, logit))
 
 
 def match(
@@ -77,11 +70,12 @@ class Balance:
     information that each gives to a stratified model.
     """
 
-    def __init__(self, x: Floats, exposed: Flags, strata: Ints | None = None) -> None:
+    def __init__(self, x: Floats, exposed: Flags, strata: Ints | None = None, weights: Floats | None = None) -> None:
         self._x = x
         stratum = np.zeros(len(exposed), np.intp) if strata is None else strata
         self._cells = Bins(2 * stratum + exposed, 2 * int(stratum.max()) + 2)
-        self._pooled_sd = np.sqrt((x[:, exposed].var(axis=1) + x[:, ~exposed].var(axis=1)) / 2)
+        variances = [_variances(x[:, side], None if weights is None else weights[side]) for side in (exposed, ~exposed)]
+        self._pooled_sd = np.sqrt(np.mean(variances, axis=0))
 
     def under(self, weights: Floats) -> Floats:
         """One difference for each column."""
@@ -91,3 +85,8 @@ class Balance:
         contrast = weights * (other_side * [-1, 1]).ravel()[self._cells.index]
         with np.errstate(all="ignore"):
             return self._x @ contrast / (sizes[:, 0] @ other_side[:, 0]) / self._pooled_sd
+
+
+def _variances(x: Floats, weights: Floats | None) -> Floats:
+    deviations = x - np.average(x, axis=1, weights=weights, keepdims=True)
+    return np.average(deviations**2, axis=1, weights=weights)

@@ -6,12 +6,12 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from survreport.arrays import Floats, Ints
+from survreport.arrays import Floats
 from survreport.stats.cox.partial_likelihood import PartialLikelihood
 from survreport.stats.cox.risk_sets import RiskSets
-from survreport.stats.fitting.columns import Bins
 from survreport.stats.fitting.newton import free_and_variance
 from survreport.stats.inference import ChiSquare, quadratic_test
+from survreport.stats.units import Units, for_design, unit_totals
 
 
 class CoxPoint:
@@ -50,15 +50,15 @@ class Cox:
         return estimate, np.eye(len(estimate))
 
 
-def score_test(sets: RiskSets, x: Floats, cluster: Ints | None = None) -> ChiSquare:
+def score_test(sets: RiskSets, x: Floats, cluster: Units | None = None) -> ChiSquare:
     """Test that no column matters. With `cluster` it is the robust score test."""
     return score_test_at(CoxPoint(sets, x, np.zeros(len(x))), cluster)
 
 
-def score_test_at(null: CoxPoint, cluster: Ints | None = None) -> ChiSquare:
+def score_test_at(null: CoxPoint, cluster: Units | None = None) -> ChiSquare:
     """U' V⁻¹ U. V is the information or, with clusters, Σ_c U_c U_c': Lin and Wei (1989), JASA 84:1074."""
     free, variance = free_and_variance(null, null.information)
     if cluster is None:
         return ChiSquare(float(null.score @ variance @ null.score), int(free.sum()))
-    by_cluster = Bins(cluster).totals(null.score_residuals()[free])
-    return quadratic_test(null.score[free], by_cluster @ by_cluster.T)
+    by_cluster = unit_totals(cluster, null.score_residuals()[free])
+    return for_design(quadratic_test(null.score[free], by_cluster @ by_cluster.T), cluster)

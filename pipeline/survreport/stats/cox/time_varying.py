@@ -14,10 +14,11 @@ from survreport.arrays import Floats, Ints
 from survreport.stats.cox.model import Cox, CoxPoint
 from survreport.stats.cox.partial_likelihood import PartialLikelihood
 from survreport.stats.cox.risk_sets import RiskSets
-from survreport.stats.fitting.columns import Bins, Columns
+from survreport.stats.fitting.columns import Columns
 from survreport.stats.fitting.fit import Fit
 from survreport.stats.fitting.newton import FOR_ESTIMATES, free_and_variance, maximise
 from survreport.stats.inference import ChiSquare, quadratic_test
+from survreport.stats.units import Units, for_design, unit_totals
 
 # Periods are taken together until they hold about this many rows.
 BATCH_ROWS = 50_000
@@ -48,7 +49,7 @@ class TimeScore:
         kept = np.concatenate([np.arange(self._width), self._width + varying])
         return _Evaluated(self._point.loglik, self._score[kept], self._information[np.ix_(kept, kept)])
 
-    def test(self, varying: Ints, cluster: Ints | None = None) -> ChiSquare:
+    def test(self, varying: Ints, cluster: Units | None = None) -> ChiSquare:
         """The score test of R's cox.zph or, with `cluster`, its robust form."""
         at = self.with_varying(varying)
         free, variance = free_and_variance(at, at.information)
@@ -59,8 +60,9 @@ class TimeScore:
         # Each cluster's influence on the one-step estimate of γ, period_of_row allows for β having been estimated.
         point = self._point
         timed = point.likelihood.score_residuals(point.x[varying], self._g_by_slot)
-        influence = variance[of_gamma & free] @ Bins(cluster).totals(np.vstack([point.score_residuals(), timed]))
-        return quadratic_test(influence.sum(axis=1), influence @ influence.T)
+        by_row = variance[of_gamma & free] @ np.vstack([point.score_residuals(), timed])
+        influence = unit_totals(cluster, by_row)
+        return for_design(quadratic_test(by_row.sum(axis=1), influence @ influence.T), cluster)
 
 
 @dataclass(frozen=True, eq=False)

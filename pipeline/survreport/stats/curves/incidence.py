@@ -13,9 +13,10 @@ from functools import cached_property
 
 import numpy as np
 
-from survreport.arrays import Flags, Floats, Ints
+from survreport.arrays import Flags, Floats
 from survreport.stats.curves.kaplan_meier import Curve
 from survreport.stats.curves.steps import InfluenceTerm, Steps, share
+from survreport.stats.units import Units
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,9 +49,9 @@ class Incidence:
     @cached_property
     def _per_survivor(self) -> Floats:
         """1 / (Y(t) − the number whose risk ends at t)."""
-        return share(1.0, self.steps.at_risk - self.steps.count(self.ends))
+        return share(1.0, self.steps.survivors(self.ends))
 
-    def curve(self, last: float, cluster: Ints) -> Curve:
+    def curve(self, last: float, cluster: Units) -> Curve:
         """With the infinitesimal jackknife's standard error, as R gives for multi-state curves.
 
         Row i's influence on F(t) is ∫₀ᵗ S(u−) / Y dM_i − ∫₀ᵗ (F(t) − F(u)) / (Y − dN_ends) dM_i,ends.

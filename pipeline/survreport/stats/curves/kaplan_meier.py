@@ -13,9 +13,10 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from survreport.arrays import Flags, Floats, Ints
+from survreport.arrays import Flags, Floats
 from survreport.stats.curves.steps import InfluenceTerm, Steps, share
 from survreport.stats.inference import normal_quantile
+from survreport.stats.units import Units
 
 Interval = Literal["log-log", "log", "plain"]
 TOLERANCE = float(np.sqrt(np.finfo(float).eps))
@@ -42,12 +43,11 @@ class Curve:
         return np.append(0.0, self.se)[np.searchsorted(self.time, times, side="right")]
 
 
-def product_limit(steps: Steps, event: Flags, last: float, cluster: Ints | None = None) -> Curve:
+def product_limit(steps: Steps, event: Flags, last: float, cluster: Units | None = None) -> Curve:
     """The Kaplan-Meier curve on steps that are already counted."""
-    events = steps.count(event)
-    hazard = np.minimum(share(events, steps.at_risk), 1)
-    survival = np.cumprod(1 - hazard)
-    per_survivor = share(1.0, steps.at_risk - events)
+    hazard = steps.hazard(event)
+    survival = np.cumprod(1 - hazard, dtype=float)
+    per_survivor = share(1.0, steps.survivors(event))
     if cluster is None:
         se = np.where(survival > 0, survival * np.sqrt(np.cumsum(hazard * per_survivor)), np.nan)
     else:
@@ -56,13 +56,13 @@ def product_limit(steps: Steps, event: Flags, last: float, cluster: Ints | None 
 
 
 def kaplan_meier(
-    time: Floats, event: Flags, entry: Floats | None = None, weights: Floats | None = None, cluster: Ints | None = None
+    time: Floats, event: Flags, entry: Floats | None = None, weights: Floats | None = None, cluster: Units | None = None
 ) -> Curve:
     """Survival with Greenwood's standard error, or the robust one where rows are clustered."""
     return product_limit(Steps.of(time, event, entry, weights), event, float(time.max()), cluster)
 
 
-def summed_hazard(steps: Steps, event: Flags, last: float, cluster: Ints | None = None) -> Curve:
+def summed_hazard(steps: Steps, event: Flags, last: float, cluster: Units | None = None) -> Curve:
     """The Nelson-Aalen curve on steps that are already counted."""
     hazard = steps.hazard(event)
     per_subject = share(1.0, steps.at_risk)
@@ -74,7 +74,7 @@ def summed_hazard(steps: Steps, event: Flags, last: float, cluster: Ints | None 
 
 
 def nelson_aalen(
-    time: Floats, event: Flags, entry: Floats | None = None, weights: Floats | None = None, cluster: Ints | None = None
+    time: Floats, event: Flags, entry: Floats | None = None, weights: Floats | None = None, cluster: Units | None = None
 ) -> Curve:
     """The cumulative hazard. Of recurrent events, it is the mean count for each subject."""
     return summed_hazard(Steps.of(time, event, entry, weights), event, float(time.max()), cluster)

@@ -83,7 +83,9 @@ def _between(ordered: Floats, edges: Floats) -> Floats:
     return np.diff(np.searchsorted(ordered, edges)).astype(float)
 
 
-def smoothed_hazard(time: Floats, event: Flags, entry: Floats | None) -> tuple[Floats, Floats]:
+def smoothed_hazard(
+    time: Floats, event: Flags, entry: Floats | None, weights: Floats | None = None
+) -> tuple[Floats, Floats]:
     """Times, and the events for each unit of time at risk around them, while ten or more are still to leave.
 
     Events and time at risk share one Epanechnikov kernel, so the ratio needs no correction at the boundaries.
@@ -92,17 +94,21 @@ def smoothed_hazard(time: Floats, event: Flags, entry: Floats | None) -> tuple[F
     first = entered[0]
     last = time[max(len(time) - FEWEST_AT_RISK, len(time) // 2)]
     edges = np.linspace(first, last, HAZARD_BINS + 1)
-    events = np.diff(np.searchsorted(time[event], edges[1:], side="right"), prepend=0)
+    by_edge = np.searchsorted(time[event], edges[1:], side="right")
+    events = np.diff(by_edge if weights is None else running_total(weights[event])[by_edge], prepend=0)
     if last <= first or not events.any():
         return np.empty(0), np.empty(0)
-    person_time = np.diff(_time_spent(time, edges) - _time_spent(entered, edges))
+    of_entrants = weights if weights is None or entry is None else weights[np.argsort(entry)]
+    person_time = np.diff(_time_spent(time, edges, weights) - _time_spent(entered, edges, of_entrants))
     centres = (edges[:-1] + edges[1:]) / 2
-    bandwidth = (last - first) * 0.6 * events.sum() ** -0.2
+    bandwidth = (last - first) * 0.6 * by_edge[-1] ** -0.2
     kernel = np.maximum(1 - ((centres[:, None] - centres) / bandwidth) ** 2, 0)
     return centres, share(kernel @ events, kernel @ person_time)
 
 
-def _time_spent(ordered: Floats, edges: Floats) -> Floats:
+def _time_spent(ordered: Floats, edges: Floats, weights: Floats | None) -> Floats:
     """The sum of the times, each cut short at an edge."""
     ended = np.searchsorted(ordered, edges)
-    return running_total(ordered)[ended] + (len(ordered) - ended) * edges
+    if weights is None:
+        return running_total(ordered)[ended] + (len(ordered) - ended) * edges
+    return running_total(ordered * weights)[ended] + (weights.sum() - running_total(weights)[ended]) * edges

@@ -14,7 +14,7 @@ import numpy as np
 
 from survreport.arrays import Floats, Ints
 from survreport.stats.curves.steps import Steps, share
-from survreport.stats.fitting.columns import Bins
+from survreport.stats.units import Units, unit_totals
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +44,7 @@ class Occupation:
         """p at the outset and then after each step, (steps + 1, states)."""
         return _running_product(np.eye(self.states) + self._hazards)[:, 0]
 
-    def at(self, time: float, cluster: Ints) -> tuple[Floats, Floats]:
+    def at(self, time: float, cluster: Units) -> tuple[Floats, Floats]:
         """p(t), with the infinitesimal jackknife's standard error.
 
         A row in state j has the influence ∫₀ᵗ p_j(u−) / Y_j(u) Σ_k dM_jk(u) (P_k(u, t) − P_j(u, t)), where P_k(u, t)
@@ -69,7 +69,7 @@ class Occupation:
         target = self.after[moved]
         influence[moved] += per_subject[step, origin, None] * (onward[step, target] - onward[step, origin])
         weights = 1.0 if self.steps.weights is None else self.steps.weights
-        return self.probability[steps], np.linalg.norm(Bins(cluster).totals(influence.T, weights), axis=1)
+        return self.probability[steps], np.linalg.norm(unit_totals(cluster, influence.T * weights), axis=1)
 
 
 def _running_product(matrices: Floats) -> Floats:

@@ -17,6 +17,7 @@ import numpy as np
 
 from survreport.arrays import Flags, Floats, Ints
 from survreport.stats.cox.risk_sets import RiskSets
+from survreport.stats.units import Survey, Units
 
 
 def share(part: Floats | float, whole: Floats) -> Floats:
@@ -103,7 +104,15 @@ class Steps:
 
     def hazard(self, event: Flags) -> Floats:
         """dΛ, (m,)."""
-        return share(self.count(event), self.at_risk)
+        events = self.count(event)
+        if self.weights is not None:
+            events = np.where(self.survivors(event) > 0, events, self.at_risk * (events > 0))
+        return share(events, self.at_risk)
+
+    def survivors(self, event: Flags) -> Floats:
+        """Y − dN, (m,). Sums of weights leave rounding error where nobody is left."""
+        left = self.at_risk - self.count(event)
+        return left if self.weights is None else np.where(left > 1e-11 * self.at_risk.max(initial=0), left, 0)
 
     def martingale_integral(self, event: Flags, integrand: Floats) -> Floats:
         """w_i ∫ h dM_i for each row, (n,), where h is the `integrand`, (m,)."""
@@ -119,8 +128,17 @@ class Steps:
     def _row_weights(self) -> Floats:
         return np.ones(len(self.stop)) if self.weights is None else self.weights
 
-    def robust_variance(self, terms: Sequence[InfluenceTerm], cluster: Ints) -> Floats:
-        """At each step, the sum over clusters of their squared influence: the infinitesimal jackknife.
+    def robust_variance(self, terms: Sequence[InfluenceTerm], units: Units) -> Floats:
+        """The infinitesimal jackknife's, at each step. A survey's is Σ_h n_h / (n_h − 1) (Σ T_c² − (Σ T_c)² / n_h)."""
+        if not isinstance(units, Survey):
+            return self._squared_influence(terms, units, self._row_weights)
+        sizes = units.sizes[units.cluster]
+        weights = self._row_weights / np.sqrt(sizes - 1)
+        of_clusters = self._squared_influence(terms, units.cluster, weights * np.sqrt(sizes))
+        return np.maximum(of_clusters - self._squared_influence(terms, units.strata[units.cluster], weights), 0)
+
+    def _squared_influence(self, terms: Sequence[InfluenceTerm], cluster: Ints, weights: Floats) -> Floats:
+        """At each step, the sum over clusters of their squared influence.
 
         A cluster's influence is a few coefficients times curves that all clusters share. The coefficients change only
         where one of its rows starts or stops, so their products can be accumulated without a clusters × steps table.
@@ -128,7 +146,7 @@ class Steps:
         rows = np.flatnonzero(self.stop > self.start)
         start = self.start[rows]
         stop = self.stop[rows]
-        weights = self._row_weights[rows]
+        weights = weights[rows]
         # Each row makes two changes. They are put in order of cluster, and then of time.
         change_step = np.column_stack([start, stop - 1]).ravel()
         change_cluster = np.repeat(cluster[rows], 2)

@@ -32,7 +32,9 @@ class StratumMix:
         arm_sizes = self._sizes.sum(axis=0)
         expected = np.outer(self._stratum_sizes, arm_sizes) / arm_sizes.sum()
         df = (np.count_nonzero(self._stratum_sizes) - 1) * (np.count_nonzero(arm_sizes) - 1)
-        return ChiSquare(float(share((self._sizes - expected) ** 2, expected).sum()), int(df))
+        # Unequal weights leave fewer subjects in effect: Kish's design effect.
+        effective = self._counted.sum() / (self._counted @ self._counted)
+        return ChiSquare(float(effective * share((self._sizes - expected) ** 2, expected).sum()), int(df))
 
     def through_weights(self, influence: Floats) -> Floats:
         """What each row adds to an estimate by changing the weights, given the `influence` of each with them fixed.

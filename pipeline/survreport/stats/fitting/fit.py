@@ -13,9 +13,10 @@ import numpy as np
 
 from survreport.arrays import Flags, Floats, Ints
 from survreport.results import NotEstimable
-from survreport.stats.fitting.columns import Bins, Columns
+from survreport.stats.fitting.columns import Columns
 from survreport.stats.fitting.newton import Maximum, Point, invert, maximise
 from survreport.stats.inference import ChiSquare, Estimate, quadratic_test
+from survreport.stats.units import Units, for_design, unit_totals
 
 # The variance of an infinite estimate grows by a factor of e at each step, until only rounding error is left.
 STILL_GROWING = 1.5
@@ -52,7 +53,7 @@ class Fit(Generic[P]):
     columns: Columns
     maximum: Maximum
     point: P
-    cluster: Ints | None = None
+    cluster: Units | None = None
 
     @property
     def loglik(self) -> float:
@@ -90,7 +91,7 @@ class Fit(Generic[P]):
         """The variance in use, in the family's own parameters."""
         if self.cluster is None:
             return self.model_variance
-        influence = self.model_variance @ Bins(self.cluster).totals(self.point.score_residuals())
+        influence = self.model_variance @ unit_totals(self.cluster, self.point.score_residuals())
         return influence @ influence.T
 
     @cached_property
@@ -131,13 +132,13 @@ class Fit(Generic[P]):
         if not finite:
             return NotEstimable.INFINITE if NotEstimable.INFINITE in estimates.values() else NotEstimable.ALIASED
         test = quadratic_test(self.coef[finite], self.covariance[np.ix_(finite, finite)])
-        return test if test.df else NotEstimable.UNDEFINED
+        return for_design(test, self.cluster) if test.df else NotEstimable.UNDEFINED
 
 
 def null_start(family: Family[P], width: int) -> Floats:
     return np.concatenate([np.zeros(width), family.ancillary_start])
 
 
-def fit_model(family: Family[P], columns: Columns, cluster: Ints | None = None, start: Floats | None = None) -> Fit[P]:
+def fit_model(family: Family[P], columns: Columns, cluster: Units | None = None, start: Floats | None = None) -> Fit[P]:
     solved = maximise(family.objective(columns.x), null_start(family, len(columns)) if start is None else start)
     return Fit(family, columns, solved.maximum, solved.point, cluster)

@@ -21,17 +21,19 @@ def modified_cox_snell(observed: Floats, expected: Floats) -> Floats:
     return expected + (observed == 0)
 
 
-def distance_from_exponential(observed: Floats, expected: Floats) -> float:
+def distance_from_exponential(observed: Floats, expected: Floats, weights: Floats | None = None) -> float:
     """How far Cox-Snell residuals lie from a censored unit exponential, on the scale of Kolmogorov's statistic.
 
     It is the largest gap between the events observed and expected up to any residual, over the root of their number.
-    Tied residuals make a gap of their own, which is allowed for.
+    Tied residuals make a gap of their own, which is allowed for. With weights the divisor is √Σ (w M)².
     """
     order = np.argsort(expected)
     residual = expected[order]
-    events = observed[order]
-    expected_so_far = np.cumsum(residual) + residual * np.arange(len(residual) - 1, -1, -1)
+    weight = np.ones(len(order)) if weights is None else weights[order]
+    events = observed[order] * weight
+    expected_so_far = np.cumsum(residual * weight) + residual * (weight.sum() - np.cumsum(weight))
+    variance = events.sum() if weights is None else np.sum((events - weight * residual) ** 2)
     ends = np.flatnonzero(np.diff(residual, append=np.inf) > 1e-9)
     observed_so_far = np.cumsum(events)[ends]
     tied = np.diff(observed_so_far, prepend=0).max()
-    return float(max(np.abs(observed_so_far - expected_so_far[ends]).max() - tied, 0) / np.sqrt(observed_so_far[-1]))
+    return float(max(np.abs(observed_so_far - expected_so_far[ends]).max() - tied, 0) / np.sqrt(variance))

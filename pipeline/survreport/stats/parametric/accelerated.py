@@ -77,7 +77,9 @@ def without_zeros(time: Floats) -> Floats:
 class Parametric:
     """The parameters are the columns' coefficients, the intercept and, unless it is fixed, 1 / scale."""
 
-    def __init__(self, distribution: str, time: Floats, event: Flags, entry: Floats | None = None) -> None:
+    def __init__(
+        self, distribution: str, time: Floats, event: Flags, entry: Floats | None = None, weights: Floats | None = None
+    ) -> None:
         self.error = ERRORS[distribution]
         self.has_scale = distribution not in FIXED_SCALES
         self.start_scale = FIXED_SCALES.get(distribution, 1.0)
@@ -89,9 +91,12 @@ class Parametric:
         self.log_time = log_time - self.log_centre
         self.event: Floats = np.concatenate([event.astype(float), np.zeros(len(self.late))])
         self.sign = np.concatenate([np.ones(len(time)), -np.ones(len(self.late))])
-        self.events = float(event.sum())
+        if weights is not None:
+            of_terms = np.concatenate([weights, weights[self.late]])
+            self.event, self.sign = self.event * of_terms, self.sign * of_terms
+        self.events = float(self.event.sum())
         self.log_event_times = float(self.event @ log_time)
-        intercept = math.log(self.sign @ np.exp(self.log_time / self.start_scale) / max(self.events, 1))
+        intercept = math.log(self.sign @ np.exp(self.log_time / self.start_scale) / (self.events or 1))
         self.ancillary_start = np.array([intercept, 1.0] if self.has_scale else [intercept])
 
     def design(self, x: Floats) -> Floats:
@@ -157,7 +162,8 @@ class ParametricPoint:
 
     def row_logliks(self) -> Floats:
         """The part of each row's log likelihood that depends on the error distribution."""
-        return self.family.by_row(np.where(self.family.event > 0, self._terms.log_hazard, 0)) - self.expected
+        event = self.family.event
+        return self.family.by_row(event * np.where(event > 0, self._terms.log_hazard, 0)) - self.expected
 
     def score_residuals(self) -> Floats:
         residuals = self._design * self._residual

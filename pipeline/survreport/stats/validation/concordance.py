@@ -13,8 +13,8 @@ import numpy as np
 
 from survreport.arrays import Floats, Ints
 from survreport.stats.cox.risk_sets import RiskSets
-from survreport.stats.fitting.columns import Bins
 from survreport.stats.inference import Estimate
+from survreport.stats.units import Units, unit_totals
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,15 +44,17 @@ def count_pairs(sets: RiskSets, ranks: Ints) -> Pairs:
     slots = sets.leave_of(sets.event_rows)
     closings = sets.closings[sets.slot_stratum[slots]]
     own = ranks[sets.event_rows]
-    comparable, concordant = count_below(sets.bins.index, ranks, 2 * slots + 1, 2 * closings, own)
+    comparable, concordant = count_below(sets.bins.index, ranks, 2 * slots + 1, 2 * closings, own, sets.weights)
     if sets.enter is not None:
-        not_yet_in, of_those = count_below(sets.enter, ranks, slots, closings, own)
+        not_yet_in, of_those = count_below(sets.enter, ranks, slots, closings, own, sets.weights)
         comparable = comparable - not_yet_in
         concordant = concordant - of_those
+    if sets.weights is not None:
+        comparable, concordant = sets.weights[sets.event_rows] * np.array([comparable, concordant])
     return Pairs(comparable, concordant)
 
 
-def harrell(sets: RiskSets, score: Floats, groups: Ints | None = None) -> Estimate:
+def harrell(sets: RiskSets, score: Floats, groups: Units | None = None) -> Estimate:
     """C for a score that rises with risk, with its infinitesimal-jackknife error over rows or `groups` of rows."""
     ranks = rank_scores(score)
     events = sets.event_rows
@@ -63,11 +65,14 @@ def harrell(sets: RiskSets, score: Floats, groups: Ints | None = None) -> Estima
     # A row's influence is its concordant pairs less C times its comparable ones: as the survivor, then as the event.
     first_slot = sets.enter_of_all() + 1
     past_last_slot = (sets.bins.index + 1) >> 1
-    outlived, discordant = count_below(sets.leave_of(events), ranks[events], first_slot, past_last_slot, ranks)
+    weights = None if sets.weights is None else sets.weights[events]
+    outlived, discordant = count_below(sets.leave_of(events), ranks[events], first_slot, past_last_slot, ranks, weights)
     influence = outlived * (1 - concordance) - discordant
+    if sets.weights is not None:
+        influence *= sets.weights
     influence[events] += pairs.concordant - concordance * pairs.comparable
     if groups is not None:
-        influence = Bins(groups).total(influence)
+        influence = unit_totals(groups, influence)
     return Estimate(concordance, float(np.sqrt(influence @ influence) / pairs.comparable.sum()))
 
 
