@@ -54,7 +54,7 @@ def plot(runs: Sequence[Event], of: Estimate) -> Plot | None:
     if not found:
         return None
     drawn = [end for _, _, e, _ in found for end in (e.value, e.lower, e.upper) if isinstance(end, float)]
-    choices = RATIO_TICKS if of.is_ratio else INDEX_TICKS
+    choices = RATIO_TICKS if of.is_ratio else _around_zero(drawn) if of.is_difference else INDEX_TICKS
     low = max((tick for tick in choices if tick < min(of.null, *drawn)), default=choices[0])
     high = min((tick for tick in choices if tick > max(of.null, *drawn)), default=choices[-1])
     scale = math.log if of.is_ratio else float
@@ -82,3 +82,11 @@ def plot(runs: Sequence[Event], of: Estimate) -> Plot | None:
         ticks=[Tick(tick, height(tick), tick == of.null) for tick in choices if low <= tick <= high],
         dot=8 if len(points) < MOST_LARGE_DOTS else 4,
     )
+
+
+def _around_zero(values: Sequence[float]) -> tuple[float, ...]:
+    """Round ticks on both sides of zero, which reach past every value."""
+    reach = max(map(abs, values)) or 1.0
+    power = 10.0 ** math.floor(math.log10(reach / 4))
+    step = next(size * power for size in (2, 5, 10, 20) if 4 * size * power > reach)
+    return tuple(step * multiple for multiple in range(-4, 5))

@@ -16,6 +16,7 @@ from survreport.render.words import words
 from survreport.results import Decision, Finding, Panel, Results
 from survreport.results.answer import Lead
 from survreport.results.run import RunInfo
+from survreport.study.plan import Holm
 from survreport.study.terms import Term
 
 
@@ -26,10 +27,12 @@ class Facts:
         run: RunInfo,
         own_wording: Mapping[str, str] | None = None,
         further: Mapping[str, Results] | None = None,
+        is_primary: bool = True,
     ) -> None:
+        self.is_primary = is_primary
         self.results, self.run, self._own_wording = results, run, own_wording or {}
         # The plan's other analyses, by their names.
-        self.further = {name: Facts(each, run, own_wording) for name, each in (further or {}).items()}
+        self.further = {name: Facts(each, run, own_wording, None, False) for name, each in (further or {}).items()}
         self.study = study = results.study
         self.description = description = results.description
         self.models, self.figures = results.models, results.figures
@@ -84,9 +87,22 @@ class Facts:
 
     def ratio_of_lead(self, lead: Lead) -> Record:
         """With page one's interval, under the name that the fits give their ratios."""
-        row = self.get(*lead.key).values
+        row = (self.get(*lead.key._replace(analysis="answer_ratio")) or self.get(*lead.key)).values
         values = {self.ratio: row["estimate"], "lower": row["lower"], "upper": row["upper"]}
         return Record(lead.source, values, self.labels.formatter)
+
+    def page_one_ratio(self, level: str) -> Record:
+        """That of one level of the treatment or exposure, as `estimate`."""
+        return self.get("answer_ratio", "", self.focus, level) or self.get("answer", "", self.focus, level)
+
+    @property
+    def plan_decides(self) -> bool:
+        """Whether a verdict needs more than a two-sided log-rank p, so that no section may draw one from that."""
+        return self.study.has_hypothesis or isinstance(self.study.testing, Holm)
+
+    @property
+    def is_locked(self) -> bool:
+        return self.run.plan is not None
 
     def few_events(self, model: str) -> Record | None:
         """This model's events for each parameter, if they are too few."""
@@ -194,6 +210,7 @@ class Facts:
             "recurrent": self.recurrent,
             "has_weights": self.design.weighted,
             "cox": self.cox,
+            "is_locked": self.is_locked,
             "focus": self.label(self.focus) if self.focus else "",
             "event": self.event,
             "of_deaths": self.labels.of_deaths,

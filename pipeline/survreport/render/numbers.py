@@ -31,6 +31,7 @@ class Formatter:
     def __init__(self, results: Results) -> None:
         self.numbers = results.by_key
         self.counts_events = results.design.recurrent
+        self.leads_with_means = results.answer.test == "rmst"
         self.alpha = results.study.settings.alpha
         self.shown_per_unit = DAYS_IN[results.study.outcome.unit] / DAYS_IN[results.description.shown_unit]
 
@@ -52,20 +53,25 @@ class Formatter:
                 return self.show(value, kind, math.copysign(threshold, value))
         if kind == Kind.P:
             return self.show(value, kind, self.alpha)
-        boundary = (declaration.null or 0.0) if declaration.is_limit else None
+        null = 0.0 if declaration.kind == Kind.LEAD and self.leads_with_means else declaration.null or 0.0
+        if isinstance(margin := record.get("margin"), float) and abs(value - margin) < abs(value - null):
+            null = margin
+        boundary = null if declaration.is_limit else None
         lower, upper = record.get("lower"), record.get("upper")
         if isinstance(lower, float) and isinstance(upper, float):
             # A narrow interval needs more decimals, or it would seem to have no width.
             decimals = _decimals_for((upper - lower) * self.factor(kind), 1)
             if kind == Kind.RATIO:
                 return rounded(value, kind, boundary, decimals)
-            if kind == Kind.TIME and statistic in ("rmst", "rmtl", "lower", "upper"):
+            if kind == Kind.TIME and declaration.kind == kind and statistic in ("rmst", "rmtl", "lower", "upper"):
                 return rounded(value * self.factor(kind), kind, None, decimals)
         return self.show(value, kind, boundary)
 
     def kind_of(self, analysis: str, statistic: str) -> Kind:
-        """The declared kind, with a curve's height resolved by the design."""
+        """The declared kind, with a curve's height resolved by the design, and page one's estimate by its test."""
         kind = declared(analysis, statistic).kind
+        if kind == Kind.LEAD:
+            return Kind.TIME if self.leads_with_means else Kind.RATIO
         if kind in (Kind.HEIGHT, Kind.HEIGHT_DIFFERENCE) and self.counts_events:
             return Kind.NUMBER
         return {Kind.HEIGHT: Kind.PROPORTION, Kind.HEIGHT_DIFFERENCE: Kind.POINTS}.get(kind, kind)
@@ -98,6 +104,11 @@ def rounded(value: float, kind: str, boundary: float | None = None, least_decima
         return words()["flags"]["true" if value else "false"]
     if kind == "p" and not 0.001 <= value <= 0.99 and (boundary is None or 0.001 <= boundary <= 0.99):
         return "<0.001" if value < 0.001 else ">0.99"
+    if kind == "p" and boundary and 1e-10 < boundary < 0.001 and value < 0.001:
+        least = 10.0 ** math.floor(math.log10(boundary))
+        if value < least:
+            return f"<{plain(least)}"
+        least_decimals = _decimals_for(value, 1)
     if kind == "discrepancy" and value < 0.001:
         return "<0.001"
     # A calibration slope is shown as a ratio, but can be negative.

@@ -10,11 +10,11 @@ from survreport.results.run import Estimate, Summary, contrast_code
 
 def summarise(results: Results) -> Summary:
     sample, labels, answer = results.by_key[Key("sample")], Labels(results, Formatter(results)), results.answer
-    estimates = tuple(_estimate(labels, lead) for lead in answer.leads)
+    estimates = tuple(_estimate(labels, lead, results.study.outcome.unit) for lead in answer.leads)
     return Summary(int(sample["subjects"]), int(sample["events"]), estimates, len(answer.failed_checks))
 
 
-def _estimate(labels: Labels, lead: Lead) -> Estimate:
+def _estimate(labels: Labels, lead: Lead, unit: str) -> Estimate:
     key = lead.source
     if lead.measure == "concordance":
         label = contrast = key.model_name
@@ -25,6 +25,8 @@ def _estimate(labels: Labels, lead: Lead) -> Estimate:
         if variable.reference is not None:
             reference = f"{variable.reference:g}"
         contrast = contrast_code(reference, variable.per, variable.log)
+    if lead.is_difference:
+        label, contrast = f"{label} ({unit})", f"{contrast}, in {unit}"
     return Estimate(key, lead.measure, label, lead.value, lead.lower, lead.upper, contrast, lead.claim).for_a_doubling()
 
 

@@ -18,7 +18,17 @@ from survreport.results.keys import (
     at_time,
 )
 from survreport.results.ledger import Output
-from survreport.results.records import Decision, Finding, ModelTerms, NotEstimable, Numbers, PerRow, Value, numbers
+from survreport.results.records import (
+    Decision,
+    Finding,
+    ModelTerms,
+    NotEstimable,
+    Numbers,
+    PerRow,
+    Value,
+    known,
+    numbers,
+)
 from survreport.results.store import Results
 
 __all__ = [
@@ -54,5 +64,6 @@ __all__ = [
     "VariableInfo",
     "Where",
     "at_time",
+    "known",
     "numbers",
 ]

@@ -1,6 +1,6 @@
 """The answer: what page one says, decided once. Page one, the index, `diff` and `Run.estimates` all read it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from survreport.results.design import Measure
@@ -10,8 +10,18 @@ from survreport.study.terms import Terms, VariableNames
 
 Status = Literal["answered", "described", "no_events", "not_fitted", "one_group"]
 MainFigure = Literal["curves", "standardised", "forest", "calibration"]
-# A trial's log-rank test, in the form that its design requires; or Wald's test of a ratio.
-DeclaredTest = Literal["logrank", "stratified", "robust_score", "stratified_robust_score", "wald", "robust_wald"]
+# A trial's log-rank test, in the form that its design requires; Wald's test of a ratio; or a hypothesis's own test.
+DeclaredTest = Literal[
+    "logrank",
+    "stratified",
+    "robust_score",
+    "stratified_robust_score",
+    "wald",
+    "robust_wald",
+    "fleming-harrington",
+    "maxcombo",
+    "rmst",
+]
 
 
 @dataclass(frozen=True)
@@ -24,18 +34,37 @@ class Lead:
 
     key: Key
     source: Key
-    measure: Measure | Literal["concordance"]
+    measure: Measure | Literal["concordance", "rmst", "rmtl"]
     value: Value
     lower: Value
     upper: Value
     claim: int = 0
+    # Whether the trial's hypothesis was met, where it has one.
+    met: bool | None = None
+
+    @property
+    def is_difference(self) -> bool:
+        """Whether it is a difference of restricted means, in the study's unit."""
+        return self.measure in ("rmst", "rmtl")
+
+    @property
+    def succeeds(self) -> bool:
+        return bool(self.claim) if self.met is None else self.met
+
+    def withdrawn(self) -> "Lead":
+        return replace(self, claim=0, met=None if self.met is None else False)
+
+    def side_of(self, null: float) -> int | None:
+        """Where the interval lies, if there is one: −1 wholly below the null, 1 wholly above, and 0 across it."""
+        if not (isinstance(self.lower, float) and isinstance(self.upper, float)):
+            return None
+        return (self.lower > null) - (self.upper < null)
 
     @property
     def excludes_one(self) -> bool | None:
         """Whether a ratio's interval does, if it has one."""
-        if not (isinstance(self.lower, float) and isinstance(self.upper, float)):
-            return None
-        return self.lower > 1 or self.upper < 1
+        side = self.side_of(1)
+        return None if side is None else side != 0
 
 
 @dataclass(frozen=True)

@@ -55,6 +55,12 @@ def numbers(
     return Numbers(key, {name: as_value(value) for name, value in values.items()})
 
 
+def known(values: Mapping[str, Value], statistic: str) -> float:
+    """NaN where it was not recorded, or is not estimable."""
+    value = values.get(statistic)
+    return value if isinstance(value, float) else math.nan
+
+
 @dataclass(frozen=True)
 class Decision:
     """One rule applied to one term. The numbers under `evidence` hold the test and its `threshold`."""

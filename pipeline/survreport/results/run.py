@@ -85,15 +85,20 @@ class Estimate:
 
     @property
     def is_ratio(self) -> bool:
-        return self.measure != "concordance"
+        return self.measure != "concordance" and not self.is_difference
+
+    @property
+    def is_difference(self) -> bool:
+        """Whether it is a difference of restricted means, in the study's unit."""
+        return self.measure in ("rmst", "rmtl")
 
     @property
     def kind(self) -> str:
-        return "ratio" if self.is_ratio else "index"
+        return "ratio" if self.is_ratio else "number" if self.is_difference else "index"
 
     @property
     def null(self) -> float:
-        return 1.0 if self.is_ratio else 0.5
+        return 1.0 if self.is_ratio else 0.0 if self.is_difference else 0.5
 
     @property
     def is_known(self) -> bool:

@@ -16,6 +16,8 @@ from survreport.stages.further.propensity import propensity_scores
 from survreport.stages.prediction import PREDICTION
 from survreport.stages.preliminary import PRELIMINARY
 from survreport.stages.stage import Stage
+from survreport.stages.trials.comparisons import pairwise, unstratified, weighted_tests
+from survreport.stages.trials.subgroup_medians import subgroup_medians
 from survreport.study.models import StudyType
 
 # What follows the choice of a final model, in every type of study.
@@ -40,8 +42,12 @@ STRATEGIES: dict[StudyType, tuple[Stage, ...]] = {
         trial.primary_model,
         start_second_fit,
         trial_risks,
+        weighted_tests,
+        pairwise,
+        unstratified,
         trial.adjusted_model,
         trial.subgroups,
+        subgroup_medians,
         complete_cases.randomised_missing,
         *EXAMINE_FINAL_MODEL,
         *CONCLUDE,

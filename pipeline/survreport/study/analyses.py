@@ -84,6 +84,9 @@ def testing_faults(studies: Mapping[str, Study]) -> Iterator[Fault]:
         yield place, f"the study's own analysis is always tested. Add `{PRIMARY}`."
     elif study.tested and not isinstance(study.testing, Holm) and study.tested[0] != PRIMARY:
         yield place, f"a sequence starts with `{PRIMARY}`. Put it first."
+    levels = {(studies[name].alpha, studies[name].to_test.sides) for name in study.tested}
+    if isinstance(study.testing, Holm) and len(levels) > 1:
+        yield place, "under Holm's correction the analyses share one level. Give them the same `alpha` and `sides`."
     for name, entry in study.analyses.items():
         if entry.role == "negative-control" and name in study.tested:
             yield place, f"{quoted(name)} is a negative control, which is a check and claims nothing. Remove it here."

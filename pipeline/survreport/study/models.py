@@ -25,7 +25,7 @@ from survreport.study.fields import (
 )
 from survreport.study.formulas import parse_formula
 from survreport.study.outcome import Outcome, Recording
-from survreport.study.plan import FurtherAnalysis, Holm, Testing
+from survreport.study.plan import FurtherAnalysis, Holm, Hypothesis, Testing
 from survreport.study.report import Report
 from survreport.study.sources import Source
 from survreport.study.terms import Terms, parse_term, variables_of
@@ -180,6 +180,10 @@ class Settings(Section):
     """The relative change in the exposure's ratio that marks a confounder."""
     rmst_time: Duration | None = None
     """The horizon of the restricted mean. Default: the earliest of the groups' last times."""
+    periods: Annotated[tuple[Duration, ...], OneOrMore, Field(max_length=limits.PERIOD_CUTS)] = ()
+    """The rising times at which hazard ratios are split. Default: the median event time, if a check calls for it."""
+    stratify_subgroups: bool = True
+    """Whether the ratios within subgroups, and the tests of interaction, keep the trial's `strata`."""
     generalised_gamma: bool = False
     """Whether to add the generalised gamma to the parametric fits."""
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 1
@@ -211,6 +215,8 @@ class Study(Section):
     """Variables for the baseline table and, in a trial, the adjusted model."""
     subgroups: Names = ()
     """Factors within whose levels the treatment is estimated."""
+    hypothesis: Hypothesis | None = None
+    """What the trial sets out to show. Default: any difference, by the two-sided log-rank test."""
     exposure: Text | None = None
     """The variable whose effect is wanted."""
     confounders: Names = ()
@@ -268,6 +274,21 @@ class Study(Section):
     @property
     def fits_models(self) -> bool:
         return self.type != "description"
+
+    @property
+    def has_hypothesis(self) -> bool:
+        """Whether page one says that a hypothesis was met, or was not."""
+        return self.hypothesis is not None
+
+    @property
+    def to_test(self) -> Hypothesis:
+        """The declared hypothesis, or the default one."""
+        return self.hypothesis or Hypothesis()
+
+    @property
+    def alpha(self) -> float:
+        """The level of the deciding test, on as many sides as that has."""
+        return self.to_test.alpha or self.settings.alpha * self.to_test.sides / 2
 
     @property
     def tested(self) -> tuple[str, ...]:

@@ -1,10 +1,10 @@
-"""The parts of the study file that make it an analysis plan: further analyses, and their order of testing."""
+"""The parts of the study file that make it an analysis plan: its hypothesis, further analyses and their order."""
 
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Discriminator, Tag
+from pydantic import ConfigDict, Discriminator, Field, Tag
 
-from survreport.study.fields import AnyCase, Names, Section, Text
+from survreport.study.fields import AnyCase, Names, Positive, Section, Text
 
 # The name of the study's own analysis.
 PRIMARY = "primary"
@@ -37,3 +37,50 @@ def _has_keys(value: Any) -> str:
 WITH_KEYS, PLAIN = "[with keys]", "[plain]"
 ByForm = Discriminator(_has_keys)
 Testing = Annotated[Annotated[Names, Tag(PLAIN)] | Annotated[Holm, Tag(WITH_KEYS)], ByForm]
+
+
+Power = Annotated[float, Field(ge=0, le=10)]
+TestName = Literal["logrank", "wald", "rmst", "maxcombo"]
+TestKind = TestName | Literal["fleming-harrington"]
+# The powers of the four tests of which MaxCombo takes the most extreme.
+MAXCOMBO = ((0.0, 0.0), (0.0, 1.0), (1.0, 0.0), (1.0, 1.0))
+
+
+class FlemingHarrington(Section):
+    """A log-rank test with the weights S^ρ (1 − S)^γ, where S is the pooled survival just before each event."""
+
+    powers: Annotated[tuple[Power, ...], Field(alias="fleming-harrington")]
+    """ρ and γ. `[0, 1]` stresses late events, and `[1, 0]` early ones."""
+
+
+class Hypothesis(Section):
+    """What a trial sets out to show, and the test that decides it."""
+
+    test: Annotated[Annotated[TestName, AnyCase, Tag(PLAIN)] | Annotated[FlemingHarrington, Tag(WITH_KEYS)], ByForm] = (
+        "logrank"
+    )
+    """The deciding test; or `{fleming-harrington: [0, 1]}`."""
+    sides: Annotated[int, Field(ge=1, le=2)] = 2
+    """Whether the test is one-sided or two-sided."""
+    alpha: Annotated[float, Field(ge=1e-6, lt=0.5)] | None = None
+    """The test's level. Default: `settings.alpha`, halved for one side."""
+    benefit: Annotated[Literal["lower", "higher"] | None, AnyCase] = None
+    """How the hazard moves if the treatment works: `higher` for an event such as recovery."""
+    margin: Positive | None = None
+    """For non-inferiority, the worst hazard ratio that is acceptable. Wald's statistic tests it."""
+
+    @property
+    def kind(self) -> TestKind:
+        return "fleming-harrington" if isinstance(self.test, FlemingHarrington) else self.test
+
+    @property
+    def powers(self) -> tuple[tuple[float, ...], ...]:
+        """Those of each weighted log-rank test that is needed."""
+        if isinstance(self.test, FlemingHarrington):
+            return (self.test.powers,)
+        return MAXCOMBO if self.test == "maxcombo" else ()
+
+    @property
+    def direction(self) -> int:
+        """The sign of z if the treatment works; 0 where a difference either way would meet the hypothesis."""
+        return {"lower": -1, "higher": 1, None: 0}[self.benefit]

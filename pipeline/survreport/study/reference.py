@@ -43,6 +43,7 @@ _LIMITS = {
     "Levels of a factor": limits.LEVELS,
     "Levels of a stratifying variable": limits.STRATA,
     "Variables, and coefficients of a model": limits.PARAMETERS,
+    "Times in `settings.periods`": limits.PERIOD_CUTS,
     "Report times": limits.REPORT_TIMES,
     "Resamples": limits.RESAMPLES,
     "Characters of a formula": limits.FORMULA_CHARACTERS,

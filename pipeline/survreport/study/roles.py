@@ -16,6 +16,8 @@ TYPES_OF_KEY: dict[str, tuple[StudyType, ...]] = {
     "by": ("description",),
     "covariates": ("rct", "description"),
     "subgroups": ("rct",),
+    "hypothesis": ("rct",),
+    "settings.stratify_subgroups": ("rct",),
     "exposure": ("exposure-effect",),
     "confounders": ("exposure-effect",),
     "modifiers": ("exposure-effect",),

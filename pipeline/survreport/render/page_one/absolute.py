@@ -24,7 +24,7 @@ def absolute_results(facts: Facts) -> Iterator[Text]:
     means = [facts.get(*key) for key in found.means]
     if len(means) == 2 and means[1].has("difference") and (facts.trial or facts.is_average):
         groups = [(each[facts.mean], _name(facts, each)) for each in reversed(means)]
-        yield say("means", means[1], *groups)
+        yield say("means", means[1], *groups, with_difference=found.test != "rmst")
     if facts.focus in facts.varying:
         yield say("varying")
     if found.risk_source == "observed" and len(facts.groups) == 2:

@@ -6,7 +6,7 @@ from survreport.render.document import Blocks, Content, Figure, Row, Table, Text
 from survreport.render.drawing.forest import Row as ForestRow
 from survreport.render.facts import Facts
 from survreport.render.lookup import Record
-from survreport.render.pieces.phrases import DASH, capital, cell, events, interval
+from survreport.render.pieces.phrases import DASH, capital, cell, events, interval, listing
 from survreport.render.pieces.ratios import forest
 from survreport.results.answer import Lead
 from survreport.study.plan import PRIMARY, Holm
@@ -85,8 +85,12 @@ def endpoints_table(facts: Facts) -> Table:
     single = facts.answer.leads[0].key.level if len(facts.answer.leads) == 1 else None
     caption = say("endpoints_caption", "" if single is None else facts.labels.contrast(facts.focus, single))
     rule = say("under_holm" if is_holm else "in_sequence" if study.tested else "each_alone")
-    note = joined([rule, _dagger_note(facts, list(shown.values()))])
-    return table("endpoints", caption, say.each("endpoints_columns"), rows, note, prose=True)
+    sides = {each.study.to_test.sides for each in shown.values()}
+    one_sided = listing([title_of(facts, name) for name, each in shown.items() if each.study.to_test.sides == 1])
+    note = joined(
+        [rule, say("one_sided", one_sided) if len(sides) > 1 else "", _dagger_note(facts, list(shown.values()))]
+    )
+    return table("endpoints", caption, say.each("endpoints_columns", sides == {1}), rows, note, prose=True)
 
 
 def _endpoint_rows(facts: Facts, name: str, own: Facts) -> Iterator[Row]:
@@ -98,13 +102,23 @@ def _endpoint_rows(facts: Facts, name: str, own: Facts) -> Iterator[Row]:
         record = own.get(*lead.key)
         label = text(title, ": ", own.labels.contrast(own.focus, lead.key.level)) if len(leads) > 1 else title
         p = cell(record, "p_adjusted" if "p_adjusted" in record else "p")
-        yield row(label, events(_counts(own)), interval(record, "estimate"), p, _verdict(own, lead))
+        yield row(label, events(_counts(own)), _estimate(facts, own, lead), p, _verdict(own, lead))
+
+
+def _estimate(facts: Facts, own: Facts, lead: Lead) -> Text:
+    """One of another kind than the column's is named."""
+    say, found = own.wording("analyses"), interval(own.get(*lead.key), "estimate")
+    if lead.is_difference:
+        return say("difference_in_means", found)
+    return found if own.ratio == facts.ratio else say("other_ratio", found)
 
 
 def _verdict(facts: Facts, lead: Lead) -> Text:
     say = facts.wording("analyses")
     if facts.answer.tested is False:
         return say("not_tested")
+    if lead.met is not None:
+        return say("verdict", lead.met, bool(facts.study.to_test.margin), bool(lead.claim))
     return say("claimed", more_often=lead.claim > 0) if lead.claim else say("not_claimed")
 
 

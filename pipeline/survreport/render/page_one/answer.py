@@ -37,6 +37,12 @@ def _question(facts: Facts) -> Text:
         asked = text(own)
     elif not study.fits_models:
         asked = facts.wording("description")("question", study.by)
+    elif facts.groups and (study.to_test.margin or (study.to_test.sides == 1 and study.to_test.kind != "rmst")):
+        control, *others = (named(facts.labels, facts.focus, code) for code in facts.groups)
+        pair = (others[0] if len(others) == 1 else say("each_arm")), control
+        asked = (
+            say("non_inferiority", *pair) if study.to_test.margin else say("one_sided", *pair, study.to_test.benefit)
+        )
     elif facts.trial and len(facts.groups) == 2:
         control, treated = (named(facts.labels, facts.focus, code) for code in facts.groups)
         asked = say("two_arms", treated, control)

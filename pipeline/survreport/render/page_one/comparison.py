@@ -2,23 +2,29 @@
 
 from collections.abc import Iterator, Sequence
 
-from survreport.render.document import Blocks, Content, Paragraph, Text, joined
+from survreport.render.document import Blocks, Paragraph, Text, joined
 from survreport.render.facts import Facts
 from survreport.render.page_one.absolute import absolute_results
-from survreport.render.page_one.shared import design_remarks
+from survreport.render.page_one.hypothesis import hypothesis_lead
+from survreport.render.page_one.shared import design_remarks, level_name, level_names, reference_name
 from survreport.render.page_one.tables import modifiers_table, ratios_table
-from survreport.render.pieces.phrases import listing, named
-from survreport.render.words import words
+from survreport.render.pieces.declared_test import test_name
+from survreport.render.pieces.periods import period_spans
+from survreport.render.pieces.phrases import listing
+from survreport.results import Key
 from survreport.results.answer import Lead
 from survreport.study.terms import main_effects
 
-MOST_NAMED, MOST_ADJUSTMENTS_NAMED = 3, 6
+MOST_ADJUSTMENTS_NAMED = 6
 
 
 def comparison(facts: Facts) -> Blocks:
     leads = facts.answer.leads
-    lead = _one_comparison(facts, leads[0]) if len(leads) == 1 else _several_comparisons(facts, leads)
-    yield Paragraph(joined([*lead, *_disagreements(facts)]), style="lead")
+    if facts.study.has_hypothesis:
+        yield Paragraph(joined(hypothesis_lead(facts)), style="lead")
+    else:
+        lead = _one_comparison(facts, leads[0]) if len(leads) == 1 else _several_comparisons(facts, leads)
+        yield Paragraph(joined([*lead, *_disagreements(facts)]), style="lead")
     if beside := joined([*_periods(facts), *absolute_results(facts), *_other_ratios(facts), *_basis(facts)]):
         yield Paragraph(beside)
     yield ratios_table(facts)
@@ -30,7 +36,7 @@ def comparison(facts: Facts) -> Blocks:
 
 def _one_comparison(facts: Facts, lead: Lead) -> Iterator[Text]:
     say, row, level = facts.wording("comparison"), facts.get(*lead.key), lead.key.code
-    groups = (_name(facts, level), _reference(facts)) if facts.groups else ("", "")
+    groups = (level_name(facts, level), reference_name(facts)) if facts.groups else ("", "")
     if facts.answer.tested is False:
         yield say("not_tested")
     elif lead.claim:
@@ -40,10 +46,10 @@ def _one_comparison(facts: Facts, lead: Lead) -> Iterator[Text]:
     step = "" if facts.groups else facts.labels.contrast(facts.focus)
     adjusted = bool(facts.answer.adjusted_for)
     if row.has("estimate"):
-        yield say("ratio", row, step, adjusted, _test(facts) if facts.trial else "", facts.is_average)
+        yield say("ratio", row, step, adjusted, test_name(facts) if facts.trial else "", facts.is_average)
         return
     firth = facts.get("firth", "final", facts.focus, level)
-    yield say("no_ratio", row, _test(facts))
+    yield say("no_ratio", row, test_name(facts))
     if firth.has("hr"):
         yield say("firth", firth, facts.labels.contrast(facts.focus, level))
 
@@ -53,16 +59,16 @@ def _several_comparisons(facts: Facts, leads: Sequence[Lead]) -> Iterator[Text]:
     if facts.answer.tested is False:
         yield say("not_tested")
         return
-    fewer, more = (_names(facts, [lead for lead in leads if lead.claim == side]) for side in (-1, 1))
-    unclear = _names(facts, [lead for lead in leads if not lead.claim and facts.get(*lead.key).has("p")], "or")
-    clear = say("levels", fewer, more, _reference(facts), facts.is_average) if fewer or more else Text()
+    fewer, more = (level_names(facts, [lead for lead in leads if lead.claim == side]) for side in (-1, 1))
+    unclear = level_names(facts, [lead for lead in leads if not lead.claim and facts.get(*lead.key).has("p")], "or")
+    clear = say("levels", fewer, more, reference_name(facts), facts.is_average) if fewer or more else Text()
     if facts.trial:
-        yield say("arms", clear, unclear, _reference(facts))
+        yield say("arms", clear, unclear, reference_name(facts))
     else:
         overall, trend = facts.get("answer", term=facts.focus), facts.get("trend", "final", facts.focus, "linear")
         yield say("overall", overall, bool(facts.answer.associated))
         if facts.answer.associated:
-            yield clear or say("no_level_is_clear", _reference(facts))
+            yield clear or say("no_level_is_clear", reference_name(facts))
         if trend.has("p"):
             yield say("trend", trend)
     if facts.is_average:
@@ -81,16 +87,14 @@ def _disagreements(facts: Facts) -> Iterator[Text]:
     ):
         if found:
             corrected = "p_adjusted" in facts.get(*found[0].key)
-            yield say(macro, _names(facts, found) if len(leads) > 1 else "", corrected)
+            yield say(macro, level_names(facts, found) if len(leads) > 1 else "", corrected)
 
 
 def _periods(facts: Facts) -> Iterator[Text]:
-    if facts.is_average and len(facts.answer.leads) == 1:
-        level = facts.answer.leads[0].key.level
-        early, late = (
-            facts.get("time_split", facts.answer.model, facts.focus, level, period) for period in ("early", "late")
-        )
-        yield facts.wording("comparison")("periods", early, late, facts.get("time_split", "final")["time"])
+    if (facts.is_average or facts.study.settings.periods) and len(facts.answer.leads) == 1:
+        key = Key("time_split", facts.answer.model, facts.focus, facts.answer.leads[0].key.level)
+        first, *later = ((facts.get(*key._replace(at=period)), span) for period, span in period_spans(facts).items())
+        yield facts.wording("comparison")("periods", *first, later)
 
 
 def _other_ratios(facts: Facts) -> Iterator[Text]:
@@ -109,7 +113,7 @@ def _basis(facts: Facts) -> Iterator[Text]:
     """What the ratios are adjusted for, and what they can be taken to mean."""
     say, study, adjusted_for = facts.wording("comparison"), facts.study, facts.answer.adjusted_for
     if len(facts.answer.leads) > 1:
-        yield say("holm", _test(facts), _reference(facts))
+        yield say("holm", test_name(facts), reference_name(facts))
     if len(variables := main_effects(adjusted_for)) > MOST_ADJUSTMENTS_NAMED:
         yield say("adjusts_for_many", len(variables))
     elif variables:
@@ -133,26 +137,3 @@ def _exploratory(facts: Facts) -> Iterator[Text]:
     within = [each for each in facts.find("frailty", "hr", term=facts.focus) if each.has("hr")]
     if facts.findings("frailty") and len(within) == 1 and not facts.modifiers:
         yield say("frailty", within[0])
-
-
-def _test(facts: Facts) -> str:
-    assert facts.answer.test
-    return words()["tests"][facts.answer.test]
-
-
-def _name(facts: Facts, level: str) -> Content:
-    if facts.groups:
-        return named(facts.labels, facts.focus, level)
-    return str(facts.wording("comparison")("quartile", facts.labels.level(facts.focus, level)))
-
-
-def _reference(facts: Facts) -> Content:
-    if facts.groups:
-        return _name(facts, facts.labels.reference(facts.focus))
-    return str(facts.wording("comparison")("quartile", facts.labels.curve_reference(facts.focus)))
-
-
-def _names(facts: Facts, leads: Sequence[Lead], last: str = "and") -> Content:
-    if len(leads) > MOST_NAMED:
-        return facts.wording("comparison")("many", len(leads))
-    return listing([_name(facts, lead.key.code) for lead in leads], last)

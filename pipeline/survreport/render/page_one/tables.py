@@ -6,9 +6,10 @@ from functools import partial
 from survreport.render.document import Content, Row, Table, Text, joined, row, table
 from survreport.render.facts import Facts
 from survreport.render.lookup import Record
+from survreport.render.pieces.periods import period_headings
 from survreport.render.pieces.phrases import DASH, capital, cell, events, interval
 from survreport.render.words import words
-from survreport.results import Step, Where
+from survreport.results import At, Step, Where
 
 MOST_MODIFIER_ROWS = 6
 # A column's heading, and its cell for a level.
@@ -32,7 +33,7 @@ def _shows_risks(facts: Facts) -> bool:
 
 
 def _shows_means(facts: Facts) -> bool:
-    return facts.is_average and len(facts.answer.means) > 1
+    return (facts.is_average or facts.answer.test == "rmst") and len(facts.answer.means) > 1
 
 
 def _columns(facts: Facts) -> Iterator[Column]:
@@ -52,13 +53,12 @@ def _columns(facts: Facts) -> Iterator[Column]:
 
     if facts.groups:
         yield say("counts"), lambda code: events(facts.get(facts.fit, "final", focus, code))
-    yield say("ratio", bool(found.adjusted_for), facts.is_average), compared("estimate", lead)
+    yield say("ratio", bool(found.adjusted_for), facts.is_average), compared("estimate", facts.page_one_ratio)
     if len(found.leads) > 1:
         yield say("holm"), lambda code: cell(lead(code), "p_adjusted")
     if facts.is_average:
-        split = facts.get("time_split", "final")["time"]
-        for period in ("early", "late"):
-            yield say(period, split), compared("hr", partial(_in_period, facts, period))
+        for period, heading in period_headings(facts).items():
+            yield heading, compared("hr", partial(_in_period, facts, period))
     if _shows_means(facts) and len(facts.groups) > 2:
         means = {key.level: facts.get(*key) for key in found.means}
         yield say("mean_difference"), compared("difference", lambda code: means.get(code, facts.get(facts.mean)))
@@ -70,7 +70,7 @@ def _columns(facts: Facts) -> Iterator[Column]:
         yield say("median"), lambda code: interval(facts.get("km", "", focus, code), "median")
 
 
-def _in_period(facts: Facts, period: str, code: str) -> Record:
+def _in_period(facts: Facts, period: At, code: str) -> Record:
     return facts.get("time_split", facts.answer.model, facts.focus, code, period)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from survreport.render.environment import environment
 from survreport.render.replicate.names import r_levels, r_names, r_string, r_vector, working_model
 from survreport.render.tables import as_text
-from survreport.results import Key, ModelTerms, Results, VariableInfo, Where, at_time
+from survreport.results import Key, ModelTerms, Results, VariableInfo, Where, at_time, known
 from survreport.study.terms import in_order, parts_of, variables_of, without
 
 RATIO = ("coef", "se", "lower", "upper")
@@ -100,11 +100,17 @@ class _Script:
         if not (self.design.has_entry or self.design.weighted):
             call = f"c(chisq = survdiff(Surv(time, cause == 1) ~ {column}, d)$chisq)"
             yield from self._compare(Key("group_test", "logrank", self.focus), call, ["chisq"])
+        hypothesis = self.study.to_test
         leads = self.results.answer.leads if self.study.treatment and not self.design.weighted else ()
         reference = without(levels, *(lead.key.level for lead in leads))
         for lead in leads:
             arms = r_vector(levels[code] for code in (reference[0], lead.key.code))
-            yield from self._compare(lead.key, f'declared_test(d, "{column}", {arms})', ["p"])
+            call = f'declared_test(d, "{column}", {arms})'
+            if hypothesis.sides == 1:
+                is_favourable = known(self.results.by_key[lead.key], "z") * hypothesis.direction > 0
+                call = f"{call} / 2" if is_favourable else f"1 - {call} / 2"
+            if hypothesis.kind == "logrank" and not hypothesis.margin:
+                yield from self._compare(lead.key, call, ["p"])
 
     def model(self) -> Iterator[str]:
         key = Key(self.fit, "final")
@@ -130,7 +136,8 @@ class _Script:
             yield f"lead <- fit_model(~ {self.formula(model)}, rows, dependent(rows))"
         for lead in leads:
             call = f"ratio(lead, {columns[lead.key[2:4]]}, few_clusters(rows))"
-            yield from self._compare(lead.key, call, ["estimate", "lower", "upper"])
+            key = lead.key._replace(analysis="answer_ratio") if lead.is_difference else lead.key
+            yield from self._compare(key, call, ["estimate", "lower", "upper"])
 
     def subgroups(self) -> Iterator[str]:
         for key in self.results.by_key if self.study.treatment else ():
@@ -148,9 +155,9 @@ class _Script:
 
     def _compare(self, key: Key, call: str, statistics: Sequence[str]) -> Iterator[str]:
         """Those of these statistics that have a number, against the values of the same names that R's `call` gives."""
-        if known := self._known(key, statistics):
+        if found := self._known(key, statistics):
             text = ",".join(map(as_text, key.as_text(self.results.description)))
-            yield f"compare({r_string(text)}, {call}, {r_vector(known)})"
+            yield f"compare({r_string(text)}, {call}, {r_vector(found)})"
 
     def _known(self, key: Key, statistics: Sequence[str]) -> list[str]:
         record = self.results.by_key.get(key, {})

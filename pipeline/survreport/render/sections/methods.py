@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from survreport.render.document import Blocks, Paragraph, Section, Text, joined
 from survreport.render.facts import Facts
 from survreport.render.pieces.names import unknowns
+from survreport.render.pieces.phrases import listing
 from survreport.render.pieces.validation import estimate_kinds
 from survreport.render.sections.differences import span_of
 from survreport.render.sections.model_methods import model_methods
@@ -67,8 +68,10 @@ def _checks(facts: Facts) -> Sentences:
     say = facts.wording("methods")
     if facts.decisions("proportional_hazards"):
         yield say("proportional_hazards", robust=facts.design.weighted or bool(facts.find("ph_test", model="robust")))
-        if facts.get("time_split", "final"):
+        if facts.get("time_split", "final") and not (facts.is_locked or facts.study.settings.periods):
             yield say("remedies", stratified="stratified" in facts.models)
+    if facts.get("time_split", "final") and facts.study.settings.periods:
+        yield say("periods", listing(list(map(facts.labels.when, facts.study.settings.periods))))
     if facts.decisions("functional_form"):
         yield say("linearity")
     if facts.decisions("outliers"):
@@ -79,7 +82,7 @@ def _checks(facts: Facts) -> Sentences:
 
 def _further(facts: Facts) -> Sentences:
     say, study = facts.wording("methods"), facts.study
-    if facts.get("parametric"):
+    if facts.get("parametric") and not facts.is_locked:
         yield say("parametric", study.settings.generalised_gamma)
     if facts.find("cause_specific") and facts.fitted:
         yield say("cause_specific", bool(facts.find("fine_gray")), bool(facts.groups), bool(study.strata))
@@ -111,4 +114,6 @@ def _conventions(facts: Facts) -> Sentences:
     say = facts.wording("methods")
     if facts.results.left_out:
         yield say("left_out")
+    if facts.is_locked and (facts.get("parametric") or (facts.find("period") and not facts.study.settings.periods)):
+        yield say("not_in_the_plan")
     yield say("conventions", facts.run.version)

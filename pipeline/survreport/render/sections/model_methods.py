@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from survreport.render.document import Text
 from survreport.render.facts import Facts
 from survreport.render.numbers import plain
+from survreport.render.pieces.declared_test import log_rank_name, test_name
 
 Sentences = Iterator[Text]
 
@@ -36,10 +37,14 @@ def model_methods(facts: Facts) -> Sentences:
 def _trial(facts: Facts) -> Sentences:
     say, adjusted = facts.wording("model_methods"), facts.models.get("adjusted")
     yield say("primary_model", covariates=adjusted.terms[1:] if adjusted else ())
-    if test := facts.results.answer.test:
-        yield say("declared_test", test, several=len(facts.results.answer.leads) > 1)
+    if facts.answer.test:
+        yield say("declared_test", test_name(facts), several=len(facts.answer.leads) > 1)
+    if facts.answer.test and facts.study.has_hypothesis:
+        hypothesis, alpha = facts.study.to_test, plain(facts.study.alpha)
+        margin = plain(hypothesis.margin) if hypothesis.margin else ""
+        yield facts.wording("hypothesis")("methods", hypothesis, alpha, margin, log_rank_name(facts))
     if facts.study.subgroups:
-        yield say("subgroups", facts.study.subgroups)
+        yield say("subgroups", facts.study.subgroups, bool(facts.study.strata), facts.study.settings.stratify_subgroups)
 
 
 def _exposure(facts: Facts) -> Sentences:

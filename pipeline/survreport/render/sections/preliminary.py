@@ -29,8 +29,9 @@ def _comparison(facts: Facts) -> Blocks:
         return
     say, test = facts.wording("preliminary"), primary_test(facts, facts.focus)
     tests = filter(is_quoted, facts.find("group_test", term=facts.focus))
+    macro = "descriptive_test" if facts.plan_decides else "primary_test"
     sentences = [
-        say("primary_test", test) if test.has("p") else say("no_comparison", why=test["p"].why),
+        say(macro, test) if test.has("p") else say("no_comparison", why=test["p"].why),
         *_beside_the_declared_test(facts),
         *(say("other_test", each) for each in tests if not each["primary"] and each.has("p")),
         *(say("log_log", each.outcome) for each in facts.decisions("log_log") if each.term == facts.focus),
@@ -44,6 +45,9 @@ def _beside_the_declared_test(facts: Facts) -> Iterator[Text]:
     """How a trial's deciding test differs from the one test of all its arms."""
     say, answer = facts.wording("preliminary"), facts.results.answer
     if not (facts.trial and answer.test):
+        return
+    if facts.plan_decides:
+        yield say("plan_decides")
         return
     if len(answer.leads) > 1:
         yield say("each_arm_decides")

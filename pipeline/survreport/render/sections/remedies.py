@@ -2,8 +2,8 @@
 
 from survreport.render.document import Blocks, Heading, Paragraph, Table, row, table
 from survreport.render.facts import Facts
-from survreport.render.lookup import Record
-from survreport.render.pieces.phrases import interval, term_contrast
+from survreport.render.pieces.periods import period_headings
+from survreport.render.pieces.phrases import interval, listing, term_contrast
 from survreport.render.pieces.ratios import Column, side_by_side
 from survreport.render.sections.parametric import best_family, family_label
 from survreport.study.families import FAMILIES
@@ -11,24 +11,25 @@ from survreport.study.terms import main_effects, variables_of
 
 
 def remedies(facts: Facts) -> Blocks:
-    if not (split := facts.get("time_split", "final")):
+    if not facts.get("time_split", "final"):
         return
     say, stratified, best = facts.wording("remedies"), facts.models.get("stratified"), best_family(facts)
     split_terms = dict.fromkeys(each.key.term for each in facts.find("time_split", "hr", model="final"))
-    failing = variables_of(facts.not_proportional)
-    yield Heading("remedies", say("heading", bool(failing)))
+    failing, declared = variables_of(facts.not_proportional), bool(facts.study.settings.periods)
+    yield Heading("remedies", say("heading", bool(failing), declared))
     yield Paragraph(
         say(
             "remedies",
             failing=facts.not_proportional,
-            suspected=[term for term in split_terms if term not in failing],
+            suspected=[term for term in split_terms if term not in failing and not (declared and term == facts.focus)],
             strata=[name for name in stratified.strata if name not in facts.study.strata] if stratified else [],
             means=_table_of_means(facts) if facts.focus_varies else "",
             best=family_label(best) if best and failing else "",
             best_is_proportional=best in FAMILIES and FAMILIES[best].proportional_hazards,
+            declared=declared,
         )
     )
-    yield _periods(facts, split)
+    yield _periods(facts)
     if stratified:
         yield _stratified(facts)
 
@@ -40,13 +41,14 @@ def _table_of_means(facts: Facts) -> str:
     return "table-standardised-means" if facts.find("standardised_rmst", model="separate") else ""
 
 
-def _periods(facts: Facts, split: Record) -> Table:
-    say, rows = facts.wording("remedies"), []
+def _periods(facts: Facts) -> Table:
+    say, headings, rows = facts.wording("remedies"), period_headings(facts), []
     for early in facts.find("time_split", "hr", model="final", at="early"):
-        late = facts.get(*early.key._replace(at="late"))
-        rows.append(row(term_contrast(facts.labels, early.key), interval(early, "hr"), interval(late, "hr")))
-    note = say("periods_note", facts.final, split, several=len(facts.terms) > 1, interacts=_interacts(facts, "final"))
-    return table("periods", say("periods_caption"), say.each("periods_columns", split), rows, note)
+        ratios = (interval(facts.get(*early.key._replace(at=period)), "hr") for period in headings)
+        rows.append(row(term_contrast(facts.labels, early.key), *ratios))
+    events = listing([each["events"] for each in facts.find("period")])
+    note = say("periods_note", facts.final, events, len(facts.terms) > 1, _interacts(facts, "final"), len(headings) > 2)
+    return table("periods", say("periods_caption"), [say("comparison"), *headings.values()], rows, note)
 
 
 def _stratified(facts: Facts) -> Table:

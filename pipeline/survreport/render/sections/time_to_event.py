@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from survreport.render.document import Row, Table, group, row, table
 from survreport.render.facts import Facts
 from survreport.render.lookup import Record
+from survreport.render.pieces.declared_test import log_rank_name, test_name
 from survreport.render.pieces.figures import in_parts
 from survreport.render.pieces.names import group_heading
 from survreport.render.pieces.phrases import cell, count_and_share, interval
@@ -99,19 +100,29 @@ def _times(facts: Facts, columns: Columns) -> Iterator[Row]:
 
 def _comparison(facts: Facts, columns: Columns) -> Iterator[Row]:
     """Page one's ratios and declared tests, so that the two never differ."""
-    if not (facts.trial and (test := facts.results.answer.test)):
+    if not (facts.trial and facts.results.answer.test):
         return
     say, leads = facts.wording("time_to_event"), columns.get("answer")
     # The first arm that the primary model holds.
     control = next(each.key.level for each in facts.find(facts.fit, "reference", model="final") if each["reference"])
+    reference, study = words()["joints"]["reference"], facts.study
     ratios = (
-        words()["joints"]["reference"] if each.key.level == control else interval(each, "estimate") for each in leads
+        reference if code == control else interval(facts.page_one_ratio(code), "estimate") for code in columns.codes
     )
     yield group(say("comparison", facts.labels.level(facts.focus, control)))
-    yield row(say("ratio"), *ratios, style="indent")
-    yield row(say("declared_test", test), *(each["p"] if each else "" for each in leads), style="indent")
+    yield row(say("ratio", study.strata), *ratios, style="indent")
+    name = say("declared_test", test_name(facts), study.to_test.sides, bool(study.to_test.margin))
+    yield row(name, *(each["p"] if each else "" for each in leads), style="indent")
     if facts.find("answer", "p_adjusted"):
         yield row(say("adjusted_p"), *(each["p_adjusted"] if each else "" for each in leads), style="indent")
+    if facts.find("unstratified_test"):
+        ratios = (
+            reference if each.key.level == control else interval(each, "hr")
+            for each in columns.get("cox", "unstratified")
+        )
+        yield row(say("unstratified_ratio"), *ratios, style="indent")
+        name = say("unstratified_test", log_rank_name(facts, stratified=False))
+        yield row(name, *(each["p"] if each else "" for each in columns.get("unstratified_test")), style="indent")
 
 
 def _heights(facts: Facts, columns: Columns) -> Iterator[Row]:

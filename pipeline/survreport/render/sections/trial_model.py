@@ -4,7 +4,8 @@ from survreport.render.document import Blocks, Heading, Paragraph, Text
 from survreport.render.facts import Facts
 from survreport.render.pieces.phrases import listing
 from survreport.render.pieces.ratios import estimates, model_column, side_by_side
-from survreport.render.pieces.subgroups import MOST_ARMS_IN_TEXT, subgroup_forests
+from survreport.render.pieces.subgroups import MOST_ARMS_IN_TEXT, subgroup_forests, subgroup_medians
+from survreport.render.sections.trial_tests import pairwise, weighted_tests
 
 
 def trial_model(facts: Facts) -> Blocks:
@@ -25,6 +26,8 @@ def trial_model(facts: Facts) -> Blocks:
             )
         )
     yield side_by_side(facts, "estimates", say("caption"), adjusted.terms if adjusted else facts.terms, columns)
+    yield from weighted_tests(facts)
+    yield from pairwise(facts)
     if facts.study.subgroups and facts.effects:
         yield from _subgroups(facts)
 
@@ -50,3 +53,4 @@ def _subgroups(facts: Facts) -> Blocks:
     )
     if len(facts.effects) <= MOST_ARMS_IN_TEXT:
         yield from subgroup_forests(facts)
+    yield from subgroup_medians(facts)

@@ -2,6 +2,7 @@
 
 from survreport.render.document import Blocks, Paragraph, Text, joined, row, table
 from survreport.render.facts import Facts
+from survreport.render.pieces.declared_test import test_name
 from survreport.render.pieces.ratios import estimates
 from survreport.render.pieces.verdicts import is_slight
 from survreport.render.words import words
@@ -42,6 +43,10 @@ def _curves(facts: Facts) -> Text:
 
 def _test(facts: Facts) -> Text:
     say = facts.wording("trial_steps")
+    if facts.plan_decides and facts.answer.test:
+        rows = [facts.get(*lead.key) for lead in facts.answer.leads]
+        single = rows[0] if len(rows) == 1 else None
+        return say("declared", test_name(facts), single, facts.study.to_test.sides, bool(facts.study.to_test.margin))
     tests = [each for each in facts.find("group_test", term=facts.focus) if each["primary"]]
     return joined(
         say("comparison", each, words()["tests"][each.key.model_name]) if each.has("p") else say("no_test", each)

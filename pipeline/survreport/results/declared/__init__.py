@@ -1,6 +1,6 @@
 """Every analysis, statistic and check that a run can record. To write or to ask for any other is a bug, and raises."""
 
-from survreport.results.declared import answer, checks, models, prediction, preliminary
+from survreport.results.declared import answer, checks, models, prediction, preliminary, trials
 from survreport.results.declared.checks import CAVEATS, CHECKS, RULES
 from survreport.results.declared.kinds import Kind, Statistic, Statistics
 from survreport.results.declared.models import typical
@@ -19,6 +19,7 @@ __all__ = [
 ]
 
 ANALYSES = {**preliminary.ANALYSES, **models.ANALYSES, **checks.ANALYSES, **prediction.ANALYSES, **answer.ANALYSES}
+ANALYSES |= trials.ANALYSES
 # Each analysis of ratios for one step has a twin, with those ratios for a doubling of a log-transformed variable.
 DOUBLED = {
     name: f"{name}_doubling"

@@ -5,6 +5,7 @@ from survreport.results.declared.kinds import (
     FLAG,
     HEIGHT,
     HEIGHT_DIFFERENCE,
+    LEAD,
     NUMBER,
     RATIO,
     STATISTIC,
@@ -19,7 +20,20 @@ from survreport.results.declared.kinds import (
 _TEST = threshold(P, "p p_adjusted") | {"z": STATISTIC, "significant": FLAG}
 
 ANALYSES: dict[str, Statistics] = {
-    "answer": {"estimate": RATIO, "claim": NUMBER, "failed_checks": COUNT, "tested": FLAG} | limits(RATIO) | _TEST,
+    "answer": {
+        "estimate": LEAD,
+        "margin": RATIO,
+        "claim": NUMBER,
+        "failed_checks": COUNT,
+        "tested": FLAG,
+        "met": FLAG,
+        **limits(LEAD),
+        **_TEST,
+    },
+    # Page one's ratio, where its estimate is a difference of restricted means.
+    "answer_ratio": {"estimate": RATIO} | limits(RATIO),
+    # The log-rank test that follows non-inferiority.
+    "superiority": _TEST,
     "negative_control": {"estimate": RATIO, "failed": FLAG} | limits(RATIO) | _TEST,
     "answer_candidate": threshold(P, "p p_adjusted"),
     "answer_risk": estimate("risk", HEIGHT) | difference(HEIGHT_DIFFERENCE),

@@ -26,6 +26,7 @@ class Kind(StrEnum):
     MEASURE = "measure"  # a value of the key's variable
     HEIGHT = "height"  # of the design's curve: a proportion, or a mean count of events
     HEIGHT_DIFFERENCE = "height_difference"
+    LEAD = "lead"  # page one's estimate: a ratio or, where the declared test is of restricted means, a time
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ NUMBER, PRECISE, DISCREPANCY = Statistic(Kind.NUMBER), Statistic(Kind.PRECISE), 
 TIME, TIME_DIFFERENCE, RATE = Statistic(Kind.TIME), Statistic(Kind.TIME, null=0), Statistic(Kind.RATE)
 MEASURE, HEIGHT = Statistic(Kind.MEASURE), Statistic(Kind.HEIGHT)
 HEIGHT_DIFFERENCE = Statistic(Kind.HEIGHT_DIFFERENCE, null=0)
+LEAD = Statistic(Kind.LEAD, null=1)
 
 
 def each(statistic: Statistic, names: str) -> Statistics:

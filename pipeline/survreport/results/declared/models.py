@@ -28,6 +28,7 @@ from survreport.results.declared.kinds import (
     limits,
     of_one_subject,
     threshold,
+    with_limits,
 )
 
 _FIT = {
@@ -77,7 +78,7 @@ ANALYSES: dict[str, Statistics] = {
     **_COEFFICIENTS,
     **{typical(name): statistics for name, statistics in _COEFFICIENTS.items()},
     "firth": RATIOS,
-    "subgroup": RATIOS,
+    "subgroup": RATIOS | with_limits("median", TIME),
     "interaction": TEST | COUNTS,
     "effect": RATIOS | _POOLED | each(RATIO, "e_value e_value_limit"),
     "across_quartiles": RATIOS | each(MEASURE, "q25 q75"),
@@ -92,6 +93,7 @@ ANALYSES: dict[str, Statistics] = {
     "shape": TEST | each(MEASURE, "q25 q50 q75"),
     "knot": {"value": MEASURE},
     "time_split": RATIOS | {"time": TIME} | each(COUNT, "early_events late_events"),
+    "period": each(TIME, "from to") | {"events": COUNT},
     "prediction": _PREDICTED,
     "standardised": _PREDICTED | difference(HEIGHT_DIFFERENCE) | {"value": MEASURE, "n": COUNT, "share": PROPORTION},
     "standardised_rmst": _MEAN,

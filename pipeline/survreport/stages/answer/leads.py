@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Generator, Mapping
-from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
 
+from survreport.modelling.arms import Evidence
 from survreport.modelling.dependence import corrected, corrected_p, few_clusters
 from survreport.modelling.estimates import Estimated, Statistics, comparisons, estimate_of, ratio_values
 from survreport.modelling.modeller import Model
@@ -19,15 +19,6 @@ from survreport.study.terms import Term, Terms
 T = TypeVar("T")
 # Yields page one's rows, and returns what they amount to.
 Deciding = Generator[Output, None, Answer]
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """A test of one comparison. `direction` is −1 where events come less often."""
-
-    p: float = math.nan
-    direction: int = 0
-    z: float | None = None
 
 
 def ratios_of(model: Model, name: str) -> dict[str, Estimated]:
@@ -73,7 +64,6 @@ def leads_of(
         claim = found.direction if may_claim and adjusted[level] < settings.alpha else 0
         shown = ratio_values(ratio, analysis.study, "estimate")
         values: Statistics = {name: shown[name] for name in ("estimate", "lower", "upper")}
-        values |= {} if found.z is None else {"z": found.z}
         values |= {"p": found.p, "p_adjusted": adjusted[level]} if len(ratios) > 1 else {"p": found.p}
         row = numbers(key, values | {"threshold": settings.alpha, "claim": claim})
         yield row

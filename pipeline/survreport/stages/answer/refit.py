@@ -19,7 +19,8 @@ def as_page_one_shows_them(analysis: Analysis) -> Iterator[Output]:
     for place, _, estimate in reported(model, key):
         yield numbers(place, ratio_values(corrected(estimate, clusters), study, model.form.ratio))
     if study.focus and (split := analysis.values(Key("time_split", "final"))):
-        periods = period_ratios(clustered(analysis.final_cox), [study.focus], float(split["time"]))
+        cuts = study.settings.periods or [float(split["time"])]
+        periods = period_ratios(clustered(analysis.final_cox), [study.focus], cuts)
         for (name, level, period), estimate in periods.items():
             yield numbers(
                 Key("time_split", "answer", name, level, period), ratio_values(corrected(estimate, clusters), study)

@@ -1,14 +1,13 @@
 """What a plan's analyses may claim together. Each has been judged alone, so this only ever withdraws a claim."""
 
-import math
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any
 
-from survreport.results import Finding, Key, Numbers, Results, Value, numbers
+from survreport.results import Finding, Key, Results, Value, known, numbers
 from survreport.results.answer import Lead
 from survreport.results.declared import CHECKS
 from survreport.stages.answer.leads import adjusted_by_holm
+from survreport.stages.answer.revising import changed, with_leads
 from survreport.study.plan import PRIMARY, Holm
 
 
@@ -31,7 +30,7 @@ def judged_together(analyses: Mapping[str, Results]) -> dict[str, Results]:
 def _passes(results: Results) -> bool:
     """A comparison that failed has used up its part of the level, so all of them must succeed."""
     leads = results.answer.leads
-    return bool(leads) and all(lead.claim for lead in leads)
+    return bool(leads) and all(lead.succeeds for lead in leads)
 
 
 def _tested(results: Results, is_tested: bool) -> Results:
@@ -42,47 +41,52 @@ def _tested(results: Results, is_tested: bool) -> Results:
 def _under_holm(analyses: Mapping[str, Results]) -> dict[str, Results]:
     """Every comparison of every analysis is one hypothesis. An analysis that has none still counts as one."""
     p = {
-        (name, key): _number(results, key, "p")
+        (name, key): known(results.by_key.get(key, {}), "p")
         for name, results in analyses.items()
         for key in [lead.key for lead in results.answer.leads] or [Key("answer")]
     }
     adjusted, judged = adjusted_by_holm(p), {}
     for name, results in analyses.items():
         leads = results.answer.leads
-        failing = [lead for lead in leads if not adjusted[name, lead.key] < _number(results, lead.key, "threshold")]
+        failing = [lead for lead in leads if not adjusted[name, lead.key] < results.study.alpha]
         rows = {lead.key: numbers(lead.key, {"p_adjusted": adjusted[name, lead.key]}).values for lead in leads}
         judged[name] = _revised(results, True, rows, failing)
+    return _with_superiority_last(judged)
+
+
+def _with_superiority_last(family: Mapping[str, Results]) -> dict[str, Results]:
+    """The level passes on from non-inferiority to superiority only once the whole family has succeeded."""
+    following = {name: results for name, results in family.items() if results.study.to_test.margin}
+    p = {
+        (name, lead.key): known(results.by_key[lead.key._replace(analysis="superiority")], "p")
+        for name, results in following.items()
+        for lead in results.answer.leads
+    }
+    adjusted, is_reached, judged = adjusted_by_holm(p), all(map(_passes, family.values())), dict(family)
+    for name, results in following.items():
+        leads = tuple(
+            lead if is_reached and adjusted[name, lead.key] < results.study.alpha else replace(lead, claim=0)
+            for lead in results.answer.leads
+        )
+        judged[name] = with_leads(results, leads)
     return judged
-
-
-def _number(results: Results, key: Key, statistic: str) -> float:
-    value = results.by_key.get(key, {}).get(statistic)
-    return value if isinstance(value, float) else math.nan
 
 
 def _revised(
     results: Results, is_tested: bool, rows: Mapping[Key, Mapping[str, Value]], withdrawn: Iterable[Lead]
 ) -> Results:
     lost = {lead.key for lead in withdrawn}
-    leads = tuple(replace(lead, claim=0) if lead.key in lost else lead for lead in results.answer.leads)
-    changes = {lead.key: {**rows[lead.key], "claim": float(lead.claim), "tested": float(is_tested)} for lead in leads}
+    leads = tuple(lead.withdrawn() if lead.key in lost else lead for lead in results.answer.leads)
     associated = results.answer.associated if any(lead.claim for lead in leads) or not lost else ()
-    answer = replace(results.answer, leads=leads, tested=is_tested, associated=associated)
-    return _changed(results, changes, answer=answer)
-
-
-def _changed(results: Results, rows: Mapping[Key, Mapping[str, Value]], **fields: Any) -> Results:
-    held = {each.key: each.values for each in results.numbers}
-    held |= {key: {**held.get(key, {}), **values} for key, values in rows.items()}
-    kept = {name: getattr(results, name) for name in Results.model_fields}
-    kept["numbers"] = tuple(map(Numbers, held, held.values()))
-    return Results.model_construct(None, **kept | fields)
+    changes = {lead.key: {**rows[lead.key], "tested": float(is_tested)} for lead in leads}
+    answer = replace(results.answer, tested=is_tested, associated=associated)
+    return with_leads(changed(results, changes, answer=answer), leads)
 
 
 def _with_negative_controls(primary: Results, controls: Mapping[str, Results]) -> Results:
     """They share the level of tests, under Holm's correction."""
     p = {
-        Key("negative_control", name, *lead.key[2:]): _number(results, lead.key, "p")
+        Key("negative_control", name, *lead.key[2:]): known(results.by_key[lead.key], "p")
         for name, results in controls.items()
         for lead in results.answer.leads
     }
@@ -98,4 +102,4 @@ def _with_negative_controls(primary: Results, controls: Mapping[str, Results]) -
     failed = tuple(check for check in CHECKS if check in (*primary.answer.failed_checks, *(f.check for f in findings)))
     rows[Key("answer")] = {"failed_checks": float(len(failed))}
     answer = replace(primary.answer, failed_checks=failed)
-    return _changed(primary, rows, answer=answer, findings=(*primary.findings, *findings))
+    return changed(primary, rows, answer=answer, findings=(*primary.findings, *findings))

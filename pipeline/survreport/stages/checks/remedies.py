@@ -1,10 +1,11 @@
 """What to read instead of one hazard ratio, for each term whose hazards are not proportional."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from survreport.modelling.estimates import Estimated, comparisons, effects, ratio_values
+from survreport.modelling.estimates import Estimated, comparisons, effects, estimate_of, ratio_values
 from survreport.modelling.modeller import Model
 from survreport.results import Key, Output, numbers
 from survreport.stages.context import Analysis
@@ -23,17 +24,21 @@ def remedies(analysis: Analysis) -> Iterator[Output]:
     failed = [
         each.term for each in judged_terms if each.outcome == "failed" or analysis.values(each.evidence)["significant"]
     ]
-    if not failed:
+    # Declared periods are part of the plan, whatever the checks found.
+    planned = [study.focus] if study.focus and study.settings.periods and analysis.final.usable else []
+    if not (failed or planned):
         return
     final = analysis.final_cox
     modeller, terms, cohort = final.modeller, main_effects(final.terms), final.cohort
 
-    middle = float(np.median(cohort.time[cohort.event]))
-    early = np.count_nonzero(cohort.event & (cohort.time <= middle))
-    yield numbers(
-        Key("time_split", "final"), {"time": middle, "early_events": early, "late_events": cohort.event.sum() - early}
-    )
-    for place, estimate in period_ratios(final, in_order(variables_of(failed), terms), middle).items():
+    cuts = study.settings.periods or (float(np.median(cohort.time[cohort.event])),)
+    events = np.bincount(np.searchsorted(cuts, cohort.time[cohort.event]), minlength=len(cuts) + 1)
+    yield numbers(Key("time_split", "final"), {"time": cuts[0], "early_events": events[0], "late_events": events[-1]})
+    for position, period in enumerate(period_names(cuts)):
+        bounds = {"from": cuts[position - 1]} if position else {}
+        bounds |= {"to": cuts[position]} if position < len(cuts) else {}
+        yield numbers(Key("period", at=period), bounds | {"events": events[position]})
+    for place, estimate in period_ratios(final, in_order(variables_of([*planned, *failed]), terms), cuts).items():
         yield numbers(Key("time_split", "final", *place), ratio_values(estimate, study))
 
     by = tuple(name for name in terms if name in failed and name != study.focus and cohort.variables[name].is_factor)
@@ -45,15 +50,35 @@ def remedies(analysis: Analysis) -> Iterator[Output]:
             yield from effect_records(stratified, effects(stratified, study.exposure), key, study)
 
 
-def period_ratios(model: Model, names: Iterable[str], split: float) -> dict[tuple[str, str, str], Estimated]:
+def period_names(cuts: Sequence[float]) -> list[str]:
+    return ["early", *(f"period_{number}" for number in range(2, len(cuts) + 1)), "late"]
+
+
+def period_ratios(model: Model, names: Sequence[str], cuts: Sequence[float]) -> dict[tuple[str, str, str], Estimated]:
     """Each variable's log ratios by level and period, split in turn, in the model without its interactions."""
     if (terms := main_effects(model.terms)) != model.terms:
         model = model.modeller.model(terms)
-    fits, found = VaryingFits(model.fit, np.array([split]), np.array([0.0, 1.0])), {}
+    if len(cuts) > 1:
+        return _each_period_alone(model, names, cuts)
+    fits, found = VaryingFits(model.fit, np.array(cuts), np.array([0.0, 1.0])), {}
     for name in names:
         columns = model.columns_of(name)
         fit = fits.fit(columns)
         for period, late in (("early", 0), ("late", 1)):
             for level, contrast in comparisons(model, name).items():
                 found[name, level, period] = fit.estimate(np.concatenate([contrast, late * contrast[columns]]))
+    return found
+
+
+def _each_period_alone(
+    model: Model, names: Sequence[str], cuts: Sequence[float]
+) -> dict[tuple[str, str, str], Estimated]:
+    """A partial likelihood of one period's events is that period's own, since it draws on no other risk sets."""
+    cohort, found = model.cohort, {}
+    for position, period in enumerate(period_names(cuts)):
+        within = replace(cohort, cause=cohort.cause * (np.searchsorted(cuts, cohort.time) == position))
+        fitted = model.modeller.variant(cohort=within).model(model.terms)
+        for name in names:
+            for level, contrast in comparisons(model, name).items():
+                found[name, level, period] = estimate_of(fitted, contrast, unique=True)
     return found

@@ -37,6 +37,8 @@ def subgroups(analysis: Analysis) -> Iterator[Output]:
     tests, p = {}, {}
     for name in study.subgroups:
         modeller = with_clusters(analysis.modeller((name,)))
+        if not study.settings.stratify_subgroups:
+            modeller = modeller.variant(strata=())
         for i, code in enumerate(analysis.cohort.variables[name].levels):
             key = Key("subgroup", term=treatment, at=Where(name, code))
             model = modeller.subset(modeller.cohort.values[name] == i).model((treatment,))
@@ -49,7 +51,7 @@ def subgroups(analysis: Analysis) -> Iterator[Output]:
             yield from firth_records(model, Key("firth", "subgroup", at=key.at), study)
 
         product = Product(treatment, name)
-        test = tests[name] = modeller.test((treatment, *without([name], *study.strata), product), product)
+        test = tests[name] = modeller.test((treatment, *without([name], *modeller.strata), product), product)
         yield numbers(Key("interaction", term=name), counts(modeller.cohort))
         if isinstance(test, ChiSquare):
             p[name] = corrected_p(test, few_clusters(modeller.cohort))

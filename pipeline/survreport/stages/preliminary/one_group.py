@@ -7,7 +7,7 @@ import numpy as np
 
 from survreport.arrays import Floats, Ints
 from survreport.modelling.subjects import Subjects, origin_of
-from survreport.results import Cause, Finding, Key, NotEstimable, Output, Reason, at_time, numbers
+from survreport.results import Cause, Finding, Key, NotEstimable, Numbers, Output, Reason, at_time, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.preliminary.groups import Group
 from survreport.stages.preliminary.sample import QUARTILES
@@ -85,7 +85,7 @@ def curve_values(group: Group, analysis: Analysis) -> Iterator[Output]:
     """The curve's quartiles, and its values at the report times."""
     times, curve, censorings = np.array(analysis.description.times), group.curve, _censoring_times(group)
     if group.kind != "mean_count":
-        yield _quartiles(group)
+        yield quartiles(group)
     for time, n_risk in zip(times, group.at_risk(times, origin_of(analysis.cohort)), strict=True):
         key, hazard = group.key(group.kind, at_time(time)), group.cumulative_hazard
         lost = np.searchsorted(censorings, time) / group.rows.subjects
@@ -123,7 +123,7 @@ def _value_at(key: Key, name: str, group: Group, curve: Curve, time: float) -> O
     return numbers(key, {name: estimate[0], "se": se[0], "lower": lower[0], "upper": upper[0]})
 
 
-def _quartiles(group: Group) -> Output:
+def quartiles(group: Group) -> Numbers:
     curve = group.curve
     lower, upper = group.limits(curve.estimate, curve.se)
     risks = (1 - curve.estimate, 1 - lower, 1 - upper) if group.kind == "km" else (curve.estimate, upper, lower)

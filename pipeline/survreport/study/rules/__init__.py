@@ -7,6 +7,7 @@ from survreport.study.document import Fault
 from survreport.study.models import Study
 from survreport.study.roles import role_faults
 from survreport.study.rules.outcome import outcome_faults
+from survreport.study.rules.plan import plan_faults
 from survreport.study.rules.sources import source_faults
 from survreport.study.rules.variables import variable_faults
 
@@ -21,4 +22,4 @@ def broken_rules(study: Study) -> Iterator[Fault]:
     for name, variable in study.variables.items():
         yield from variable_faults(study, name, variable)
     faults = list(role_faults(study))
-    yield from faults or unsound_combinations(study)
+    yield from faults or (*unsound_combinations(study), *plan_faults(study))

@@ -1,0 +1,1 @@
+"""What a trial's plan may ask for beyond its models."""
