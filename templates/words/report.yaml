@@ -14,6 +14,17 @@ outline:
   of: of
   draft: DRAFT
 
+# Around a table or figure that stands alone.
+exhibits:
+  protocol: "Protocol {protocol}: {title}"
+  population: "Population: {population}"
+  unnamed_population: subjects analysed
+  cutoff: "Data cut-off: {cutoff}"
+  unstated_cutoff: not stated
+  source: "Source: {sources}."
+  program: survreport {version}, run {run}
+  continued: (continued)
+
 units:
   minutes: minute
   hours: hour
@@ -139,6 +150,7 @@ faults:
     report.templates: {where} uses {found}, but a section can import only macros.html. To change a built-in section's
     sentences, put their macros in a file under wording/ instead.
   outside_file: "report.templates: a template names a file or address ({error}). Embed it as a data: URL instead."
+  no_exhibit: "report.numbering.fixed: this report has no {found}. Remove it, or give one of: {known}."
   logo: "report.logo: the file is not a PNG or JPEG image. Save it as one."
 
 data_notes:

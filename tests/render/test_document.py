@@ -20,12 +20,15 @@ from survreport.render.document import (
 )
 from survreport.render.document.reading import read_text
 from survreport.render.outcome import is_death, within_sentence
+from survreport.study.report import Numbering
 
 AGE = Label("Age", "age")
 
 
 def completed(*blocks):
-    outline.complete(Document("Title", Text(), Text(), b"", [], [Section("one", text("One"), list(blocks))]))
+    outline.complete(
+        Document("Title", Text(), Text(), b"", [], [Section("one", text("One"), list(blocks))]), Numbering()
+    )
     return blocks
 
 

@@ -2,32 +2,42 @@
 
 import csv
 import io
+import os
+import re
+import shutil
 import subprocess
 import sys
 
 import docx
+import openpyxl
 import pytest
 from lxml import etree, html
 from PIL import Image
 
 from support import analyse, public_data
 from survreport.render.pdf import unavailable
+from survreport.render.report import WRITERS
 from survreport.render.tables import write_all_results
+from survreport.report_formats import REPORT_FORMATS
 
 TITLE = "Names & labels <b>stay</b> text {{ 1 + 1 }}"
 LABEL = "<script>x = 1</script>"
 LEVELS = {1: "_none", 2: "$10%-$20% & <i>"}
 FORMULA = "=1+1"
+# What RTF or a workbook would take for its own, in several scripts.
+POPULATION = r"{\b All} \par x^2 _x0041_ é Ж 🔒"
 STUDY = {
     "title": TITLE,
     "type": "rct",
+    "population": POPULATION,
     "outcome": {"time": "time", "unit": "days", "status": "status", "event": [1], "censored": [0]},
     "variables": {
         "trt": {"type": "categorical", "label": LABEL, "levels": LEVELS},
         "karno": {"type": "continuous", "label": FORMULA},
+        "prior": {"type": "categorical", "levels": {0: "007", 10: "#N/A"}},
     },
     "treatment": "trt",
-    "covariates": ["karno"],
+    "covariates": ["karno", "prior"],
     "report": {"authors": ["<u>Unit</u>"], "protocol": "P-1", "draft": True, "paper": "letter", "logo": "logo.png"},
 }
 
@@ -40,7 +50,8 @@ def results():
 @pytest.fixture(scope="module")
 def folder(results, write):
     Image.new("RGB", (40, 20), "navy").save(logo := io.BytesIO(), "JPEG")
-    return write(results, "html", "docx", *([] if unavailable() else ["pdf"]), own_files={"logo": logo.getvalue()})
+    formats = ("html", "docx", "rtf", "xlsx", *([] if unavailable() else ["pdf"]))
+    return write(results, *formats, own_files={"logo": logo.getvalue()})
 
 
 @pytest.fixture(scope="module")
@@ -112,6 +123,61 @@ def test_the_pdf_has_its_furniture_and_every_figure(folder, page, pdf_pages, run
     assert all(f"Figure {i}. " in " ".join(pages) for i in range(1, len(page.xpath("//figure")) + 1))
     assert "612 x 792" in subprocess.check_output(["pdfinfo", folder / "report.pdf"], text=True)
     assert "pdfaid" in subprocess.check_output(["pdfinfo", "-meta", folder / "report.pdf"], text=True)
+
+
+def test_every_format_has_a_writer():
+    assert WRITERS.keys() == REPORT_FORMATS.keys()
+
+
+def test_each_rtf_file_stands_alone_and_its_text_stays_text(folder, page, run_info):
+    files = list((folder / "rtf").iterdir())
+    assert len(files) == len(page.xpath("//table | //figure"))
+    # By hand, from the RTF specification: signed UTF-16 units.
+    population = r"\{\\b All\} \\par x^2 _x0041_ \u233\'3f \u1046\'3f \u-10179\'3f\u-8942\'3f"
+    for file in files:
+        source, (kind, number, *_) = file.read_text(encoding="ascii"), file.name.split("-")
+        furniture = (f"{kind.title()} {int(number)}: ", f"Population: {population}", "Data cut-off: not stated")
+        for wanted in (*furniture, "Protocol P-1", "DRAFT", "Source: data.csv", run_info.id, "NUMPAGES"):
+            assert wanted in source
+        bare = re.sub(r"\\[\\{}]", "", source)
+        assert bare.count("{") == bare.count("}")
+        assert (r"\pngblip" if kind == "figure" else r"\trhdr") in source
+
+
+def test_the_workbook_has_every_table_with_numbers_as_numbers_and_no_formula(folder, page, results):
+    book = openpyxl.load_workbook(folder / "report.xlsx")
+    assert book.sheetnames == ["Contents", *(f"Table {i}" for i in range(1, len(page.xpath("//table")) + 1))]
+    cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row if cell.value is not None]
+    assert {cell.data_type for cell in cells} == {"s", "n"}
+    assert {FORMULA, "007", "#N/A", LABEL} <= {cell.value for cell in cells if cell.data_type == "s"}
+    # R's survdiff(Surv(time, status) ~ trt, veteran) gives p = 0.928.
+    [p] = (cell.offset(column=2) for cell in cells if cell.value == "Log-rank test, p")
+    assert (p.value, p.number_format) == (0.93, "0.00")
+    assert min(cell.value for cell in cells if cell.data_type == "n") < 0
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
+@pytest.mark.parametrize("file", ["report.rtf", "report.xlsx"])
+def test_libreoffice_opens_it_and_shows_the_text_as_typed(file, folder, page, pdf_pages, tmp_path):
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    subprocess.run(["soffice", profile, "--convert-to", "pdf", "--outdir", tmp_path, folder / file], check=True)
+    pages = pdf_pages(tmp_path)
+    whole = " ".join(pages)
+    assert POPULATION.removesuffix(" 🔒") in whole
+    assert FORMULA in whole
+    assert all(f"Table {i}: " in whole for i in range(1, len(page.xpath("//table")) + 1))
+    if file == "report.rtf":
+        for number, text in enumerate(pages, 1):
+            assert f"Page {number} of {len(pages)}" in text
+            assert re.search(r"(Table|Figure) \d+: ", text)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif("VERAPDF" not in os.environ, reason="VERAPDF does not name the program")
+def test_verapdf_passes_the_pdf_with_its_logo(folder):
+    command = [os.environ["VERAPDF"], "--flavour", "3b", "--format", "text", folder / "report.pdf"]
+    assert subprocess.check_output(command, text=True).startswith("PASS")
 
 
 def test_without_pango_the_advice_suits_the_system_and_nothing_is_printed(tmp_path, monkeypatch, capsys):

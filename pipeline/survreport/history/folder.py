@@ -31,7 +31,7 @@ LOCK = ".lock"
 ATTRIBUTES = ".gitattributes"
 MANIFEST = "manifest.json"
 INDEX = "index.html"
-LATEST = {format.latest: format.file for format in REPORT_FORMATS.values()}
+LATEST = {format.latest: format.file for format in REPORT_FORMATS.values() if format.latest}
 # They only repeat what the runs and the log hold, so nothing is lost with one that is missing or out of date.
 PAGES = (*LATEST, INDEX)
 RESERVED = (*PAGES, "runs", "plans", "signatures", PRIVATE)

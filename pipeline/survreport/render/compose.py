@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import cache
 
-from survreport.render.document import Block, Document, outline
+from survreport.render.document import Block, Document, outline, resting_on
 from survreport.render.facts import Facts
 from survreport.render.own_files import OwnFiles
 from survreport.render.own_sections import OwnSections
@@ -31,5 +31,6 @@ def compose(results: Results, run: RunInfo, own: OwnFiles, further: Mapping[str,
         page_one=[block for name in PAGE_ONE for block in part(name)],
         body=[block for name in SECTIONS if name not in omitted for block in part(name)],
     )
-    outline.complete(document)
+    resting_on(facts.basis, [*document.page_one, *document.body])
+    outline.complete(document, study.report.numbering)
     return document

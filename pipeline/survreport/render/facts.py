@@ -5,7 +5,7 @@ from functools import cached_property
 
 from jinja2 import Environment
 
-from survreport.render.document import Text, ref, see
+from survreport.render.document import Basis, Text, ref, see
 from survreport.render.labels import Labels
 from survreport.render.lookup import Record
 from survreport.render.numbers import Formatter, plain
@@ -107,6 +107,11 @@ class Facts:
     def few_events(self, model: str) -> Record | None:
         """This model's events for each parameter, if they are too few."""
         return next((self.evidence(each) for each in self.findings("few_events") if each.evidence.model == model), None)
+
+    @property
+    def basis(self) -> Basis:
+        study = self.study
+        return Basis(study.population or "", study.report.cutoff or study.outcome.cutoff or "")
 
     @cached_property
     def varying(self) -> list[Term]:

@@ -1,5 +1,6 @@
 """The typeface that comes with the package, so that pages break and figures fit alike on every machine."""
 
+import unicodedata
 from functools import cache
 from importlib.resources import files
 
@@ -16,6 +17,11 @@ def text_width(text: str, size: float) -> float:
     """The room that text needs. A character that the typeface lacks is taken to be square, as in Chinese."""
     widths = _widths()
     return size * sum(widths.get(ord(character), 1.0) for character in text)
+
+
+def needs_shaping(text: str) -> bool:
+    """Whether its letters cannot be set one by one from the left, as in Arabic, Hebrew or Hindi."""
+    return any(unicodedata.bidirectional(each) in ("R", "AL") or unicodedata.category(each)[0] == "M" for each in text)
 
 
 @cache

@@ -32,6 +32,9 @@ class Formatter:
         self.numbers = results.by_key
         self.counts_events = results.design.recurrent
         self.leads_with_means = results.answer.test == "rmst"
+        digits = results.study.report.digits
+        self.decimals = {"ratio": digits.ratio, "p": digits.p, "time": digits.time}
+        self.decimals |= dict.fromkeys((*PERCENTAGES, "points"), digits.percent)
         self.alpha = results.study.settings.alpha
         self.shown_per_unit = DAYS_IN[results.study.outcome.unit] / DAYS_IN[results.description.shown_unit]
 
@@ -62,9 +65,9 @@ class Formatter:
             # A narrow interval needs more decimals, or it would seem to have no width.
             decimals = _decimals_for((upper - lower) * self.factor(kind), 1)
             if kind == Kind.RATIO:
-                return rounded(value, kind, boundary, decimals)
+                return rounded(value, kind, boundary, decimals, self.decimals[kind])
             if kind == Kind.TIME and declaration.kind == kind and statistic in ("rmst", "rmtl", "lower", "upper"):
-                return rounded(value * self.factor(kind), kind, None, decimals)
+                return rounded(value * self.factor(kind), kind, None, decimals, self.decimals[kind])
         return self.show(value, kind, boundary)
 
     def kind_of(self, analysis: str, statistic: str) -> Kind:
@@ -77,7 +80,8 @@ class Formatter:
         return {Kind.HEIGHT: Kind.PROPORTION, Kind.HEIGHT_DIFFERENCE: Kind.POINTS}.get(kind, kind)
 
     def show(self, value: float, kind: str, boundary: float | None = None) -> str:
-        return rounded(value * self.factor(kind), kind, boundary and boundary * self.factor(kind))
+        factor = self.factor(kind)
+        return rounded(value * factor, kind, boundary and boundary * factor, chosen=self.decimals.get(kind))
 
     def factor(self, kind: str) -> float:
         """What turns a quantity from the study's unit of time into the shown one."""
@@ -99,12 +103,16 @@ class Formatter:
         return plain(round(shown, 1) if abs(shown) >= 0.95 else float(f"{shown:.2g}"))
 
 
-def rounded(value: float, kind: str, boundary: float | None = None, least_decimals: int = 0) -> str:
+def rounded(
+    value: float, kind: str, boundary: float | None = None, least_decimals: int = 0, chosen: int | None = None
+) -> str:
+    """`chosen` are the user's decimals, which replace those that suit the number."""
     if kind == "flag":
         return words()["flags"]["true" if value else "false"]
-    if kind == "p" and not 0.001 <= value <= 0.99 and (boundary is None or 0.001 <= boundary <= 0.99):
-        return "<0.001" if value < 0.001 else ">0.99"
-    if kind == "p" and boundary and 1e-10 < boundary < 0.001 and value < 0.001:
+    least, most = (0.001, 0.99) if chosen is None else (10.0**-chosen, 1 - 10.0**-chosen)
+    if kind == "p" and not least <= value <= most and (boundary is None or least <= boundary <= most):
+        return f"<{plain(least)}" if value < least else f">{plain(most)}"
+    if kind == "p" and boundary and 1e-10 < boundary < least and value < least:
         least = 10.0 ** math.floor(math.log10(boundary))
         if value < least:
             return f"<{plain(least)}"
@@ -116,7 +124,9 @@ def rounded(value: float, kind: str, boundary: float | None = None, least_decima
         return "<0.001" if value < 1 else ">1,000"
     scale, sign = (100.0, "%") if kind in PERCENTAGES else (1.0, "")
     value *= scale
-    decimals = max(_decimals(value, kind), least_decimals)
+    decimals = max(_decimals(value, kind), least_decimals) if chosen is None else chosen
+    if kind in ("ratio", "p") and not round(value, decimals):
+        decimals = max(decimals, _decimals_for(abs(value), 1))
     if boundary is not None:
         boundary = round(boundary * scale, MOST_DECIMALS)
         while decimals < MOST_DECIMALS and _side(round(value, decimals), boundary) != _side(value, boundary):

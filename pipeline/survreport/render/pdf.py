@@ -4,19 +4,18 @@ import contextlib
 import copy
 import io
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
 from lxml import html
-from lxml.html.builder import IMG, STYLE
+from lxml.html.builder import STYLE
 
 from survreport.errors import InputError
 from survreport.render import fonts
 from survreport.render.words import words
 
-Strips = Mapping[str, Sequence[Future[bytes]]]
 OPTIONS = {"pdf_variant": "pdf/a-3b"}
 # PDF/A forbids an image that asks to be interpolated (rule 6.2.8).
 NO_INTERPOLATION = "* { image-rendering: crisp-edges !important }"
@@ -36,14 +35,13 @@ def unavailable() -> str | None:
     return None
 
 
-def write_pdf(page: html.HtmlElement, strips: Strips, path: Path) -> None:
-    """`strips` holds the SVG parts of each `src` in the page. Nothing else is fetched, from disk or network."""
+def write_pdf(page: html.HtmlElement, pictures: Mapping[str, Future[bytes]], path: Path) -> None:
+    """`pictures` holds the SVG of each `src` in the page. Nothing else is fetched, from disk or network."""
     from weasyprint import HTML
     from weasyprint.text.fonts import FontConfiguration
     from weasyprint.urls import FatalURLFetchingError, URLFetcher, URLFetcherResponse
 
-    page = _for_print(page, strips)
-    pictures = {f"{address}-{i}": svg for address, parts in strips.items() for i, svg in enumerate(parts)}
+    page = _for_print(page)
     faces = {f"font:{weight}": file for weight, file in fonts.FILES.items()}
 
     class Fetcher(URLFetcher):
@@ -69,8 +67,8 @@ def write_pdf(page: html.HtmlElement, strips: Strips, path: Path) -> None:
         raise InputError(words()["faults"]["outside_file"].format(error=error)) from None
 
 
-def _for_print(page: html.HtmlElement, strips: Strips) -> html.HtmlElement:
-    """A copy without what only a screen shows, whose tall figures can continue on the next page."""
+def _for_print(page: html.HtmlElement) -> html.HtmlElement:
+    """A copy without what only a screen shows."""
     page = copy.deepcopy(page)
     for element in page.xpath("//script | //style[@id='screen']") + page.find_class("screen"):
         element.drop_tree()
@@ -78,10 +76,4 @@ def _for_print(page: html.HtmlElement, strips: Strips) -> html.HtmlElement:
         f"@font-face {{ font-family: '{fonts.FAMILY}'; font-weight: {w}; src: url(font:{w}) }}" for w in fonts.FILES
     )
     page.head.append(STYLE("\n".join((*faces, NO_INTERPOLATION))))
-    for image in page.xpath("//figure//img"):
-        if parts := strips.get(address := image.get("src")):
-            image.set("src", f"{address}-0")
-            for i in range(len(parts) - 1, 0, -1):
-                image.addnext(IMG(src=f"{address}-{i}", alt=""))
-                next(image.iterancestors("figure")).classes.add("strips")
     return page

@@ -1,25 +1,53 @@
-"""Writes a run's report in each format, and its tables and figures singly."""
+"""Writes a run's report in each format, and its tables and figures singly.
+
+A writer imports its library when it is called, so that a run pays only for the formats that it asks for.
+"""
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Literal
 
 from lxml import html
 
 from survreport.render.compose import compose
-from survreport.render.document import Document, Figure, Row, Table
+from survreport.render.document import Document, Row
 from survreport.render.drawing.canvas import Canvas
+from survreport.render.exhibits import file_stem
+from survreport.render.journal import write_journal_figures
 from survreport.render.numbers import MINUS
 from survreport.render.own_files import OwnFiles
 from survreport.render.page import data_url, lay_out
 from survreport.render.pdf import write_pdf
+from survreport.render.pictures import Pictures
 from survreport.render.tables import write_csv
+from survreport.report_formats import REPORT_FORMATS
 from survreport.results import Results
 from survreport.results.run import RunInfo
+from survreport.study.report import Report
 
-Format = Literal["svg", "png"]
+
+@dataclass(frozen=True)
+class Edition:
+    """What every format is written from."""
+
+    document: Document
+    settings: Report
+    run: RunInfo
+    own_style: str
+    pictures: Pictures
+
+    @cached_property
+    def drawings(self) -> dict[str, Canvas]:
+        """By their addresses in the page."""
+        return {f"figure:{position}": canvas for position, canvas in enumerate(self.document.drawings)}
+
+    @cached_property
+    def page(self) -> html.HtmlElement:
+        addresses = {canvas: address for address, canvas in self.drawings.items()}
+        return lay_out(self.document, self.settings, self.run, self.own_style, addresses.__getitem__)
 
 
 def write_report(
@@ -31,49 +59,68 @@ def write_report(
     own: OwnFiles,
     further: Mapping[str, Results] | None = None,
 ) -> None:
-    def paint(canvas: Canvas, format: Format = "svg") -> Future[bytes]:
-        return executor.submit(_paint, canvas, format)
-
-    document, settings = compose(results, run, own, further), results.study.report
-    canvases = {f"figure:{position}": canvas for position, canvas in enumerate(document.drawings)}
-    addresses = {canvas: address for address, canvas in canvases.items()}
-    # The PDF takes longest, so what it waits for is painted first, and the rest while it is laid out.
-    strips = {address: list(map(paint, canvas.strips())) for address, canvas in canvases.items() if "pdf" in formats}
-    svgs = {at: strips[at][0] if strips and not canvas.breaks else paint(canvas) for at, canvas in canvases.items()}
-    pngs = {canvas: paint(canvas, "png") for canvas in document.drawings if "docx" in formats}
-    page = lay_out(document, settings, run, own.templates.get("style.css", ""), addresses.__getitem__)
-    _write_tables(document, folder / "tables")
-    if "pdf" in formats:
-        write_pdf(page, strips, folder / "report.pdf")
-    if "docx" in formats:
-        from survreport.render.word import write_word
-
-        write_word(document, lambda canvas: pngs[canvas].result(), settings, run, folder / "report.docx")
-    pictures = {address: svg.result() for address, svg in svgs.items()}
-    _write_figures(document, lambda canvas: pictures[addresses[canvas]], folder / "figures")
-    if "html" in formats:
-        _write_html(page, pictures, folder / "report.html")
+    document, style = compose(results, run, own, further), own.templates.get("style.css", "")
+    write_edition(Edition(document, results.study.report, run, style, Pictures(executor)), folder, formats)
 
 
-def _paint(canvas: Canvas, format: Format) -> bytes:
-    """Imports matplotlib's figures only where the painting is done."""
-    from survreport.render.drawing.painting import paint
-
-    return paint(canvas, format)
-
-
-def _write_html(page: html.HtmlElement, pictures: Mapping[str, bytes], path: Path) -> None:
-    for image in page.iter("img"):
-        if svg := pictures.get(image.get("src")):
-            image.set("src", data_url("image/svg+xml", svg))
-    path.write_text(html.tostring(page, encoding="unicode", doctype="<!DOCTYPE html>"), encoding="utf-8")
-
-
-def _write_figures(document: Document, svg: Callable[[Canvas], bytes], folder: Path) -> None:
-    folder.mkdir(exist_ok=True)
-    for figure in document.figures:
+def write_edition(edition: Edition, folder: Path, formats: Collection[str]) -> None:
+    for canvas in edition.document.drawings:
+        edition.pictures.start(canvas, "svg")
+    for canvas in edition.document.drawings if {"docx", "rtf"} & {*formats} else ():
+        edition.pictures.start(canvas, "png")
+    (folder / "figures").mkdir(exist_ok=True)
+    _write_tables(edition.document, folder / "tables")
+    for name, write in WRITERS.items():
+        if name in formats:
+            write(edition, folder / REPORT_FORMATS[name].file)
+    for figure in edition.document.figures:
         if figure.number and isinstance(figure.picture, Canvas):
-            (folder / f"{_file_stem(figure)}.svg").write_bytes(svg(figure.picture))
+            (folder / "figures" / f"{file_stem(figure)}.svg").write_bytes(edition.pictures.svg(figure.picture))
+
+
+def _pdf(edition: Edition, path: Path) -> None:
+    svgs = {address: edition.pictures.start(canvas, "svg") for address, canvas in edition.drawings.items()}
+    write_pdf(edition.page, svgs, path)
+
+
+def _html(edition: Edition, path: Path) -> None:
+    for image in edition.page.iter("img"):
+        if canvas := edition.drawings.get(image.get("src")):
+            image.set("src", data_url("image/svg+xml", edition.pictures.svg(canvas)))
+    path.write_text(html.tostring(edition.page, encoding="unicode", doctype="<!DOCTYPE html>"), encoding="utf-8")
+
+
+def _word(edition: Edition, path: Path) -> None:
+    from survreport.render.word import write_word
+
+    write_word(edition.document, edition.pictures.png, edition.settings, edition.run, path)
+
+
+def _rtf(edition: Edition, path: Path) -> None:
+    from survreport.render.rtf import write_rtf
+
+    write_rtf(edition.document, edition.pictures.png, edition.settings, edition.run, path)
+
+
+def _workbook(edition: Edition, path: Path) -> None:
+    from survreport.render.workbook import write_workbook
+
+    write_workbook(edition.document, edition.settings, edition.run, path)
+
+
+def _figures(edition: Edition, path: Path) -> None:
+    write_journal_figures(edition.document, edition.pictures, path)
+
+
+# The PDF is laid out while the figures are painted, and before the HTML puts them into the page.
+WRITERS: dict[str, Callable[[Edition, Path], None]] = {
+    "pdf": _pdf,
+    "html": _html,
+    "docx": _word,
+    "rtf": _rtf,
+    "xlsx": _workbook,
+    "figures": _figures,
+}
 
 
 def _write_tables(document: Document, folder: Path) -> None:
@@ -81,7 +128,7 @@ def _write_tables(document: Document, folder: Path) -> None:
     for table in document.tables:
         if table.number:
             # The byte-order mark tells Excel that the file is UTF-8.
-            write_csv(map(_cells, table.rows), folder / f"{_file_stem(table)}.csv", "utf-8-sig")
+            write_csv(map(_cells, table.rows), folder / f"{file_stem(table)}.csv", "utf-8-sig")
 
 
 def _cells(row: Row) -> Iterator[str]:
@@ -89,8 +136,3 @@ def _cells(row: Row) -> Iterator[str]:
         shown = str(cell.text)
         yield shown.replace(MINUS, "-") if re.fullmatch(rf"{MINUS}[\d,.]+%?", shown) else shown
         yield from [""] * (cell.columns - 1)
-
-
-def _file_stem(block: Table | Figure) -> str:
-    name = re.sub(r"[^A-Za-z0-9]+", "-", re.sub("^(table|figure)-", "", block.id))
-    return f"{int(block.number):02}-{name[:50]}"

@@ -1,10 +1,7 @@
 """The document for Word, with real headings, lists and tables."""
 
-import base64
 import io
-import re
-from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import docx
@@ -22,14 +19,13 @@ from survreport.render.document import (
     Paragraph,
     Row,
     Section,
-    Span,
     Table,
     Text,
     strong,
     text,
 )
-from survreport.render.document.inline import words_of
-from survreport.render.document.reading import CONTROL, SPACE
+from survreport.render.document.reading import CONTROL
+from survreport.render.document.typesetting import BOLD_ROWS, column_widths, images, runs
 from survreport.render.drawing.canvas import Canvas
 from survreport.render.word_styles import add_field, new_document, tag
 from survreport.render.words import words
@@ -105,17 +101,15 @@ class Writer:
 
     def prose(self, style: str, source: Text) -> None:
         """A paragraph, after any pictures that a user's template embedded in it."""
-        for image in _images(source):
-            address = image.attributes.get("src", "")
-            if address.startswith(("data:image/png", "data:image/jpeg")):
-                self.picture(base64.b64decode(address.partition(",")[2]), image.attributes.get("alt", ""))
+        for content, alt in images(source):
+            self.picture(content, alt)
         if str(source):
             self.paragraph(style, source)
 
     def paragraph(self, style: str, source: Text, within: WordParagraph | None = None) -> WordParagraph:
         paragraph = within or self.file.add_paragraph()
         paragraph.paragraph_format.element.style = self.style_ids[style]
-        for run, tags in _runs(source, keep_space=style == "Code"):
+        for run, tags in runs(source, keep_space=style == "Code"):
             font = paragraph.add_run(run).font
             for name in tags:
                 setattr(font, FONT_SETTINGS[name], True)
@@ -139,7 +133,7 @@ class Writer:
     def table(self, source: Table) -> None:
         if source.caption:
             self.paragraph("Caption", _captioned("table", source))
-        widths = _column_widths(source.rows, self.width)
+        widths = list(map(Emu, column_widths(source.rows, self.width)))
         table = self.file.add_table(0, len(widths), "Report Table")
         table.autofit = False
         for column, width in zip(table.columns, widths, strict=True):
@@ -155,7 +149,7 @@ class Writer:
 
     def row(self, table: WordTable, row: Row, is_head: bool, is_prose: bool, keep: bool) -> None:
         """`keep` holds it on the page of the next row."""
-        style = "Table Heading" if is_head or row.style in ("group", "accent") else "Table Text"
+        style = "Table Heading" if is_head or row.style in BOLD_ROWS else "Table Text"
         cells, column = table.add_row().cells, 0
         for source in row.cells:
             cell = cells[column].merge(cells[column + source.columns - 1]) if source.columns > 1 else cells[column]
@@ -171,43 +165,3 @@ class Writer:
 
 def _captioned(kind: str, block: Table | Figure) -> Text:
     return text(strong(f"{words()['outline'][kind]} {block.number}. "), block.caption)
-
-
-def _runs(source: Text, keep_space: bool) -> Iterator[tuple[str, tuple[str, ...]]]:
-    """Each stretch of words in one font, with the tags that set the font. Spaces collapse, as they do in HTML."""
-    at_start = True
-    for tags, pieces in groupby(_pieces(source, (), keep_space), key=lambda piece: piece[1]):
-        run = "".join(piece for piece, _ in pieces)
-        if not keep_space:
-            run = re.sub(" +", " ", run.lstrip(" ") if at_start else run)
-        if run:
-            at_start = run.endswith(" ")
-            yield run, tags
-
-
-def _pieces(source: Text, tags: tuple[str, ...], keep_space: bool) -> Iterator[tuple[str, tuple[str, ...]]]:
-    for part in source.parts:
-        if not isinstance(part, Span):
-            yield (CONTROL if keep_space else SPACE).sub(" ", words_of(part)), tags
-        elif part.tag == "br":
-            yield "\n", tags
-        else:
-            yield from _pieces(part.text, (*tags, part.tag) if part.tag in FONT_SETTINGS else tags, keep_space)
-
-
-def _images(source: Text) -> Iterator[Span]:
-    for part in source.parts:
-        if isinstance(part, Span):
-            yield from [part] if part.tag == "img" else _images(part.text)
-
-
-def _column_widths(rows: list[Row], total: int) -> list[Length]:
-    """Shares that grow with each column's longest text, less than in proportion so that long text wraps."""
-    needs = [4.0] * max((sum(cell.columns for cell in row.cells) for row in rows), default=0) or [4.0]
-    for position, row in enumerate(rows):
-        if len(row.cells) == len(needs):
-            for column, cell in enumerate(row.cells):
-                shown = str(cell.text)
-                length = len(shown) if position else 1.3 * max(map(len, shown.split()), default=0)
-                needs[column] = max(needs[column], 3 + min(length, 22 + length / 5))
-    return [Emu(int(total * need / sum(needs))) for need in needs]

@@ -10,11 +10,11 @@ from docx.oxml.ns import nsdecls, qn
 from docx.shared import Mm, Pt, RGBColor
 from docx.text.paragraph import Paragraph
 
+from survreport.render.document.typesetting import PAPER_MM
 from survreport.render.words import words
 from survreport.results.run import RunInfo
 from survreport.study.report import Report
 
-PAPER_MM = {"a4": (210, 297), "letter": (215.9, 279.4)}
 MARGIN_MM = 20
 INK, NAVY, MUTED = "1C2430", "143A5E", "566070"
 # Size, bold, colour, space before and after, and whether to keep with the next paragraph.

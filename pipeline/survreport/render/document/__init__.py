@@ -1,6 +1,7 @@
 """The report as typed objects, from which every format is written."""
 
 from survreport.render.document.blocks import (
+    Basis,
     Block,
     Blocks,
     Box,
@@ -15,6 +16,7 @@ from survreport.render.document.blocks import (
     bullets,
     figure,
     group,
+    resting_on,
     row,
     table,
     walk,
@@ -43,6 +45,7 @@ __all__ = [
     "BREAK",
     "NBSP",
     "Absent",
+    "Basis",
     "Block",
     "Blocks",
     "Box",
@@ -68,6 +71,7 @@ __all__ = [
     "group",
     "joined",
     "ref",
+    "resting_on",
     "row",
     "see",
     "strong",

@@ -3,11 +3,11 @@
 `attributes` are further ones for the block's HTML element. The outline fills in each `number`.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from survreport.render.document.inline import Content, Text, Verbatim, text
-from survreport.render.drawing.canvas import Canvas
+from survreport.render.drawing.canvas import WIDTH, Canvas
 
 MOST_ROWS_KEPT_TOGETHER = 8
 MOST_COLUMNS_AT_FULL_SIZE = 7
@@ -43,15 +43,25 @@ class Cell:
 
 @dataclass
 class Row:
-    """Styles: `indent`, `accent`, `total`, and `group` or `opens` for a title across the table."""
+    """Styles: `indent`, `indent-twice`, `accent`, `total`, and `group` or `opens` for a title across the table."""
 
     cells: list[Cell]
     style: str = ""
     attributes: Mapping[str, str] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class Basis:
+    """What a table or figure rests on, for the formats in which it stands alone."""
+
+    population: str = ""
+    cutoff: str = ""
+
+
 @dataclass
 class Table:
+    """`for_study_report` is the same table, where a clinical study report has a layout of its own for it."""
+
     id: str
     caption: Text
     head: list[Row]
@@ -60,6 +70,8 @@ class Table:
     style: str = ""
     attributes: Mapping[str, str] = field(default_factory=dict)
     number: str = ""
+    basis: Basis | None = None
+    for_study_report: "Table | None" = None
 
     @property
     def rows(self) -> list[Row]:
@@ -72,7 +84,7 @@ class Table:
 
 @dataclass
 class Figure:
-    """`picture` is a drawing, or whatever a user's template put there."""
+    """`picture` is a drawing, or whatever a user's template put there. `redraw` lays it out at a lesser width."""
 
     id: str
     picture: Canvas | Text
@@ -80,6 +92,8 @@ class Figure:
     alt: str = ""
     attributes: Mapping[str, str] = field(default_factory=dict)
     number: str = ""
+    basis: Basis | None = None
+    redraw: Callable[[float], Canvas] | None = None
 
 
 @dataclass
@@ -140,6 +154,12 @@ class Document:
         return [block for block in walk([*self.page_one, *self.body]) if isinstance(block, Figure)]
 
     @property
+    def exhibits(self) -> list[Table | Figure]:
+        """The numbered tables, and then the numbered figures."""
+        found: list[Table | Figure] = [*self.tables, *self.figures]
+        return [each for each in found if each.number]
+
+    @property
     def drawings(self) -> list[Canvas]:
         return [figure.picture for figure in self.figures if isinstance(figure.picture, Canvas)]
 
@@ -178,9 +198,19 @@ def group(title: Content, bold: bool = True) -> Row:
     return row(title, style="group" if bold else "opens")
 
 
-def figure(name: str, drawing: Canvas, caption: Text, alt: Content) -> Figure:
-    """A figure that is cited as `figure-NAME`."""
-    return Figure(f"figure-{name}", drawing, caption, str(text(alt)))
+def figure(name: str, drawing: Canvas | Callable[[float], Canvas], caption: Text, alt: Content) -> Figure:
+    """A figure that is cited as `figure-NAME`. One that would also suit a single column is a function of its width."""
+    picture, redraw = (drawing, None) if isinstance(drawing, Canvas) else (drawing(WIDTH), drawing)
+    return Figure(f"figure-{name}", picture, caption, str(text(alt)), redraw=redraw)
+
+
+def resting_on(basis: Basis, blocks: Iterable[Block]) -> list[Block]:
+    """These blocks, with this basis for each table and figure that has none yet."""
+    whole = list(blocks)
+    for block in walk(whole):
+        if isinstance(block, Table | Figure):
+            block.basis = block.basis or basis
+    return whole
 
 
 def bullets(items: Iterable[Text]) -> Box:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import count
 from string import ascii_uppercase
 
+from survreport.errors import InputError
 from survreport.render.document.blocks import Block, Document, Figure, Heading, Paragraph, Section, Table, walk
 from survreport.render.document.inline import (
     NBSP,
@@ -21,35 +22,50 @@ from survreport.render.document.inline import (
 )
 from survreport.render.lookup import Number
 from survreport.render.words import words
+from survreport.study.report import Numbering
 
 Numbered = Section | Heading | Table | Figure
 # The name by which each id is cited.
 Names = Mapping[str, str]
 
 
-def complete(document: Document) -> None:
+def complete(document: Document, numbering: Numbering) -> None:
     names = {"answer": words()["outline"]["answer"]}
-    for block, kind, number in _numbers(document):
+    for block, kind, number in _numbers(document, numbering):
         block.number = number
         block.id = block.id or f"{kind}-{number}"
         names[block.id] = f"{words()['outline'][kind]}{NBSP}{number}"
-    for each in walk([*document.page_one, *document.body]):
+    other_layouts = [table.for_study_report for table in document.tables if table.for_study_report]
+    for each in walk([*document.page_one, *document.body, *other_layouts]):
         _cite_within(each, names)
-    for table in document.tables:
+    for table in (*document.tables, *other_layouts):
         table.note = joined([table.note, *_absences(table)])
 
 
-def _numbers(document: Document) -> Iterator[tuple[Numbered, str, str]]:
+def _numbers(document: Document, numbering: Numbering) -> Iterator[tuple[Numbered, str, str]]:
     numbers, letters = map(str, count(1)), iter(ascii_uppercase)
     for section in document.sections:
         kind, number = ("appendix", next(letters)) if section.is_appendix else ("section", next(numbers))
         yield section, kind, number
         for position, heading in enumerate(section.headings, 1):
             yield heading, kind, f"{number}.{position}"
-    for position, table in enumerate((table for table in document.tables if table.caption), 1):
-        yield table, "table", str(position)
-    for position, figure in enumerate((figure for figure in document.figures if figure.caption), 1):
-        yield figure, "figure", str(position)
+    tables = [table for table in document.tables if table.caption]
+    figures = [figure for figure in document.figures if figure.caption]
+    known = [table.id for table in tables] + [figure.id for figure in figures]
+    for name in numbering.fixed:
+        if name not in known:
+            raise InputError(words()["faults"]["no_exhibit"].format(found=name, known=", ".join(known)))
+    for kind, exhibits, prefix in (("table", tables, numbering.tables), ("figure", figures, numbering.figures)):
+        fixed = {each.id: numbering.fixed[each.id] for each in exhibits if each.id in numbering.fixed}
+        free = (number for number in _in_sequence(prefix or "") if number not in fixed.values())
+        for exhibit in exhibits:
+            yield exhibit, kind, fixed.get(exhibit.id) or next(free)
+
+
+def _in_sequence(prefix: str) -> Iterator[str]:
+    """14.2.1, 14.2.2 after 14.2; and S1, S2 after S."""
+    joint = "." if prefix[-1:].isdigit() else ""
+    return (f"{prefix}{joint}{position}" for position in count(1))
 
 
 def _cite_within(block: Block, names: Names) -> None:

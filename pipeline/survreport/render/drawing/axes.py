@@ -38,10 +38,10 @@ class Scale:
         """This scale on the canvas."""
         return replace(self, start=start, end=end)
 
-    def thinned(self) -> "Scale":
-        """With only as many ticks as have room for their labels side by side."""
+    def thinned(self, least: float = 0.0) -> "Scale":
+        """With only as many ticks as have room for their labels, and for `least` points, side by side."""
         ticks = list(self.ticks.items())
-        room = widest(list(self.ticks.values()), TICK_SIZE) + 4
+        room = max(widest(list(self.ticks.values()), TICK_SIZE), least) + 4
         while len(ticks) > 2 and np.abs(np.diff(self([value for value, _ in ticks]))).min() < room:
             # A ratio's axis keeps its tick at 1.
             ticks = ticks[self.log and 1 in dict(ticks[1::2]) :: 2]

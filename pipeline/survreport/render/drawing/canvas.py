@@ -5,8 +5,7 @@ Every figure is laid out from measured text. That keeps labels apart, and costs 
 
 import math
 import re
-from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -24,6 +23,7 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#332288", "#5
 DASHES = ((), (4, 1.5), (1.2, 1.2), (5, 1.2, 1.2, 1.2), (8, 2), (2.5, 2.5), (5, 1, 1, 1, 1, 1), (1, 2.5), (8, 1, 3, 1))
 
 Align = Literal["left", "center", "right"]
+Format = Literal["svg", "png", "pdf", "tiff"]
 
 
 @dataclass(frozen=True)
@@ -66,24 +66,6 @@ class Canvas:
     width: float = WIDTH
     shapes: list[Shape] = field(default_factory=list)
     texts: list[Text] = field(default_factory=list)
-    # Heights at which nothing is drawn, so that a page may end there.
-    breaks: list[float] = field(default_factory=list)
-
-    def strips(self) -> list["Canvas"]:
-        """The parts between the breaks."""
-        return [
-            Canvas(
-                bottom - top,
-                self.width,
-                [
-                    replace(s, points=s.points - (0, top))
-                    for s in self.shapes
-                    if len(s.points) and top <= s.points[0, 1] < bottom
-                ],
-                [replace(text, y=text.y - top) for text in self.texts if top <= text.y < bottom],
-            )
-            for top, bottom in pairwise([0, *self.breaks, self.height])
-        ]
 
     def text(
         self,

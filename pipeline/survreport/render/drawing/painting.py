@@ -1,10 +1,10 @@
-"""A canvas as SVG or PNG, through matplotlib."""
+"""A canvas as a picture, through matplotlib."""
 
 import io
 import threading
 import warnings
 from functools import cache
-from typing import Any, Literal
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -13,11 +13,13 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, fontManager, get_font
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
+from matplotlib.patheffects import Normal
 from matplotlib.text import Text
 from matplotlib.transforms import Affine2D, Transform
+from PIL import Image
 
 from survreport.render import fonts
-from survreport.render.drawing.canvas import Canvas, Shape
+from survreport.render.drawing.canvas import Canvas, Format, Shape
 
 SETTINGS: dict[Any, object] = {
     "figure.autolayout": False,
@@ -26,18 +28,25 @@ SETTINGS: dict[Any, object] = {
     "lines.scale_dashes": False,
     "path.simplify_threshold": 0.15,
     "path.snap": False,
+    "pdf.fonttype": 42,
     "savefig.bbox": None,
     "svg.fonttype": "none",
     "svg.hashsalt": "survreport",
     "text.parse_math": False,
     "text.usetex": False,
 }
-PNG_DPI = 220
+# Without a date or a maker's name, the same drawing gives the same file.
+OPTIONS: dict[Format, dict[str, Any]] = {
+    "svg": {"metadata": dict.fromkeys(("Creator", "Date", "Format", "Type"))},
+    "png": {"dpi": 300, "metadata": {"Software": None}},
+    "pdf": {"metadata": dict.fromkeys(("Creator", "Producer", "CreationDate"))},
+    "tiff": {"dpi": 600},
+}
 # Matplotlib's settings are shared among threads.
 _ONE_AT_A_TIME = threading.Lock()
 
 
-def paint(canvas: Canvas, format: Literal["svg", "png"]) -> bytes:
+def paint(canvas: Canvas, format: Format) -> bytes:
     with _ONE_AT_A_TIME, mpl.rc_context(SETTINGS), warnings.catch_warnings():
         _register_fonts()
         # SVG holds text as text, and the viewer finds a font for it.
@@ -48,14 +57,19 @@ def paint(canvas: Canvas, format: Literal["svg", "png"]) -> bytes:
         for shape in canvas.shapes:
             figure.add_artist(_patch(shape, transform))
         for text in canvas.texts:
-            families = _families(text.text) if format == "png" else ("sans-serif",)
+            as_text = format == "svg" and not fonts.needs_shaping(text.text)
+            families = ("sans-serif",) if as_text else _families(text.text)
             font = FontProperties(family=list(families), size=text.size, weight=600 if text.bold else 400)
             artist = Text(text.x, text.y, text.text, color=text.colour, fontproperties=font, transform=transform)
             artist.set(ha=text.align, rotation=90 * text.upright, rotation_mode="anchor")
+            # WeasyPrint sets an SVG's text letter by letter, from the left, so shaped text goes as outlines.
+            artist.set_path_effects([Normal()] if format == "svg" and not as_text else [])
             figure.add_artist(artist)
         file = io.BytesIO()
-        unsigned = dict.fromkeys(("Creator", "Date", "Format", "Type") if format == "svg" else ("Software",))
-        figure.savefig(file, format=format, dpi=PNG_DPI, metadata=unsigned)
+        figure.savefig(file, format=format, **OPTIONS[format])
+    if format == "tiff":
+        # Journals take no alpha channel.
+        Image.open(file).convert("RGB").save(file := io.BytesIO(), "TIFF", dpi=(600, 600), compression="tiff_lzw")
     return _lean(file.getvalue()) if format == "svg" else file.getvalue()
 
 

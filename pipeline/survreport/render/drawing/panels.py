@@ -14,27 +14,27 @@ GAP = 9.0
 PLOT_HEIGHT = {1: 115.0, 2: 98.0, 3: 84.0, 4: 70.0}
 
 
-def draw_panels(labels: Labels, panels: Sequence[Panel], columns: int = 0, height: float = 0.0) -> Canvas:
+def draw_panels(
+    labels: Labels, panels: Sequence[Panel], columns: int = 0, height: float = 0, across: float = WIDTH
+) -> Canvas:
     columns = columns or {1: 1, 2: 2, 3: 3, 4: 2, 5: 3, 6: 3, 9: 3}.get(len(panels), 4)
     height = height or PLOT_HEIGHT[columns]
-    plots = [Plot(labels, panel, wide=columns == 1) for panel in panels]
+    plots = [Plot(labels, panel, wide=columns == 1 and across == WIDTH) for panel in panels]
     # One title serves a row of like panels.
     alike = len({plot.axis_title(plot.panel.y) for plot in plots}) == 1
     y_title = wrap(plots[0].axis_title(panels[0].y), height + 14) if alike else []
     start = LEADING * len(y_title)
-    width = (WIDTH - start - GAP * (columns - 1)) / columns
-    canvas, top = Canvas(), 2.0
+    width = (across - start - GAP * (columns - 1)) / columns
+    canvas, top = Canvas(width=across), 2.0
     shared = len(plots) > 1 and all(plot.legend == plots[0].legend for plot in plots)
     if shared and plots[0].legend:
-        top = draw_legend(canvas, plots[0].legend, 0, top, WIDTH) + 5
+        top = draw_legend(canvas, plots[0].legend, 0, top, across) + 5
     titled = len({plot.title for plot in plots}) > 1 or any(
         panel.at or panel.role or panel.y in NAMED_ALONE for panel in panels
     )
     for first in range(0, len(plots), columns):
         row = {start + column * (width + GAP): plot for column, plot in enumerate(plots[first : first + columns])}
         heads = []
-        if first:
-            canvas.breaks.append(round(top - 2))
         for left, plot in row.items():
             end = canvas.lines(left, top, wrap(plot.title, width / 1.06), bold=True) if titled else top
             heads.append(end if shared else draw_legend(canvas, plot.legend, left, end, width))

@@ -1,6 +1,7 @@
 """Observed and standardised curves, and absolute risks by time."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import groupby
 
 from survreport.render.document import Content, Figure, Table, Text, figure, group, joined, row, table
@@ -31,7 +32,7 @@ def observed_curves(facts: Facts, name: str, brief: bool = False, height: float 
         counted=bool(counted),
         crude=facts.study.type == "exposure-effect",
     )
-    drawing = draw_curves(facts.labels, panel, facts.find("at_risk", term=term), _count_names(counted), height)
+    drawing = partial(draw_curves, facts.labels, panel, facts.find("at_risk", term=term), _count_names(counted), height)
     return figure(name, drawing, joined([subject, remarks]), subject)
 
 
@@ -52,7 +53,9 @@ def standardised_curves(facts: Facts, name: str, height: float = 140) -> Figure:
         source=source,
     )
     counts, rows = facts.find("at_risk", term=facts.focus), _count_names(["n_risk"] if facts.groups else [])
-    return figure(name, draw_curves(facts.labels, panel, counts, rows, height), caption, say("standardised_subject"))
+    return figure(
+        name, partial(draw_curves, facts.labels, panel, counts, rows, height), caption, say("standardised_subject")
+    )
 
 
 def by_time(facts: Facts, name: str, caption: Text, records: Sequence[Record], note: Content = "") -> Table:

@@ -1,6 +1,6 @@
 """A plan's further analyses: a short chapter for each secondary endpoint, and a summary of each of the others."""
 
-from survreport.render.document import Block, Blocks, Heading, Paragraph, Section, joined, text
+from survreport.render.document import Block, Blocks, Heading, Paragraph, Section, joined, resting_on, text
 from survreport.render.document.chapters import set_apart
 from survreport.render.facts import Facts
 from survreport.render.page_one.analyses import left_for_the_section, ratio_forest, title_of
@@ -23,7 +23,8 @@ def analyses(facts: Facts) -> Blocks:
     for position, (name, own) in enumerate(facts.further.items(), 1):
         role = facts.study.analyses[name].role
         blocks.append(Heading(f"analysis-{position}", say("heading", title_of(facts, name), role)))
-        blocks += set_apart(_chapter(own, name, in_full=role == "secondary"), f"-analysis-{position}")
+        chapter = resting_on(own.basis, _chapter(own, name, in_full=role == "secondary"))
+        blocks += set_apart(chapter, f"-analysis-{position}")
     yield Section("analyses", say("title"), blocks)
 
 

@@ -1,31 +1,19 @@
 """The time-to-event table of regulatory submissions, with the groups as its columns."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 
-from survreport.render.document import Row, Table, group, row, table
+from survreport.render.document import Row, Table, group, joined, row, table
 from survreport.render.facts import Facts
 from survreport.render.lookup import Record
 from survreport.render.pieces.declared_test import log_rank_name, test_name
 from survreport.render.pieces.figures import in_parts
+from survreport.render.pieces.group_columns import Columns
 from survreport.render.pieces.names import group_heading
 from survreport.render.pieces.phrases import cell, count_and_share, interval
+from survreport.render.sections.time_to_event_in_full import rows_in_full
 from survreport.render.words import words
-from survreport.results import At, ModelName, Where
 
 MOST_COLUMNS = 4
-
-
-@dataclass(frozen=True)
-class Columns:
-    """Some levels of the treatment or exposure. Without a `term`, the one column is everyone's."""
-
-    facts: Facts
-    term: str
-    codes: Sequence[str]
-
-    def get(self, analysis: str, model: ModelName = "", at: At = "") -> list[Record]:
-        return [self.facts.get(analysis, model, self.term, code, at) for code in self.codes]
 
 
 def primary_test(facts: Facts, term: str) -> Record:
@@ -41,7 +29,7 @@ def is_quoted(test: Record) -> bool:
 def time_to_event(facts: Facts) -> Iterator[Table]:
     say, term = facts.wording("time_to_event"), facts.focus if facts.groups else ""
     caption = say("caption", term)
-    note = say("note", varying=term in facts.varying, ends_on_quartile=_ends_on_quartile(facts, term))
+    remarks = say("remarks", varying=term in facts.varying, ends_on_quartile=_ends_on_quartile(facts, term))
     parts = in_parts(facts, "table", "time-to-event", caption, facts.groups or [""], MOST_COLUMNS)
     for name, own_caption, codes in parts:
         columns = Columns(facts, term, codes)
@@ -50,7 +38,11 @@ def time_to_event(facts: Facts) -> Iterator[Table]:
             for code, summary in zip(codes, columns.get("summary"), strict=True)
         ]
         rows = [each for part in (_outcomes, _times, _comparison, _heights) for each in part(facts, columns)]
-        yield table(name, own_caption, [say("measure"), *headings], rows, note)
+        brief = table(name, own_caption, [say("measure"), *headings], rows, joined([say("note"), remarks]))
+        if not facts.recurrent:
+            note = joined([facts.wording("time_to_event_in_full")("note", compared=len(facts.groups) > 1), remarks])
+            brief.for_study_report = table(name, own_caption, ["", *headings], rows_in_full(columns), note)
+        yield brief
 
 
 def _ends_on_quartile(facts: Facts, term: str) -> bool:
@@ -64,26 +56,17 @@ def _outcomes(facts: Facts, columns: Columns) -> Iterator[Row]:
     yield row(say("with_event"), *(count_and_share(each, "with_event", "event_share") for each in summaries))
     if facts.recurrent:
         yield row(say("events"), *(cell(each, "events") for each in summaries), style="indent")
-    for label in (each.key.code for each in facts.find("component", at="")):
-        places: list[At] = [Where(columns.term, code) if columns.term else "" for code in columns.codes]
-        counts = (count_and_share(facts.get("component", level=label, at=at), "events", "share") for at in places)
-        yield row(say("came_first", label), *counts, style="indent")
+    for label, counts in columns.components().items():
+        yield row(
+            say("came_first", label), *(count_and_share(each, "events", "share") for each in counts), style="indent"
+        )
     if facts.competing:
         yield row(say("with_competing"), *(count_and_share(each, "competing", "competing_share") for each in summaries))
     if not facts.recurrent:
         yield row(say("censored"), *(count_and_share(each, "censored", "censored_share") for each in summaries))
-    for reason in _censoring_reasons(facts):
-        counts = (count_and_share(each, "n", "share") for each in columns.get("censoring", reason))
-        yield row(facts.labels.model(reason), *counts, style="indent")
+    for label, counts in columns.censoring_reasons().items():
+        yield row(label, *(count_and_share(each, "n", "share") for each in counts), style="indent")
     yield row(say("rate"), *(cell(each, "rate") for each in summaries))
-
-
-def _censoring_reasons(facts: Facts) -> list[ModelName]:
-    # In a multi-state study the other status codes are states, not reasons.
-    if (facts.study.multistate or facts.recurrent) and not facts.study.outcome.censoring_reason:
-        return []
-    reasons = [each.key.model for each in facts.find("censoring", term="") if each["n"]]
-    return reasons if len(reasons) > 1 else []
 
 
 def _times(facts: Facts, columns: Columns) -> Iterator[Row]:
@@ -103,13 +86,12 @@ def _comparison(facts: Facts, columns: Columns) -> Iterator[Row]:
     if not (facts.trial and facts.results.answer.test):
         return
     say, leads = facts.wording("time_to_event"), columns.get("answer")
-    # The first arm that the primary model holds.
-    control = next(each.key.level for each in facts.find(facts.fit, "reference", model="final") if each["reference"])
+    control = columns.control_code
     reference, study = words()["joints"]["reference"], facts.study
     ratios = (
         reference if code == control else interval(facts.page_one_ratio(code), "estimate") for code in columns.codes
     )
-    yield group(say("comparison", facts.labels.level(facts.focus, control)))
+    yield group(say("comparison", columns.control))
     yield row(say("ratio", study.strata), *ratios, style="indent")
     name = say("declared_test", test_name(facts), study.to_test.sides, bool(study.to_test.margin))
     yield row(name, *(each["p"] if each else "" for each in leads), style="indent")
@@ -128,7 +110,6 @@ def _comparison(facts: Facts, columns: Columns) -> Iterator[Row]:
 def _heights(facts: Facts, columns: Columns) -> Iterator[Row]:
     say = facts.wording("time_to_event")
     yield group(say("heights"))
-    for time in (each.key.time for each in facts.find(facts.curve, term="")):
-        if time is not None:
-            heights = (interval(each, facts.height) for each in columns.get(facts.curve, at=time))
-            yield row(say("at", time), *heights, style="indent")
+    for time in columns.report_times:
+        heights = (interval(each, facts.height) for each in columns.get(facts.curve, at=time))
+        yield row(say("at", time), *heights, style="indent")
