@@ -46,6 +46,8 @@ SCENARIOS: dict[str, Scenario] = {
     "trial/5,000 subjects seen quarterly": (World("rct", subjects=5000, visits=0.25), EVERYTHING),
     "trial/four arms": (World("rct", arms=4), EVERYTHING),
     "trial/16 clusters": (World("rct", ("cluster",), clusters=16), "claim ratio risk difference"),
+    "trial/clusters of unequal size": (World("rct", ("cluster",), cluster_spread=1), "claim ratio risk difference"),
+    "trial/a quarter of clusters treated": (World("rct", ("cluster",), allocation=-1.1), "claim ratio difference"),
     "trial/repeated events under cluster": (World("rct", ("repeats",)), EVERYTHING),
     "trial/crossing hazards": (World("rct", ratio=1.8, late_ratio=0.5), "alarm risk difference"),
     "exposure/plain": (World(EXPOSURE), f"{EVERYTHING} subgroup"),

@@ -33,6 +33,9 @@ class World:
     on_exposure: float = 0.4
     arms: int = 2
     clusters: int = 40
+    # The standard deviation of the logarithm of a cluster's size, and the log odds of a trial's second arm.
+    cluster_spread: float = 0.0
+    allocation: float = 0.0
     # Departures that the study does not declare: another ratio after one year, and a square of x0.
     late_ratio: float | None = None
     square: float = 0.0
@@ -54,10 +57,14 @@ class World:
     def people(self, random: np.random.Generator, n: int) -> pd.DataFrame:
         people = pd.DataFrame(random.normal(size=(n, self.others)), columns=self.names)
         people["id"], people["group"] = np.arange(n), np.arange(n) % self.clusters
+        if self.cluster_spread:
+            sizes = random.lognormal(0, self.cluster_spread, self.clusters)
+            people["group"] = random.choice(self.clusters, n, p=sizes / sizes.sum())
         people["site"] = random.integers(3, size=n) if self.has("strata") else 1
         people["sex"] = random.integers(2, size=n)
         # Sites differ in allocation too, which a trial's absolute results must allow for.
         odds = 0.7 * (people.site - 1) + (self.type != "rct") * self.on_exposure * people[self.names].sum(axis=1)
+        odds += self.allocation
         draw = random.random(n)
         if self.has("cluster", "frailty"):
             draw = random.random(self.clusters)[people.group]

@@ -165,6 +165,7 @@ data_notes:
 
 other_tests:
   logrank: Without stratification, the log-rank test
+  stratified: The stratified log-rank test
   robust_score: Without stratification, the robust score test
   peto: The Peto–Peto test, which gives early events more weight,
   gray: Gray’s test, which compares the cumulative incidences,

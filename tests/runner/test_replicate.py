@@ -42,6 +42,7 @@ STUDIES = {
     "strata": PBC | TRIAL | {"strata": ["sex", "edema"], "settings": {"ties": "breslow", "ph_transform": "rank"}},
     "subgroups of three arms": PBC | TRIAL | {"treatment": "edema", "subgroups": ["sex", "trt"], "strata": ["trt"]},
     "trial in few clusters": PBC | TRIAL | {"subgroups": ["sex"], "cluster": "protime"},
+    "exposure in unequal clusters": PBC | EXPOSURE | FEW | {"cluster": "protime"},
     "trial with frailty": PBC | TRIAL | {"frailty": "protime", "settings": {"alpha": 0.01, "confidence": 0.9}},
     "trial with entry": HEART | {"type": "rct", "treatment": "surgery"},
     "competing trial": COMPETING | TRIAL,

@@ -111,6 +111,15 @@ def test_few_clusters_widen_the_lead_by_students_t():
     assert values(results, "answer", "", "a", "1")["upper"] == pytest.approx(np.exp(fit["coef"] + margin))
 
 
+def test_clusters_that_are_unevenly_allocated_are_worth_fewer():
+    row = np.arange(400)
+    results = analyse(TRIAL | {"cluster": "ward"}, followed(np.zeros(400), a=1 * (row % 40 < 8), ward=row % 40))
+    # 8 wards have (x − x̄)² = 0.64 and 32 have 0.04, so K = 6.4² / 3.328 = 12.3.
+    fit = values(results, "cox", "final", "a", "1")
+    margin = stats.t.ppf(0.975, 10) * fit["se"] * np.sqrt(12 / 10)
+    assert values(results, "answer", "", "a", "1")["upper"] == pytest.approx(np.exp(fit["coef"] + margin))
+
+
 @pytest.mark.parametrize("key", ["cluster", "frailty"])
 @pytest.mark.parametrize("with_id", [True, False])
 def test_repeated_events_never_enter_a_kaplan_meier_curve(key, with_id):

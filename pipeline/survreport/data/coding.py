@@ -42,6 +42,7 @@ def code_rows(
     cluster, frailty = (_groups(reading, table[name]) if name else None for name in (study.cluster, study.frailty))
     cause, causes = merge_causes(status.cause, cause_names(study, table, status.column))
     return Cohort(
+        focus=study.focus,
         time=follow_up.time,
         cause=np.where(is_stopped, 0, cause),
         values=values,

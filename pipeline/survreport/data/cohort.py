@@ -35,6 +35,8 @@ class Cohort:
     subject: Ints
     # Where each row stands in its source.
     line: Ints
+    # The treatment or exposure, if there is one.
+    focus: str | None = None
     entry: Floats | None = None
     # Set by `cluster` or `survey`; or to the subject, where events recur or rows have weights.
     cluster: Ints | None = None

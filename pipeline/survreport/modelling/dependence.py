@@ -5,14 +5,16 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import fdtrc
 
-from survreport.arrays import Ints
+from survreport.arrays import Flags, Ints
 from survreport.data.cohort import Cohort
 from survreport.modelling.estimates import Estimated
 from survreport.modelling.modeller import Model, Modeller
 from survreport.stats.inference import ChiSquare, Estimate, for_few_clusters
+from survreport.study.terms import Term
 
 # From this many clusters, the correction would widen an interval by under 2.5%.
 MANY_CLUSTERS = 100
+FEWEST_FOR_AN_INTERVAL = 3
 
 
 def clusters_of(cohort: Cohort) -> Ints | None:
@@ -25,9 +27,31 @@ def count_clusters(cohort: Cohort) -> int | None:
     return None if clusters is None else int(np.count_nonzero(np.bincount(clusters)))
 
 
-def few_clusters(cohort: Cohort) -> int | None:
-    """Their number, where a robust variance needs the small-sample correction. A survey's has its own factor."""
-    count = None if cohort.survey else count_clusters(cohort)
+def effective_clusters(cohort: Cohort, rows: Flags | None = None, term: Term | None = None) -> int | None:
+    """How many equal clusters, evenly allocated, would estimate a variance as well as those among these rows.
+
+    It is (Σ g)² / Σ g², where g is a cluster's number of subjects. If the rows hold two levels of the `term`, by
+    default the treatment or exposure, g is also taken as its Σ (x − x̄)², and the smaller result counts.
+    Carter, Schnepel and Steigerwald (2017), Rev Econ Stat 99:698.
+    """
+    if (clusters := clusters_of(cohort)) is None:
+        return None
+    chosen = slice(None) if rows is None else rows
+    clusters, subject = clusters[chosen], cohort.subject[chosen]
+    count, rows_of_subject = np.count_nonzero(np.bincount(clusters)), np.bincount(subject)
+    if count == np.count_nonzero(rows_of_subject):
+        return int(count) if cohort.subjects < MANY_CLUSTERS else cohort.subjects
+    share, name = 1 / rows_of_subject[subject], term or cohort.focus
+    totals = [np.bincount(clusters, share)]
+    if isinstance(name, str) and name in cohort.values and len(np.unique(x := cohort.values[name][chosen])) == 2:
+        totals.append(np.bincount(clusters, share * (x - np.average(x, weights=share)) ** 2))
+    effective = min(round(each.sum() ** 2 / (each @ each)) for each in totals)
+    return int(min(count, max(effective, FEWEST_FOR_AN_INTERVAL)))
+
+
+def few_clusters(cohort: Cohort, rows: Flags | None = None, term: Term | None = None) -> int | None:
+    """Their effective number, where a robust variance needs correcting for it. A survey's has its own factor."""
+    count = None if cohort.survey else effective_clusters(cohort, rows, term)
     return count if count and count < MANY_CLUSTERS else None
 
 

@@ -59,6 +59,8 @@ def write_rows_for_r(cohort: Cohort, names: dict[str, str], path: Path) -> None:
     """The numbers that replicate.R reads: these variables under these names, a factor's levels counted from 1."""
     outcome = {"entry": cohort.entry, "time": cohort.time, "cause": cohort.cause}
     outcome |= {"cluster": cohort.cluster, "frailty": cohort.frailty}
+    if cohort.subjects < len(cohort):
+        outcome["subject"] = cohort.subject
     outcome["weight"] = cohort.weights
     if cohort.survey and cohort.cluster is not None:
         outcome["sampling_stratum"] = stratum = cohort.survey.strata[cohort.cluster]

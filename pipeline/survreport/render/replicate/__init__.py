@@ -135,7 +135,10 @@ class _Script:
         if leads := [lead for lead in self.results.answer.leads if lead.key[2:4] in columns]:
             yield f"lead <- fit_model(~ {self.formula(model)}, rows, dependent(rows))"
         for lead in leads:
-            call = f"ratio(lead, {columns[lead.key[2:4]]}, few_clusters(rows))"
+            variable, x = self.variables[lead.key.variable], f"rows${self.names[lead.key.variable]}"
+            if variable.is_factor:
+                x += f", c(levels(droplevels({x}))[1], {r_string(r_levels(variable)[lead.key.code])})"
+            call = f"ratio(lead, {columns[lead.key[2:4]]}, few_clusters(rows, {x}))"
             key = lead.key._replace(analysis="answer_ratio") if lead.is_difference else lead.key
             yield from self._compare(key, call, ["estimate", "lower", "upper"])
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from survreport.arrays import Flags, Floats
 from survreport.data.cohort import Cohort
-from survreport.modelling.dependence import clusters_of, few_clusters
+from survreport.modelling.dependence import few_clusters
 from survreport.modelling.estimates import Statistics, verdict
 from survreport.modelling.subjects import origin_of
 from survreport.results import Key, NotEstimable, Numbers, Output, Series, numbers
@@ -31,11 +31,8 @@ class Absolute:
 
 
 def over_clusters(estimate: Estimate, cohort: Cohort, rows: Flags, means: int) -> Absolute:
-    """With the small-sample correction for the clusters among these rows, if the study has few."""
-    clusters = clusters_of(cohort)
-    if clusters is None or not few_clusters(cohort):
-        return Absolute(estimate)
-    return Absolute(for_few_clusters(estimate, int(np.count_nonzero(np.bincount(clusters[rows]))), means))
+    """With the small-sample correction for the clusters among these rows, if they are few."""
+    return Absolute(for_few_clusters(estimate, few_clusters(cohort, rows), means))
 
 
 def heights(analysis: Analysis, risk: Floats, se: Floats) -> tuple[Floats, Floats, Floats]:
