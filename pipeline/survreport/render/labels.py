@@ -21,6 +21,8 @@ class Labels:
         self.variables = results.description.variables
         self.formatter = formatter
         self.own_names = results.study.report.names
+        # The colours that the study chose, by the term whose curves take them.
+        self.colours: dict[Term, tuple[str, ...]] = {results.study.focus or "": results.study.report.curves.colours}
         self.of_deaths = is_death(results.description.causes[0])
 
     def phrase(self, heading: str, name: str, **fields: object) -> str:

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import BeforeValidator, Field, WithJsonSchema, field_validator
 
+from survreport.study.curves import Curves
 from survreport.study.fields import AnyCase, FilePath, Names, OneOrMore, Section, Text
 from survreport.study.units import TimeUnit
 
@@ -109,6 +110,8 @@ class Report(Section):
     """The numbers of tables and figures."""
     digits: Digits = Digits()
     """Decimal places."""
+    curves: Curves = Curves()
+    """How the main curves are drawn."""
     names: Names = ()
     """Labels, or their first words, that are names and so keep their capital within a sentence."""
     omit: Annotated[tuple[OptionalSection, ...], OneOrMore] = ()

@@ -34,9 +34,9 @@ class Pen:
     opacity: float = 1.0
 
 
-def level_pen(position: int) -> Pen:
-    """A level's colour and line style, the same in every figure."""
-    return Pen(COLOURS[position % len(COLOURS)], 1.25, DASHES[position % len(DASHES)])
+def level_pen(position: int, chosen: tuple[str, ...] = ()) -> Pen:
+    """A level's colour and line style, the same in every figure. The palette follows the `chosen` colours."""
+    return Pen((*chosen, *COLOURS)[position % (len(chosen) + len(COLOURS))], 1.25, DASHES[position % len(DASHES)])
 
 
 @dataclass(frozen=True)

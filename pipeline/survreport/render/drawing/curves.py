@@ -5,23 +5,14 @@ from collections.abc import Mapping, Sequence
 from survreport.render.drawing.axes import TICK_SIZE, draw_key, draw_legend, draw_x_axis, draw_y_axis, draw_y_title
 from survreport.render.drawing.canvas import LEADING, MUTED, Canvas, widest, wrap
 from survreport.render.drawing.plot import Plot
-from survreport.render.labels import Labels
 from survreport.render.lookup import Record
-from survreport.results import Panel
 
 ROW = 9.0
 
 
-def draw_curves(
-    labels: Labels,
-    panel: Panel,
-    counts: Sequence[Record],
-    rows: Mapping[str, str],
-    height: float,
-    width: float,
-) -> Canvas:
+def draw_curves(plot: Plot, counts: Sequence[Record], rows: Mapping[str, str], height: float, width: float) -> Canvas:
     """`counts` has a record for each level and tick, and `rows` names the statistics to show from them."""
-    plot, canvas = Plot(labels, panel, wide=True), Canvas(width=width)
+    labels, panel, canvas = plot.labels, plot.panel, Canvas(width=width)
     room = widest([str(record[name]) for record in counts for name in rows], TICK_SIZE)
     left = max(widest(list(rows.values()), TICK_SIZE) + 24 + room / 2, 50)
     top = draw_legend(canvas, plot.legend, left, 2, width - left) + 6

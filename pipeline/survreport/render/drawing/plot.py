@@ -7,7 +7,7 @@ import numpy as np
 
 from survreport.arrays import Floats
 from survreport.render.drawing.axes import Legend, Scale, linear_scale, log_scale
-from survreport.render.drawing.canvas import COLOURS, INK, MUTED, Canvas, Pen, level_pen
+from survreport.render.drawing.canvas import INK, MUTED, Canvas, Pen, level_pen
 from survreport.render.labels import Labels
 from survreport.render.words import words
 from survreport.results import Panel, Series
@@ -19,10 +19,10 @@ DENSITY_SHADES = 5
 
 
 class Plot:
-    def __init__(self, labels: Labels, panel: Panel, *, wide: bool) -> None:
+    def __init__(self, labels: Labels, panel: Panel, *, wide: bool, banded: bool | None = None) -> None:
         self.labels = labels
         self.panel = panel
-        self.banded = sum(bool(series.lower) for series in panel.series) <= MOST_BANDS
+        self.banded = sum(bool(series.lower) for series in panel.series) <= MOST_BANDS if banded is None else banded
         x = [value for series in panel.series for value in series.x]
         y = [value for series in panel.series for value in series.y]
         y += [value for series in panel.series if self.banded for value in (*series.lower, *series.upper)]
@@ -66,15 +66,16 @@ class Plot:
         return list(entries.items())
 
     def pen(self, series: Series) -> Pen:
+        chosen = self.labels.colours.get(self.panel.term, ())
         if series.level:
-            pen = level_pen(self._levels.index(series.level))
+            pen = level_pen(self._levels.index(series.level), chosen)
         elif series.mark == "guide":
             return Pen(MUTED, 0.7, (3, 2))
         elif series.role and len(self._roles) > 1:
             pen = level_pen(self._roles.index(series.role))
         else:
             over_points = any(other.mark in ("points", "density") for other in self.panel.series)
-            pen = Pen(COLOURS[0], 1.25) if series.mark != "points" or not over_points else Pen(MUTED)
+            pen = level_pen(0, chosen) if series.mark != "points" or not over_points else Pen(MUTED)
         if series.mark == "points":
             few = len(series.x) <= 30
             return Pen(pen.colour, 3.6 if few else 2.3, opacity=1.0 if few else 0.6)
@@ -93,6 +94,8 @@ class Plot:
                 _draw_density(canvas, series, x, y, self.panel.log_x)
             elif series.mark == "bars":
                 _draw_bars(canvas, x(series.x), y(series.y), y.start, colour)
+            elif series.mark == "ticks":
+                canvas.segments(x(series.x), y(series.y) - 2.5, x(series.x), y(series.y) + 2.5, Pen(colour))
             elif series.mark == "points":
                 if series.lower:
                     canvas.segments(x(series.x), y(series.lower), x(series.x), y(series.upper), Pen(colour, 0.7))

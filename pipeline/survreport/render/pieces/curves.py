@@ -1,14 +1,16 @@
 """Observed and standardised curves, and absolute risks by time."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 from itertools import groupby
 
 from survreport.render.document import Content, Figure, Table, Text, figure, group, joined, row, table
 from survreport.render.drawing.curves import draw_curves
-from survreport.render.drawing.plot import MOST_BANDS
+from survreport.render.drawing.plot import Plot
 from survreport.render.facts import Facts
 from survreport.render.lookup import Record
+from survreport.render.pieces.curve_plot import curve_plot, stop_of
 from survreport.render.pieces.phrases import capital, interval
 from survreport.render.words import words
 
@@ -23,17 +25,30 @@ def observed_curves(facts: Facts, name: str, brief: bool = False, height: float 
         counted = ["n_risk"] if len(panel.series) <= MOST_COUNTED_IN_BRIEF else []
     else:
         counted = ["n_risk", "censored", "events", *(["competing"] if facts.competing else [])]
-    subject = say("observed", as_survival=panel.y == "survival", term=term, in_quartiles=not facts.groups)
+    plot = curve_plot(facts, panel, *facts.panels("censorings"))
+    subject = say("observed", as_survival=plot.panel.y == "survival", term=term, in_quartiles=not facts.groups)
     remarks = say(
         "observed_remarks",
         varying=term in facts.varying,
-        banded=len(panel.series) <= MOST_BANDS,
         brief=brief,
         counted=bool(counted),
         crude=facts.study.type == "exposure-effect",
     )
-    drawing = partial(draw_curves, facts.labels, panel, facts.find("at_risk", term=term), _count_names(counted), height)
-    return figure(name, drawing, joined([subject, remarks]), subject)
+    drawing = partial(draw_curves, plot, facts.find("at_risk", model="", term=term), _count_names(counted), height)
+    return figure(name, drawing, joined([subject, _key(facts, plot), remarks]), subject)
+
+
+def _key(facts: Facts, plot: Plot) -> Text:
+    """What the shading and the marks mean, and why a curve stops."""
+    drawn, settings = plot.panel.series, facts.study.report.curves
+    last = settings.x_limits[1] if settings.x_limits else math.inf
+    stops = (stop_of(facts, series.level) for series in drawn)
+    return facts.wording("curves")(
+        "key",
+        banded=plot.banded and any(series.lower for series in drawn),
+        marked=any(series.mark == "ticks" for series in drawn),
+        fewest=settings.fewest_at_risk if any(stop and stop < last for stop in stops) else None,
+    )
 
 
 def standardised_source(facts: Facts) -> str:
@@ -45,17 +60,12 @@ def standardised_source(facts: Facts) -> str:
 def standardised_curves(facts: Facts, name: str, height: float = 140) -> Figure:
     say, source = facts.wording("curves"), standardised_source(facts)
     panel = facts.figures["standardised" if source == "final" else f"standardised_{source}"].panels[0]
-    caption = say(
-        "standardised",
-        by_level=bool(facts.groups),
-        banded=len(panel.series) <= MOST_BANDS and bool(panel.series[0].lower),
-        not_proportional=bool(facts.focus_varies),
-        source=source,
-    )
-    counts, rows = facts.find("at_risk", term=facts.focus), _count_names(["n_risk"] if facts.groups else [])
-    return figure(
-        name, partial(draw_curves, facts.labels, panel, counts, rows, height), caption, say("standardised_subject")
-    )
+    plot = curve_plot(facts, panel)
+    subject = say("standardised_subject", as_survival=plot.panel.y == "survival")
+    caption = say("standardised", subject, bool(facts.groups), not_proportional=bool(facts.focus_varies), source=source)
+    counts = facts.find("at_risk", model="final") or facts.find("at_risk", model="", term=facts.focus)
+    drawing = partial(draw_curves, plot, counts, _count_names(["n_risk"] if facts.groups else []), height)
+    return figure(name, drawing, joined([caption, _key(facts, plot)]), subject)
 
 
 def by_time(facts: Facts, name: str, caption: Text, records: Sequence[Record], note: Content = "") -> Table:

@@ -46,7 +46,7 @@ ANALYSES: dict[str, Statistics] = {
         **each(PROPORTION, "event_share censored_share competing_share"),
         **each(TIME, "person_time median_event_time median_censoring_time"),
         **each(TIME, "q25_follow_up median_follow_up q75_follow_up"),
-        **each(of_one_subject(TIME), "min_time max_time longest_follow_up"),
+        **each(of_one_subject(TIME), "min_time max_time longest_follow_up few_left_at"),
         **each(of_one_subject(FLAG), "min_censored max_censored"),
         "rate": RATE,
     },

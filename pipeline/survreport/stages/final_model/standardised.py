@@ -17,6 +17,7 @@ from survreport.modelling.subjects import Subjects, origin_of
 from survreport.results import Figure, Key, NotEstimable, Output, Panel, Series, at_time, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.final_model.predicted_curves import axis_of, band_times, mean_risks, predicted_curve
+from survreport.stages.preliminary.one_group import at_risk_in_model
 from survreport.stages.recording.plotting import spread_evenly
 from survreport.stages.recording.risks import Absolute, height_records, mean_records, over_clusters, risk_records
 from survreport.stages.stage import WEIGHTED, stage
@@ -42,6 +43,7 @@ def standardised_curves(analysis: Analysis) -> Iterator[Output]:
     yield numbers(Key("standardised"), {"n": len(target.rows)})
     if target.entered_by is not None:
         yield numbers(Key("standardised"), {"share": len(target.rows) / model.cohort.subjects})
+    yield from at_risk_in_model(analysis, model.cohort)
     sources = {"final": final}
     if model.cohort.variables[exposure].is_factor:
         by_level = model.modeller.variant(family=COX, strata=(*model.modeller.strata, exposure))

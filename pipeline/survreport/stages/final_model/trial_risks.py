@@ -16,6 +16,7 @@ from survreport.results import Figure, Key, NotEstimable, Output, Panel, Series,
 from survreport.stages.context import Analysis
 from survreport.stages.final_model.predicted_curves import BAND_POINTS, axis_of
 from survreport.stages.preliminary.groups import Group
+from survreport.stages.preliminary.one_group import at_risk_in_model
 from survreport.stages.recording.disclosure import shared_grid
 from survreport.stages.recording.plotting import spread_evenly
 from survreport.stages.recording.risks import Absolute, banded_curve, mean_records, over_clusters, risk_records
@@ -66,6 +67,7 @@ def trial_risks(analysis: Analysis) -> Iterator[Output]:
             key = Key("absolute_mean", source, treatment, each.level, at_time(horizon))
             yield from mean_records(analysis, key, mean.estimate, mean.against(means[0]))
     if mix:
+        yield from at_risk_in_model(analysis, cohort.take(compared))
         curves = tuple(each.curve() for each in arms)
         yield Figure("standardised_weighted", (Panel("time", axis_of(analysis), curves, term=treatment),))
 

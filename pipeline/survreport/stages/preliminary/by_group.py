@@ -22,14 +22,16 @@ from survreport.results import (
 )
 from survreport.stages.context import Analysis
 from survreport.stages.preliminary.differences import differences, restricted_means
-from survreport.stages.preliminary.figures import events_are_rare, panels, panels_on_grid
+from survreport.stages.preliminary.figures import QUANTITY, events_are_rare, panels, panels_on_grid
 from survreport.stages.preliminary.group_tests import GroupTests
 from survreport.stages.preliminary.groups import Group, Grouping
 from survreport.stages.preliminary.log_log import judge_log_log
 from survreport.stages.preliminary.one_group import (
     at_risk_table,
+    censor_marks,
     censoring,
     competing_values,
+    curve_end,
     curve_values,
     life_tables,
     summary,
@@ -60,6 +62,9 @@ def survival_by_group(analysis: Analysis) -> Iterator[Output]:
         steps = grid if analysis.design.weighted else None
         for name, panel in panels(groups, rare, steps) if in_detail else panels_on_grid(groups, origin, grid, rare):
             figures[name].append(panel)
+        if study.report.curves.censor_marks and groups[0].term == (study.focus or ""):
+            marks = tuple(map(censor_marks, groups))
+            figures["censorings"].append(Panel("time", QUANTITY[groups[0].kind], marks, groups[0].term))
 
     if analysis.design.weighted and not analysis.design.recurrent:
         yield LeftOut("life_tables", (Feature.WEIGHTS,))
@@ -87,6 +92,7 @@ def _in_detail(groups: list[Group], analysis: Analysis) -> Iterator[Output]:
         yield from censoring(group)
         yield from competing_values(group, analysis)
         yield from at_risk_table(group, analysis)
+        yield from curve_end(group)
 
 
 def _in_outline(groups: list[Group], analysis: Analysis, telling: set[float]) -> Iterator[Output]:

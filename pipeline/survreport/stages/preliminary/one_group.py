@@ -6,12 +6,27 @@ from dataclasses import asdict
 import numpy as np
 
 from survreport.arrays import Floats, Ints
+from survreport.data.cohort import Cohort
 from survreport.modelling.subjects import Subjects, origin_of
-from survreport.results import Cause, Finding, Key, NotEstimable, Numbers, Output, Reason, at_time, numbers
+from survreport.results import (
+    Cause,
+    Finding,
+    Key,
+    ModelName,
+    NotEstimable,
+    Numbers,
+    Output,
+    Reason,
+    Series,
+    at_time,
+    numbers,
+)
 from survreport.stages.context import Analysis
-from survreport.stages.preliminary.groups import Group
+from survreport.stages.preliminary.figures import STEPS_IN_DETAIL, visible_steps
+from survreport.stages.preliminary.groups import Group, Grouping
 from survreport.stages.preliminary.sample import QUARTILES
 from survreport.stages.recording.disclosure import roughly
+from survreport.stages.recording.plotting import series
 from survreport.stats.curves.kaplan_meier import Curve, quantile
 from survreport.stats.curves.life_table import life_table
 
@@ -70,15 +85,43 @@ def censoring(group: Group) -> Iterator[Output]:
             yield numbers(group.key("censoring", model=Reason(position)), {"n": count, "share": count / rows.subjects})
 
 
-def at_risk_table(group: Group, analysis: Analysis) -> Iterator[Output]:
+def at_risk_table(group: Group, analysis: Analysis, model: ModelName = "") -> Iterator[Output]:
     """At each tick, those at risk and those who left before it, so that the counts add up to the group."""
-    rows, ticks = group.rows, np.array(analysis.description.ticks)
+    rows, description = group.rows, analysis.description
+    chosen = analysis.study.report.curves.chosen_ticks(analysis.study.outcome.unit, description.shown_unit)
+    ticks = np.union1d(description.ticks, chosen)
     left = {"censored": _censoring_times(group), "events": rows.time[rows.event]}
     if rows.has_competing:
         left["competing"] = rows.time[rows.cause > 1]
     for tick, n_risk in zip(ticks, group.at_risk(ticks, origin_of(analysis.cohort)), strict=True):
         gone = {name: np.searchsorted(times, tick) for name, times in left.items()}
-        yield numbers(group.key("at_risk", at_time(tick)), {"n_risk": n_risk, **gone})
+        yield numbers(group.key("at_risk", at_time(tick), model), {"n_risk": n_risk, **gone})
+
+
+def at_risk_in_model(analysis: Analysis, fitted: Cohort) -> Iterator[Output]:
+    """The counts under curves that come from the final model's rows, where those are not everyone's."""
+    if len(fitted) < len(analysis.cohort) and fitted.variables[analysis.focus].is_factor:
+        subjects = Subjects(fitted)
+        for group in Grouping.by(analysis.focus, subjects).groups(subjects, analysis.study, analysis.design):
+            yield from at_risk_table(group, analysis, "final")
+
+
+def curve_end(group: Group) -> Iterator[Output]:
+    """The last time with enough at risk to draw the curve. With hardly any censoring, all of it is well known."""
+    rows, fewest = group.rows, group.study.report.curves.fewest_at_risk
+    if rows.entry is None and len(_censoring_times(group)) <= MOST_CENSORED * rows.subjects:
+        return
+    times = np.unique(rows.time)
+    enough = times[group.at_risk(times, -np.inf) >= fewest]
+    if len(enough) and enough[-1] < group.last:
+        yield numbers(group.key("summary"), {"few_left_at": enough[-1]})
+
+
+def censor_marks(group: Group) -> Series:
+    """At the curve's own height: that of survival, even where the figure shows its complement."""
+    times = np.unique(_censoring_times(group))
+    times = times[visible_steps(times, group.curve.at(times), STEPS_IN_DETAIL)]
+    return series("ticks", times, group.curve.at(times), level=group.level)
 
 
 def curve_values(group: Group, analysis: Analysis) -> Iterator[Output]:

@@ -6,6 +6,7 @@ from survreport.study.combinations import unsound_combinations
 from survreport.study.document import Fault
 from survreport.study.models import Study
 from survreport.study.roles import role_faults
+from survreport.study.rules.curves import curve_faults
 from survreport.study.rules.outcome import outcome_faults
 from survreport.study.rules.plan import plan_faults
 from survreport.study.rules.sources import source_faults
@@ -19,6 +20,7 @@ def broken_rules(study: Study) -> Iterator[Fault]:
         if not (external.path or external.url):
             yield ("validation", "data"), "give `path`, or `url` and `query`."
     yield from outcome_faults(study)
+    yield from curve_faults(study)
     for name, variable in study.variables.items():
         yield from variable_faults(study, name, variable)
     faults = list(role_faults(study))
