@@ -14,6 +14,12 @@ outline:
   of: of
   draft: DRAFT
 
+screen:
+  index: All runs of this study
+  compared: The run that this one is compared with
+  enlarge: Enlarge
+  scrolls: Scroll sideways for more →
+
 # Around a table or figure that stands alone.
 exhibits:
   protocol: "Protocol {protocol}: {title}"

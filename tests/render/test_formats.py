@@ -66,7 +66,7 @@ def rows_of(path):
 
 def test_text_stays_text_in_html(page):
     assert page.findtext(".//h1") == TITLE
-    assert page.xpath("//script | //b | //i | //u") == []
+    assert page.xpath("//script[not(@id='trail')] | //b | //i | //u") == []
     assert {LABEL, *LEVELS.values()} <= {cell.text for cell in page.iter("th")}
     assert "<u>Unit</u> · Protocol P-1" in page.text_content()
 

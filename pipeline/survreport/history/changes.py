@@ -7,6 +7,7 @@ from dataclasses import replace
 from survreport.data.loading import Dataset, load
 from survreport.errors import InputError
 from survreport.history.cohorts import cohort_hashes
+from survreport.history.events import reports
 from survreport.history.plan import study_edits
 from survreport.history.provenance import software_edits
 from survreport.history.runs import StoredRun
@@ -36,6 +37,7 @@ def compare(
     return Changes(
         since=before.run,
         since_time=before.time,
+        since_file=(*reports(before), "results.csv")[0],
         before=before.summary,
         after=summary,
         same_inputs=same_inputs,

@@ -184,6 +184,8 @@ class Changes:
     software: tuple[Edit, ...]
     moves: tuple[Move, ...]
     flips: tuple[Flip, ...]
+    # What to open in the earlier run's folder.
+    since_file: str = "results.csv"
 
     @property
     def changed(self) -> list[str]:

@@ -173,14 +173,23 @@ def walk(blocks: Iterable[Block]) -> Blocks:
 
 
 def table(
-    name: str, caption: Text, headings: Sequence[Content], rows: Iterable[Row], note: Content = "", prose: bool = False
+    name: str,
+    caption: Text,
+    headings: Sequence[Content],
+    rows: Iterable[Row],
+    note: Content = "",
+    prose: bool = False,
+    verdicts: bool = False,
 ) -> Table:
-    """A table that is cited as `table-NAME`. Its cells stand to the right, unless they are `prose`."""
+    """A table that is cited as `table-NAME`. Its cells stand to the right, unless they are `prose`.
+
+    Where its last column holds `verdicts`, a narrow screen keeps that column in view.
+    """
     body = list(rows)
     for each in body:
         if len(each.cells) == 1 and each.style in ("group", "opens"):
             each.cells[0].columns = len(headings)
-    style = f"{'prose' if prose else ''} {size_of_table(len(headings), prose)}".strip()
+    style = " ".join(filter(None, ("prose" * prose, size_of_table(len(headings), prose), "verdicts" * verdicts)))
     head = Row([Cell(text(heading), is_heading=True) for heading in headings])
     return Table(f"table-{name}", caption, [head], body, text(note), style)
 

@@ -161,6 +161,9 @@ def _html(part: Inline) -> str:
             return f'<span class="label" data-within="{escape(part.within)}">{escape(part.written)}</span>'
         case Absent():
             return f'<span class="absent" title="{escape(part.why)}">{escape(part.display)}</span>'
+        case Span() if part == BREAK:
+            # A <br> would split a copied cell over two rows of a spreadsheet.
+            return '<span class="break"></span>'
         case Span():
             closing = "" if part.tag in EMPTY_TAGS else f"{part.text.__html__()}</{part.tag}>"
             return f"<{part.tag}{html_attributes(part.attributes)}>{closing}"

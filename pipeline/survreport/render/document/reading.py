@@ -9,7 +9,18 @@ from lxml import html
 from lxml.html import HtmlElement
 
 from survreport.render.document.blocks import Block, Blocks, Box, Cell, Figure, Heading, Paragraph, Row, Section, Table
-from survreport.render.document.inline import Absent, Inline, Label, Reference, Remark, Span, Text, Verbatim, text
+from survreport.render.document.inline import (
+    BREAK,
+    Absent,
+    Inline,
+    Label,
+    Reference,
+    Remark,
+    Span,
+    Text,
+    Verbatim,
+    text,
+)
 from survreport.render.drawing.canvas import Canvas
 
 # With the control characters, which neither HTML nor Word may hold.
@@ -69,6 +80,8 @@ def _inline(node: Node, keep_space: bool = False) -> Inline:
             return Absent(str(within), node.get("title", ""))
         case "label" if "data-within" in node.attrib:
             return Label(str(within), node.get("data-within"))
+        case "break":
+            return BREAK
         case "ref":
             return Reference(node.get("href", "").removeprefix("#"))
         case "refs":

@@ -90,7 +90,9 @@ def endpoints_table(facts: Facts) -> Table:
     note = joined(
         [rule, say("one_sided", one_sided) if len(sides) > 1 else "", _dagger_note(facts, list(shown.values()))]
     )
-    return table("endpoints", caption, say.each("endpoints_columns", sides == {1}), rows, note, prose=True)
+    return table(
+        "endpoints", caption, say.each("endpoints_columns", sides == {1}), rows, note, prose=True, verdicts=True
+    )
 
 
 def _endpoint_rows(facts: Facts, name: str, own: Facts) -> Iterator[Row]:

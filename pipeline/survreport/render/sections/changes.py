@@ -15,6 +15,8 @@ def changes(facts: Facts) -> Blocks:
     if run.changes:
         # The same words as those of `survreport diff`.
         blocks += read_blocks(changes_markup(run.changes), {}, with_sections=False)
+        if run.reason:
+            blocks.insert(1, Paragraph(say("reason", run.reason)))
     if facts.trial and run.looks > 1:
         blocks.append(Paragraph(say("looks", run.looks)))
     if run.plan:

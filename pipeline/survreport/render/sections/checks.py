@@ -50,9 +50,8 @@ def _proportional_hazards(facts: Facts) -> Blocks:
     rows = [_hazards_row(facts, each, robust, several) for each in verdicts]
     yield Heading("proportional-hazards", say("hazards_heading"))
     yield Paragraph(opening, "opens")
-    yield table(
-        "proportional-hazards", say("hazards_caption"), say.each("hazards_columns", robust, several), rows, note
-    )
+    headings = say.each("hazards_columns", robust, several)
+    yield table("proportional-hazards", say("hazards_caption"), headings, rows, note, verdicts=True)
     if residuals := facts.figures.get("schoenfeld"):
         shown = [panel for panel in residuals.panels if panel.term in (*facts.not_proportional, facts.focus)]
         yield from schoenfeld(facts, "schoenfeld", shown)
@@ -90,4 +89,4 @@ def _functional_form(facts: Facts) -> Blocks:
     yield Heading("functional-form", say("form_heading"))
     yield Paragraph(say("form", better, slight=any(is_slight(facts.evidence(each)) for each in verdicts)))
     note = joined([say("form_note", robust=bool(facts.study.frailty)), _rule(facts, verdicts, corrected=True)])
-    yield table("functional-form", say("form_caption"), say.each("form_columns"), rows, note)
+    yield table("functional-form", say("form_caption"), say.each("form_columns"), rows, note, verdicts=True)

@@ -20,9 +20,9 @@ def decisions(facts: Facts) -> Blocks:
     blocks: list[Block] = []
     if facts.find("selection_round"):
         caption = say("rounds_caption", plain(facts.study.selection.alpha))
-        blocks.append(table("rounds", caption, say.each("rounds_columns"), _rounds(facts), prose=True))
+        blocks.append(table("rounds", caption, say.each("rounds_columns"), _rounds(facts), prose=True, verdicts=True))
     rows = [_rule(facts, each) for each in facts.results.decisions if each.evidence.analysis != "selection"]
-    blocks.append(table("decisions", say("caption"), say.each("columns"), rows, prose=True))
+    blocks.append(table("decisions", say("caption"), say.each("columns"), rows, prose=True, verdicts=True))
     yield Section("decisions", say("title"), blocks, "appendix")
 
 

@@ -85,7 +85,9 @@ def _interactions(facts: Facts, holm: bool) -> Table:
         corrected = [cell(test, "p_adjusted") if test.has("p") else DASH] if holm else []
         cells = [known(test, "chisq"), known(test, "df"), cell(test, "p"), *corrected]
         rows.append(row(facts.labels.term(decision.term), *cells, words()["outcomes"][decision.outcome]))
-    return table("interactions", say("interactions_caption"), say.each("interactions_columns", holm), rows)
+    return table(
+        "interactions", say("interactions_caption"), say.each("interactions_columns", holm), rows, verdicts=True
+    )
 
 
 def _kept(facts: Facts, several: bool) -> Blocks:

@@ -18,7 +18,7 @@ def further_checks(facts: Facts) -> Blocks:
     say = facts.wording("further_checks")
     yield Heading("residuals", say("heading"))
     rows, note = [*_rows(facts), *_faults_of_the_data(facts)], say("recurrent_note") if facts.recurrent else ""
-    yield table("residuals", say("caption"), say.each("columns"), rows, note, prose=True)
+    yield table("residuals", say("caption"), say.each("columns"), rows, note, prose=True, verdicts=True)
     if "deviance" in facts.figures:
         yield Paragraph(say("where_subjects_are_listed"))
 
