@@ -53,6 +53,7 @@ model_names:
   unmediated: Without the mediators
   mediated: With the mediators
   imputed: Final, with missing values imputed
+  complete_cases: Complete cases
 
 forms:
   quadratic: quadratic

@@ -56,6 +56,7 @@ mean_names:
 
 term_tests:
   robust: robust Wald test
+  pooled: pooled Wald test
   likelihood: likelihood-ratio test
 
 # Under a curve.

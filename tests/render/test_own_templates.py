@@ -150,7 +150,7 @@ def test_the_pdf_reads_no_file_that_a_template_names(results, write, tmp_path):
         ("sections/study.html", '{% import "facts.html" as f %}', "uses facts.html, but a section can import only"),
         ("wording/failed_checks.jinja", "", "would replace nothing"),
         ("wording/further.jinja", "{% macro titel() %}More{% endmacro %}", r"titel\(\), which would replace nothing"),
-        ("wording/further.jinja", "{% macro imputation_columns() %}Before{% endmacro %}", "needs 1 bars"),
+        ("wording/imputation.jinja", "{% macro columns() %}Before{% endmacro %}", "needs 1 bars"),
         ("logo.png", "not a picture", r"report\.logo"),
     ],
 )

@@ -53,6 +53,7 @@ STUDIES = {
     "entry and cluster": HEART | SURGERY | {"cluster": "id", "selection": {"bootstrap": 0}},
     "weibull": PBC | ASSOCIATION | {"model": "weibull"},
     "lognormal": PBC | TRIAL | {"model": "lognormal"},
+    "imputed": PBC | ASSOCIATION | {"candidates": ["bili", "chol"], "imputation": {"datasets": 2}},
     "weights": PBC | EXPOSURE | FEW | {"weights": "albumin"},
     "survey": COMPETING | ASSOCIATION | {"weights": "albumin", "survey": {"strata": "edema", "cluster": "time"}},
     "weibull with entry": HEART | SURGERY | {"model": "weibull", "selection": {"bootstrap": 0}},
@@ -75,10 +76,11 @@ def rscript(run):
 def test_r_agrees(kind, tmp_path):
     run, done = replicate(tmp_path, STUDIES[kind])
     assert done.returncode == 0, done.stdout + done.stderr
-    assert ",final,,,,loglik" in done.stdout
+    model = "complete_cases" if kind == "imputed" else "final"
+    assert f",{model},,,,loglik" in done.stdout
     if kind != "weibull with entry":
-        errors = run.results.query("analysis in ('cox', 'aft') and model == 'final' and statistic == 'se'").dropna()
-        assert all(f",final,{row.term},{row.level},,se" in done.stdout for row in errors.itertuples())
+        errors = run.results.query("analysis in ('cox', 'aft') and model == @model and statistic == 'se'").dropna()
+        assert all(f",{model},{row.term},{row.level},,se" in done.stdout for row in errors.itertuples())
     assert ("fine_gray" in done.stdout) == kind.startswith("competing")
     if STUDIES[kind]["type"] == "rct":
         leads = run.results.query("analysis == 'answer' and statistic in ('p', 'lower')")

@@ -5,7 +5,7 @@ from r_tables import assert_matches_r
 from support import analyse, public_data, r_answers, values
 from survreport.results import NotEstimable
 from survreport.stats.balance.propensity import match
-from survreport.stats.imputation import pool
+from survreport.stats.imputation.pooling import pool
 from survreport.stats.inference import Estimate
 
 CONTINUOUS = {"type": "continuous"}
@@ -68,11 +68,11 @@ def test_every_model_compares_a_curve_at_the_final_models_quartiles():
     data = public_data("rotterdam")[::4]
     data = data.assign(pgr=data.pid.where(data.age < 65) % 2)
     study = {"outcome": outcome("dtime", "death"), "variables": variables, "candidates": ["pgr"], "forced": ["age"]}
-    more = {"frailty": "year", "imputation": {"datasets": 5}, "selection": {"alpha": 0.001, "bootstrap": 0}}
+    more = {"frailty": "year", "selection": {"alpha": 0.001, "bootstrap": 0}}
     results = analyse({"type": "association"} | study | more, data)
     ages = data.age[data.pgr.notna()]
     median, upper = ages.quantile([0.5, 0.75]) - ages.mean()
-    for analysis, model in (("cox", "all_rows"), ("frailty", "gamma"), ("imputation", "final")):
+    for analysis, model in (("cox", "all_rows"), ("frailty", "gamma")):
         linear, quadratic = (
             values(results, analysis, model, "age", power)["coef"] for power in ("linear", "quadratic")
         )

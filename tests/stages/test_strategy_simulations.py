@@ -187,7 +187,9 @@ def test_imputation_recovers_what_complete_cases_lose():
         results = analyse(
             TRIAL | {"imputation": {"datasets": 5}}, frame, (primary_model, adjusted_model, multiple_imputation)
         )
-        estimates.append([values(results, name, "adjusted", "exposed", "1")["coef"] for name in ("cox", "imputation")])
+        estimates.append(
+            [values(results, "cox", name, "exposed", "1")["coef"] for name in ("complete_cases", "adjusted")]
+        )
     complete_cases, imputed = np.mean(estimates, axis=0)
     assert abs(complete_cases - TRUTH) > 0.15
     assert imputed == pytest.approx(TRUTH, abs=0.05)

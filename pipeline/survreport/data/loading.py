@@ -182,7 +182,7 @@ def _chosen_rows(
 def _with_final_levels(reading: Reading, rows: Cohort, study: Study, file: str) -> Cohort:
     """What only the analysed rows can settle. It stays fixed for validation data and for new subjects."""
     rows = without_empty_levels(reading, with_quantile_groups(rows, study, file), study)
-    roles = {*study.modelled, *study.strata}
+    roles = {*study.modelled, *study.strata, *study.auxiliary}
     reading.notes += [DataNote("no_role", 0, name) for name in study.variables if name not in roles]
     return with_references_first(rows, study, file)
 

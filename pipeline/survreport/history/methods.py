@@ -44,6 +44,7 @@ class ChangedMethod:
 CHANGED_METHODS = (
     ChangedMethod("what rests on fewer than five subjects is not saved", (*_DESCRIPTIVE, *_CURVES), withdraws=True),
     ChangedMethod("a variable's range is rounded outwards", ("quartile_group", "predictor")),
+    ChangedMethod("imputation is the analysis, and agrees with its model", (*_FITTED, "complete"), ("imputation",)),
     ChangedMethod("spline knots are those of rms", _FITTED, ("other_knots",)),
     ChangedMethod("a fit reaches its maximum past a stray value", _FITTED, ("not_converged",)),
     ChangedMethod("confounders are restored until the model agrees with the full one", _FITTED, ("restored",)),
@@ -58,7 +59,6 @@ CHANGED_METHODS = (
     ChangedMethod("standardised risks allow for the sampling of covariates and for delayed entry", ("standardised",)),
     ChangedMethod("propensity scores include the strata", ("propensity", "balance", "overlap"), ("strata",)),
     ChangedMethod("a difference is not estimable where a curve has reached zero", ("km_diff", "cif_diff", "rm")),
-    ChangedMethod("imputation agrees with the model that is fitted", ("imput",)),
     ChangedMethod("a nomogram and the risk groups have rounded limits", ("nomogram", "risk_group")),
 )
 

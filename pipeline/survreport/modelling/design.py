@@ -1,6 +1,7 @@
 """Deciding a study's design."""
 
 from survreport.data.cohort import Cohort
+from survreport.modelling.imputation import imputed_variables
 from survreport.modelling.subjects import Subjects
 from survreport.results import Design, Feature
 from survreport.study import Study
@@ -16,7 +17,7 @@ def design_of(study: Study, cohort: Cohort) -> Design:
         Feature.RECURRENT: study.outcome.recurrent or _followed_after_an_event(cohort),
         Feature.MULTISTATE: study.multistate is not None,
         Feature.WEIGHTS: cohort.weights is not None,
-        Feature.IMPUTATION: study.imputation is not None,
+        Feature.IMPUTATION: bool(imputed_variables(study, cohort)),
     }
     return Design(study.model, tuple(feature for feature in Feature if present[feature]))
 

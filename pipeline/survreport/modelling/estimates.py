@@ -9,6 +9,7 @@ from survreport.arrays import Floats
 from survreport.modelling.modeller import Model, Test
 from survreport.results import At, Key, NotEstimable, Where
 from survreport.results.declared.models import typical
+from survreport.stats.imputation.pooling import Pooled
 from survreport.stats.inference import Estimate
 from survreport.study import Study
 from survreport.study.terms import Level, Term, VariableNames, main_effects, partners_of, variables_of
@@ -26,7 +27,11 @@ def ratio_values(estimate: Estimated, study: Study, ratio: str = "hr") -> Statis
     with np.errstate(over="ignore"):
         value, lower, upper = np.exp([estimate.value, *estimate.limits(study.settings.confidence)])
     values: Statistics = {"coef": estimate.value, "se": estimate.se, ratio: value, "lower": lower, "upper": upper}
-    return values | verdict(estimate.p, study.settings.alpha)
+    return values | verdict(estimate.p, study.settings.alpha) | missing_information(estimate)
+
+
+def missing_information(estimate: Estimate | None, name: str = "missing_information") -> Statistics:
+    return {name: estimate.missing_information} if isinstance(estimate, Pooled) else {}
 
 
 def test_statistics(test: Test) -> Statistics:

@@ -1,5 +1,6 @@
 """Fits and tests of sets of terms on one set of rows, for any model family."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -18,6 +19,7 @@ from survreport.stats.fitting.columns import Columns, stack, standardise
 from survreport.stats.fitting.fit import Family as Likelihood
 from survreport.stats.fitting.fit import Fit, null_start
 from survreport.stats.fitting.newton import FOR_ESTIMATES, FOR_LIKELIHOOD, Maximum, Solved, invert, maximise
+from survreport.stats.imputation.pooling import PooledFit
 from survreport.stats.inference import ChiSquare
 from survreport.stats.parametric.accelerated import Parametric
 from survreport.study.families import SUBDISTRIBUTION, Family, Form
@@ -76,6 +78,19 @@ class Modeller:
     def subset(self, keep: Flags) -> "Modeller":
         return self.resampled(np.flatnonzero(keep), self.cohort.take(keep))
 
+    def within(self, name: str, position: int) -> "Modeller":
+        """For the rows at one level of a factor."""
+        return self.subset(self.cohort.values[name] == position)
+
+    @property
+    def completed(self) -> tuple["Modeller", ...]:
+        """The modeller of each completed data set; without imputation, just this one."""
+        return (self,)
+
+    def for_resample(self, number: int) -> "Modeller":
+        """What the resample of this number is drawn from."""
+        return self
+
     def __getstate__(self) -> dict[str, object]:
         """A worker is sent what was fitted, but not the arrays that it can derive from the cohort."""
         return vars(self.variant()) | {"_blocks": {}, "_whole": {}, "_solutions": self._solutions}
@@ -119,9 +134,10 @@ class Modeller:
                 self._blocks[term] = _Block(self.codings.levels(term), columns)
         return self._blocks[term]
 
-    def define(self, name: str, columns: Floats) -> str:
+    def define(self, name: str, columns: Callable[[Cohort], Floats]) -> str:
         """Make a term of columns that no variable codes, and return its name, which no variable can have."""
-        self._blocks[f":{name}"] = _Block(tuple(map(str, range(len(columns)))), standardise(columns))
+        made = standardise(columns(self.cohort))
+        self._blocks[f":{name}"] = _Block(tuple(map(str, range(len(made)))), made)
         return f":{name}"
 
     def forget(self, term: Term) -> None:
@@ -234,6 +250,23 @@ class Model:
     @property
     def cohort(self) -> Cohort:
         return self.modeller.cohort
+
+    @property
+    def is_pooled(self) -> bool:
+        return isinstance(self.fit, PooledFit)
+
+    def completed(self) -> Iterator["Model"]:
+        """The model in each completed data set, for what must be worked out from rows and then pooled."""
+        if self.is_pooled:
+            yield from (each.model(self.terms) for each in self.modeller.completed)
+        else:
+            yield self.first
+
+    @cached_property
+    def first(self) -> "Model":
+        """The model in the first completed data set; without imputation, this one."""
+        modeller = self.modeller.completed[0]
+        return modeller.model(self.terms) if self.is_pooled else Model(modeller, self.terms, self.fit)
 
     @property
     def form(self) -> Form:

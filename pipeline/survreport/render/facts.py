@@ -146,6 +146,11 @@ class Facts:
         return self.find("effect", self.ratio, model="final")
 
     @cached_property
+    def imputation(self) -> Record | None:
+        """Its summary, where the models are pooled over imputed values."""
+        return next(iter(self.find("imputation", "sweeps")), None)
+
+    @cached_property
     def fine_gray(self) -> str:
         """The Fine–Gray model that the text quotes."""
         return "stratified" if self.get("fine_gray", "stratified") else "final"
@@ -208,6 +213,7 @@ class Facts:
         alive = self.curve == "km" and self.labels.of_deaths
         curve = "alive" if alive else "multistate" if study.multistate and self.curve == "km" else self.curve
         measure = self.design.measure
+        term_test = "pooled" if self.imputation else "robust" if self.design.clustered else "likelihood"
         return {
             "run_id": self.run.id,
             "trial": self.trial,
@@ -229,7 +235,7 @@ class Facts:
             "height_phrase": phrase("height_phrases", curve, event=self.event),
             "estimator": phrase("estimators", self.curve),
             "mean_name": phrase("mean_names", "alive" if alive else self.mean),
-            "term_test": phrase("term_tests", "robust" if self.design.clustered else "likelihood"),
+            "term_test": phrase("term_tests", term_test),
         }
 
     def _phrases(self) -> dict[str, object]:

@@ -19,6 +19,7 @@ class Feature(StrEnum):
     RECURRENT = "recurrent"
     MULTISTATE = "multistate"
     WEIGHTS = "weights"
+    # Imputation was asked for, and there are values to impute.
     IMPUTATION = "imputation"
 
 
@@ -42,6 +43,10 @@ class Design:
     @property
     def weighted(self) -> bool:
         return Feature.WEIGHTS in self.features
+
+    @property
+    def imputed(self) -> bool:
+        return Feature.IMPUTATION in self.features
 
     @property
     def has_entry(self) -> bool:

@@ -1,16 +1,20 @@
 """What each stage is given: the study, the cohort and the results so far."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
+from survreport.arrays import Flags
 from survreport.data.cohort import Cohort
 from survreport.modelling.absolute_risk import Risks, equal_steps, risks_of
 from survreport.modelling.design import design_of
+from survreport.modelling.imputation import Chain, ImputationModel
 from survreport.modelling.modeller import Model, Modeller
+from survreport.modelling.pooled import PooledModeller
 from survreport.modelling.subjects import origin_of
 from survreport.results import (
     Description,
@@ -24,7 +28,7 @@ from survreport.results.answer import Answer
 from survreport.results.ledger import Ledger
 from survreport.study import Study
 from survreport.study.families import COX
-from survreport.study.terms import VariableNames
+from survreport.study.terms import VariableNames, without
 from survreport.study.units import TimeUnit, round_times, unit_for_span
 
 
@@ -52,12 +56,39 @@ class Analysis(Ledger):
         return self.study.focus
 
     def modeller(self, known: Iterable[str]) -> Modeller:
-        """The study's family and strata, on the rows where these variables are known. Its fits are kept."""
+        """The study's family and strata, on the rows where these variables are known or imputed."""
         strata = self.study.strata
         gaps = frozenset(name for name in (*known, *strata) if name in self._incomplete)
+        if self.design.imputed and self._is_imputed(gaps):
+            return self._pooled_modeller
         if gaps not in self._modellers:
             self._modellers[gaps] = self.modeller_on(self.cohort.take(self.cohort.known(gaps)), strata)
         return self._modellers[gaps]
+
+    def _is_imputed(self, gaps: frozenset[str]) -> bool:
+        model = self.imputation_model
+        return not gaps.isdisjoint(model.imputed) and gaps <= {*model.imputed, *self.study.strata}
+
+    @cached_property
+    def imputation_model(self) -> ImputationModel:
+        return ImputationModel.of(self.study, self.cohort)
+
+    @cached_property
+    def _pooled_modeller(self) -> Modeller:
+        """Each data set has a seed of its own, so none depends on the executor."""
+        assert self.study.imputation
+        model, members = self.imputation_model, list[Modeller]()
+        start, *seeds = np.random.SeedSequence(self.study.settings.seed).spawn(1 + self.study.imputation.datasets)
+        for gaps in self.executor.map(Chain(model, start).branch, seeds):
+            members.append(self.modeller_on(model.completed(gaps), self.study.strata))
+            members[-1].codings = model.codings
+            self.on_progress(len(members), len(seeds))
+        return PooledModeller(members, frozenset(model.imputed))
+
+    def known(self, names: Iterable[str]) -> Flags:
+        """The rows that have all of these variables, observed or imputed."""
+        imputed = self.imputation_model.imputed if self.design.imputed else ()
+        return self.cohort.known(without(names, *imputed))
 
     def modeller_on(self, cohort: Cohort, strata: VariableNames) -> Modeller:
         return Modeller(cohort, self.design.family, self.study.settings.ties, strata)
@@ -83,11 +114,18 @@ class Analysis(Ledger):
 
     @cached_property
     def final_risks(self) -> Risks | None:
-        """The final model's absolute risks, where it has any."""
-        if not self.final.usable:
-            return None
+        """The final model's absolute risks, where it has any. With imputation they are the first data set's."""
+        return self._risks_of(self.final.first) if self.final.usable else None
+
+    def completed_risks(self) -> Iterator[Risks]:
+        """The same in each completed data set, one at a time, since each holds a copy of the data."""
+        if self.final_risks:
+            yield self.final_risks
+            yield from filter(None, map(self._risks_of, islice(self.final.completed(), 1, None)))
+
+    def _risks_of(self, model: Model) -> Risks | None:
         times = np.union1d(equal_steps(self.final.cohort, self.description.times), self.description.times)
-        return risks_of(self.final, times, self.design.recurrent)
+        return risks_of(model, times, self.design.recurrent)
 
     @cached_property
     def description(self) -> Description:

@@ -51,8 +51,13 @@ def _run_chunk(original: Modeller, study: Study, task: Callable[[Modeller, Model
     cohort = replace(original.cohort, values=needed)
     units = next(units for units in (cohort.cluster, cohort.frailty, cohort.subject) if units is not None)
     units = units if cohort.survey else np.unique(units, return_inverse=True)[1]
-    seeded = (generator(study.settings.seed, "bootstrap", number) for number in chunk)
-    return [task(original.resampled(*_draw(cohort, units, random)), original) for random in seeded]
+    done = []
+    for number in chunk:
+        source = original.for_resample(number)
+        done.append(
+            task(source.resampled(*_draw(cohort, units, generator(study.settings.seed, "bootstrap", number))), source)
+        )
+    return done
 
 
 def _draw(cohort: Cohort, units: Ints, random: np.random.Generator) -> tuple[Ints, Cohort]:

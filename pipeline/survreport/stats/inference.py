@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import chdtrc, fdtrc, ndtr, ndtri, stdtr, stdtrit
@@ -83,7 +83,9 @@ def for_few_clusters(estimate: Estimate, clusters: int | None, means: int = 2) -
     if df < 1:
         return Estimate(estimate.value, math.nan)
     se = estimate.se * math.sqrt(clusters / df)
-    return StudentEstimate(estimate.value, se, min(df, estimate.df) if isinstance(estimate, StudentEstimate) else df)
+    if isinstance(estimate, StudentEstimate):
+        return replace(estimate, se=se, df=min(df, estimate.df))
+    return StudentEstimate(estimate.value, se, df)
 
 
 @dataclass(frozen=True)

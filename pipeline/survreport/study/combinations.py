@@ -28,6 +28,7 @@ UNSOUND: dict[tuple[str, str], str] = {
     ("cluster", "survey"): "a survey has its own clusters. Name the column under `survey.cluster`.",
     ("weights", "prediction"): "a model is validated on subjects who count equally. Use `type: association`, "
     "whose `patterns` give weighted predictions.",
+    ("imputation", "prediction"): "a model is validated on complete cases. Remove `imputation`.",
     ("multistate", "recurrent"): "an event cannot both recur and end in a final state. Give each recurrence a state.",
     ("multistate", "prediction"): "a prediction is for one event. Use `competing` for what prevents it.",
     (
@@ -89,7 +90,7 @@ def unsound_combinations(study: Study) -> Iterator[Fault]:
             ("propensity",),
             "matched subjects no longer stand for the population that `weights` gives. Use `overlap`.",
         )
-    if study.imputation and not study.others:
+    if study.imputation and not set(study.modelled) - {study.focus}:
         yield ("imputation",), "there is no covariate to impute. List some, or remove this."
 
 

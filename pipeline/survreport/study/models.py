@@ -146,10 +146,12 @@ class Multistate(Section):
 
 
 class Imputation(Section):
-    """Multiple imputation of missing covariates, as a sensitivity analysis of the final model."""
+    """Multiple imputation of missing covariates. The pooled result is the answer, with complete cases beside it."""
 
     datasets: Annotated[int, Field(ge=2, le=500)] = 20
     """How many completed data sets are pooled."""
+    auxiliary: Names = ()
+    """Further variables that help to predict the missing values. No reported model has them."""
 
 
 class Survey(Section):
@@ -319,6 +321,10 @@ class Study(Section):
     def modelled(self) -> tuple[str, ...]:
         """Every variable that can have a coefficient."""
         return tuple(dict.fromkeys(filter(None, (self.focus, *self.others, *self.mediators, *self.subgroups))))
+
+    @property
+    def auxiliary(self) -> tuple[str, ...]:
+        return self.imputation.auxiliary if self.imputation else ()
 
     @property
     def in_final_model(self) -> tuple[str, ...]:

@@ -76,8 +76,11 @@ def _keys(study: Study) -> Iterator[Fault]:
 
 
 def _roles(study: Study) -> dict[str, tuple[str, ...]]:
-    roles = {key: (name,) for key in ("treatment", "exposure", "by") if (name := getattr(study, key))}
-    return roles | {key: getattr(study, key) or () for key in ROLE_LISTS} | {"interactions": study.interacting}
+    roles: dict[str, tuple[str, ...]] = {
+        key: (name,) for key in ("treatment", "exposure", "by") if (name := getattr(study, key))
+    }
+    roles |= {key: getattr(study, key) or () for key in ROLE_LISTS}
+    return roles | {"interactions": study.interacting, "imputation.auxiliary": study.auxiliary}
 
 
 def _names(study: Study) -> Iterator[Fault]:
@@ -85,7 +88,7 @@ def _names(study: Study) -> Iterator[Fault]:
         for name in names:
             if name not in study.variables:
                 yield (
-                    (key,),
+                    tuple(key.split(".")),
                     f"{quoted(name)} is not declared.{suggestion(name, study.variables)} Add it to `variables`.",
                 )
     pairs = [frozenset(term.split(":")) for term in study.interactions]
@@ -108,7 +111,7 @@ def _conflicts(study: Study) -> Iterator[Fault]:
     for (first, second), reason in reasons.items():
         for name in roles.get(first, ()):
             if name in roles[second]:
-                yield (second,), f"{quoted(name)} is also under `{first}`. {reason}"
+                yield tuple(second.split(".")), f"{quoted(name)} is also under `{first}`. {reason}"
     for key in ("treatment", "by", "subgroups", "strata"):
         for name in roles.get(key, ()):
             if not study.variables[name].is_factor:

@@ -78,4 +78,6 @@ def _analysed(facts: Facts) -> Text:
         sentences.append(say("taken_as_recurrent"))
     if facts.final and (complete := facts.get("complete_cases")) and complete["lost"]:
         sentences.append(say("complete_cases", facts.final))
+    if facts.imputation and not facts.trial:
+        sentences.append(say("imputed", facts.imputation))
     return joined(sentences)

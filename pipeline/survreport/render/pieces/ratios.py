@@ -28,6 +28,8 @@ class Column:
     statistic: str
     counts: Record
     with_p: bool = False
+    # The fraction of missing information.
+    with_information: bool = False
 
 
 @dataclass(frozen=True)
@@ -69,8 +71,9 @@ def side_by_side(
     headings: list[Content] = [say("variable")]
     totals: list[Content] = []
     for column in columns:
-        headings += [column.heading, "p"] if column.with_p else [column.heading]
-        totals += [events(column.counts), ""] if column.with_p else [events(column.counts)]
+        beside: list[Content] = [*["p"] * column.with_p, *[say("missing_information")] * column.with_information]
+        headings += [column.heading, *beside]
+        totals += [events(column.counts), *[""] * len(beside)]
     model = "adjusted" if facts.trial and len(terms) > 1 else "final"
     rows = [_table_row(facts, line, columns) for line in _lines(facts, terms, model, compact=True)]
     rows.append(row(say("counts"), *totals, style="total"))
@@ -141,6 +144,8 @@ def _table_row(facts: Facts, line: Line, columns: Sequence[Column]) -> Row:
         cells.append(ratio_cell(record, column.statistic))
         if column.with_p:
             cells.append(_p_cell(record))
+        if column.with_information:
+            cells.append(text(record["missing_information"] if record.has("missing_information") else ""))
     return row(line.label, *cells, style="indent" if line.indent else "")
 
 

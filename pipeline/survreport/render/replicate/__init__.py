@@ -33,9 +33,9 @@ def replicate_script(results: Results, rows_file: str) -> str:
         has_splines=any(each.spline or each.knots for each in script.in_final),
         formula=script.formula(script.final) if fitted else "",
         model=list(script.model()) if fitted else [],
-        answer=list(script.answer()) if fitted and script.has_ratios else [],
+        answer=list(script.answer()) if fitted and script.has_ratios and not script.is_pooled else [],
         subgroups=list(script.subgroups()) if fitted and script.has_ratios else [],
-        fine_gray=list(script.fine_gray()) if fitted else [],
+        fine_gray=list(script.fine_gray()) if fitted and not script.is_pooled else [],
         censoring_groups=script.censoring_groups,
     )
 
@@ -46,12 +46,17 @@ class _Script:
     def __init__(self, results: Results) -> None:
         self.results, self.study, self.design = results, results.study, results.design
         self.names, self.variables = r_names(results), results.description.variables
-        self.final, self.fit = working_model(results, "final"), results.design.family.form.analysis
+        # R cannot draw the same imputations, so where the final model is pooled it checks the complete cases.
+        self.is_pooled = Key("imputation", "final") in results.by_key and "complete_cases" in results.models
+        self.name = "complete_cases" if self.is_pooled else "final"
+        self.final, self.fit = working_model(results, self.name), results.design.family.form.analysis
         self.in_final = [self.variables[name] for name in variables_of(self.final.terms)]
         self.complete = dict.fromkeys((*variables_of(self.final.terms), *self.final.strata, *self.final.known))
-        self.is_fitted = bool(self.final.terms and self._known(Key(self.fit, "final"), ["loglik"]))
+        self.is_fitted = bool(self.final.terms and self._known(Key(self.fit, self.name), ["loglik"]))
         # survreg knows no delayed entry, so only the likelihood is then compared.
         self.has_ratios = not (self.design.family.parametric and self.design.has_entry)
+        # The complete cases' polynomials are centred on all observed values, which changes their coefficients.
+        self.has_ratios &= not (self.is_pooled and any(each.degree for each in self.in_final))
         focus = self.study.focus
         self.focus = focus if focus and self.variables[focus].is_factor else ""
         self.censoring_groups = f"rows${self.names[self.focus]}" if self.focus else "rep(1, nrow(rows))"
@@ -73,6 +78,12 @@ class _Script:
             column = f"rows${self.names[variable.name]}"
             if variable.knots:
                 knots = self._scaled(variable, f"c({', '.join(map(repr, variable.knots))})")
+                yield f"{column} <- restricted_cubic({column}, knots = {knots})"
+            elif variable.spline and self.is_pooled:
+                found = (
+                    row["value"] for key, row in self.results.by_key.items() if key[::2] == ("knot", variable.name, "")
+                )
+                knots = self._scaled(variable, f"c({', '.join(map(repr, found))})")
                 yield f"{column} <- restricted_cubic({column}, knots = {knots})"
             elif variable.spline:
                 yield f"{column} <- restricted_cubic({column}, nk = {variable.spline})"
@@ -113,7 +124,7 @@ class _Script:
                 yield from self._compare(lead.key, call, ["p"])
 
     def model(self) -> Iterator[str]:
-        key = Key(self.fit, "final")
+        key = Key(self.fit, self.name)
         yield from self._compare(
             key, "c(loglik = log_likelihood(fit), events = sum(rows$cause == 1))", ["loglik", "events"]
         )
@@ -123,7 +134,7 @@ class _Script:
             yield from self._compare(each, f"ratio(fit, {name})", RATIO)
         records = (record for each, record in self.results.by_key.items() if each[:2] == key[:2] and each.term)
         all_estimable = all(isinstance(value, float) for record in records for value in record.values())
-        if all_estimable and not (self.design.family.parametric or self.design.weighted):
+        if all_estimable and not (self.design.family.parametric or self.design.weighted or self.is_pooled):
             call = f'c(chisq = cox.zph(fit, "{self.study.settings.ph_transform}")$table["GLOBAL", "chisq"])'
             yield from self._compare(Key("ph_test", "final"), call, ["chisq"])
 
@@ -145,6 +156,8 @@ class _Script:
     def subgroups(self) -> Iterator[str]:
         for key in self.results.by_key if self.study.treatment else ():
             if key.analysis == "subgroup" and key.level and isinstance(key.at, Where):
+                if Key("imputed", term=key.at.variable) in self.results.by_key:
+                    continue
                 call = (
                     f"subgroup({self._rows_at(*key.at)}, ~ {self.names[self.focus]}, {self._column(key, self.final)})"
                 )

@@ -4,6 +4,7 @@ from survreport.render.document import Blocks, Heading, Paragraph, Section
 from survreport.render.facts import Facts
 from survreport.render.pieces.figures import in_parts
 from survreport.render.pieces.ratios import Column, estimates, model_column, side_by_side
+from survreport.render.sections.imputation import imputation
 from survreport.render.sections.parametric import parametric
 from survreport.render.sections.propensity import propensity
 from survreport.render.words import words
@@ -14,7 +15,7 @@ MOST_COLUMNS = 4
 def further(facts: Facts) -> Blocks:
     parts = (
         _all_rows,
-        _imputation,
+        imputation,
         _competing,
         _frailty,
         propensity,
@@ -36,23 +37,6 @@ def _all_rows(facts: Facts) -> Blocks:
         model_column(facts, say("all_rows_column"), "all_rows"),
     ]
     yield side_by_side(facts, "all-rows", say("all_rows_caption"), facts.terms, columns)
-
-
-def _imputation(facts: Facts) -> Blocks:
-    say = facts.wording("further")
-    imputed = [each.key.term for each in facts.find("imputed")]
-    for summary in facts.find("imputation", "datasets"):
-        model = summary.key.model
-        yield Heading("imputation", say("imputation_heading"))
-        if not imputed:
-            yield Paragraph(say("nothing_to_learn_from" if summary["incomplete"] else "nothing_missing"))
-            continue
-        pooled = facts.find("effect", facts.ratio, model="imputed")
-        pooled = pooled or facts.find("imputation", facts.ratio, term=facts.focus)
-        yield Paragraph(say("imputation", imputed, summary, model, pooled=estimates(facts, pooled)))
-        before, after = say.each("imputation_columns")
-        columns = [model_column(facts, before, model), Column(after, "imputation", model, facts.ratio, summary)]
-        yield side_by_side(facts, "imputation", say("imputation_caption"), facts.models[model].terms, columns)
 
 
 def _competing(facts: Facts) -> Blocks:

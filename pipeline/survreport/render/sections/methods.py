@@ -92,7 +92,9 @@ def _further(facts: Facts) -> Sentences:
         yield say("propensity", [words()["propensity_methods"][method] for method in study.propensity], study.strata)
     if "mediated" in facts.models:
         yield say("mediators")
-    if facts.find("imputed"):
+    if facts.imputation:
+        yield say("compatible_imputation", facts.imputation, study.auxiliary, scored=bool(facts.find("propensity")))
+    elif facts.find("imputed"):
         yield from (say("imputation", summary) for summary in facts.find("imputation", "datasets"))
     if facts.find("transition"):
         yield say("multistate")

@@ -4,6 +4,7 @@ from survreport.render.document import Blocks, Heading, Paragraph, Table, figure
 from survreport.render.drawing.balance import Row as BalanceRow
 from survreport.render.drawing.balance import draw_balance
 from survreport.render.facts import Facts
+from survreport.render.pieces.curves import by_time
 from survreport.render.pieces.figures import in_parts, panels
 from survreport.render.pieces.phrases import DASH, events, interval, term_level
 from survreport.render.words import words
@@ -21,10 +22,27 @@ def propensity(facts: Facts) -> Blocks:
         return
     unbalanced = [method for method in facts.study.propensity if facts.get("balance", method)["failed"]]
     exposed = facts.labels.level(facts.focus, facts.groups[1])
-    yield Paragraph(say("score", exposed, overlap, unbalanced))
+    by_chance = [
+        each.key.model
+        for each in facts.find("balance", "imbalanced")
+        if each["imbalanced"] and not each["failed"] and each.key.model != "before"
+    ]
+    yield Paragraph(say("score", exposed, overlap, unbalanced, by_chance))
     yield _estimates(facts)
     yield from panels(facts, "overlap", facts.figures["overlap"].panels, say("overlap_caption"), say("overlap_alt"))
     yield from _balance(facts)
+    yield from _curves(facts)
+
+
+def _curves(facts: Facts) -> Blocks:
+    if not (drawn := facts.panels("propensity_curves")):
+        return
+    say = facts.wording("propensity")
+    yield Paragraph(say("curves"))
+    for method in (panel.role for panel in drawn):
+        caption = say("risks_caption", words()["roles"][method].lower())
+        yield by_time(facts, f"{method}-risks", caption, facts.find("propensity_km", model=method))
+    yield from panels(facts, "propensity-curves", drawn, say("curves_caption"), say("curves_alt"))
 
 
 def _estimates(facts: Facts) -> Table:
@@ -41,7 +59,8 @@ def _estimates(facts: Facts) -> Table:
     note = say(
         "note",
         before=facts.get("balance", "before"),
-        weighted=facts.get("propensity", "weighting"),
+        weighted=[(words()["roles"][each.key.model_name], each) for each in facts.find("propensity", "effective_n")],
+        estimands=facts.study.propensity,
         matched=facts.get("propensity", "matching"),
     )
     caption = say("caption", comparison=facts.labels.contrast(facts.focus, exposed))

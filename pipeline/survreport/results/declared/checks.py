@@ -55,7 +55,9 @@ ANALYSES: dict[str, Statistics] = {
         "outside": COUNT,
         **_FAILED,
     },
-    "balance": threshold(STATISTIC, "largest_smd") | {"smd": STATISTIC} | _FAILED,
+    "balance": threshold(STATISTIC, "largest_smd")
+    | each(STATISTIC, "smd chance_se by_chance")
+    | each(FLAG, "imbalanced failed"),
 }
 
 # What a `Finding` can be. One of these may fail, and page one then has words for it.

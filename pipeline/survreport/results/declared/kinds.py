@@ -82,7 +82,9 @@ def threshold(statistic: Statistic, judged: str, name: str = "threshold") -> Sta
 
 
 def difference(statistic: Statistic) -> Statistics:
-    return with_limits("difference", statistic) | {"difference_se": Statistic(statistic.kind)} | VERDICT
+    """Any record of one may be pooled over imputations, and then gives the fractions of missing information."""
+    pooled = each(PROPORTION, "missing_information difference_missing_information")
+    return with_limits("difference", statistic) | {"difference_se": Statistic(statistic.kind)} | VERDICT | pooled
 
 
 VERDICT = threshold(P, "p p_adjusted") | each(FLAG, "significant failed")
@@ -90,4 +92,4 @@ TEST = {"chisq": STATISTIC, "df": COUNT} | VERDICT
 COUNTS = each(COUNT, "n subjects events")
 # A log ratio and the ratio itself, with the counts of its level.
 RATIOS = each(COEFFICIENT, "coef se") | each(RATIO, "hr time_ratio") | limits(RATIO) | VERDICT | COUNTS
-RATIOS["reference"] = FLAG
+RATIOS |= {"reference": FLAG, "missing_information": PROPORTION}

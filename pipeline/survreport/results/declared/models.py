@@ -40,7 +40,6 @@ _FIT = {
     "scale": NUMBER,
 }
 _TOGETHER = {"spread": NUMBER} | threshold(STATISTIC, "gap gap_after", name="most_gap")
-_POOLED = {"missing_information": PROPORTION}
 _PARAMETRIC = {
     "log_time_ratio": COEFFICIENT,
     **each(FIT, "loglik aic aic_above_best"),
@@ -50,9 +49,11 @@ _PARAMETRIC = {
     "zero_time_as": of_one_subject(TIME),
 }
 _FRAILTY = TEST | {"groups": COUNT, "theta": NUMBER, "kendall_tau": STATISTIC, "loglik": FIT}
-_PROPENSITY = each(COUNT, "strata pairs unmatched effective_n") | each(of_one_subject(FIT), "largest_weight weight_99")
+_PROPENSITY = each(COUNT, "strata pairs unmatched effective_n") | each(
+    of_one_subject(NUMBER), "largest_weight weight_99"
+)
 _MEAN = estimate("rmst", TIME) | each(TIME, "rmtl horizon origin") | difference(TIME_DIFFERENCE)
-_PREDICTED = estimate("survival", HEIGHT) | each(HEIGHT, "cif mean_count")
+_PREDICTED = estimate("survival", HEIGHT) | each(HEIGHT, "cif mean_count") | {"missing_information": PROPORTION}
 
 # Each of these gives a ratio for every column of a model, and has a twin named by `typical`.
 _COEFFICIENTS: dict[str, Statistics] = {
@@ -63,7 +64,7 @@ _COEFFICIENTS: dict[str, Statistics] = {
     "frailty": RATIOS | _FRAILTY,
     "parametric": RATIOS | _PARAMETRIC,
     "parametric_hr": RATIOS,
-    "imputation": RATIOS | _POOLED | each(COUNT, "datasets incomplete"),
+    "imputation": RATIOS | each(COUNT, "datasets incomplete sweeps") | {"share": PROPORTION},
     "propensity": RATIOS | _PROPENSITY,
     "transition_model": RATIOS,
 }
@@ -80,7 +81,7 @@ ANALYSES: dict[str, Statistics] = {
     "firth": RATIOS,
     "subgroup": RATIOS | with_limits("median", TIME),
     "interaction": TEST | COUNTS,
-    "effect": RATIOS | _POOLED | each(RATIO, "e_value e_value_limit"),
+    "effect": RATIOS | each(RATIO, "e_value e_value_limit"),
     "across_quartiles": RATIOS | each(MEASURE, "q25 q75"),
     "modifier": COUNTS | {"value": MEASURE},
     "confounding": threshold(CHANGE, "change") | each(FLAG, "confounder holm") | _TOGETHER,
@@ -104,7 +105,9 @@ ANALYSES: dict[str, Statistics] = {
     "parametric_test": TEST,
     "cause_specific_effect": RATIOS,
     "fine_gray_effect": RATIOS,
-    "imputed": {"missing": COUNT},
+    "imputed": {"missing": COUNT, "share": PROPORTION},
+    "missing_pattern": COUNTS | {"share": PROPORTION, "lacks": FLAG},
+    "propensity_km": _PREDICTED | difference(HEIGHT_DIFFERENCE),
     "state": each(COUNT, "n last_seen"),
     "occupation": estimate("probability", PROPORTION),
     "transition": each(COUNT, "n events") | {"person_time": TIME, "rate": RATE},

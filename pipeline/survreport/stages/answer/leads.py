@@ -17,6 +17,7 @@ from survreport.stats.inference import ChiSquare, Estimate, holm
 from survreport.study.terms import Term, Terms
 
 T = TypeVar("T")
+SHOWN = ("estimate", "lower", "upper", "missing_information")
 # Yields page one's rows, and returns what they amount to.
 Deciding = Generator[Output, None, Answer]
 
@@ -68,7 +69,7 @@ def leads_of(
         found, key = evidence[level], Key("answer", term=source.term, level=level)
         claim = found.direction if may_claim and adjusted[level] < settings.alpha else 0
         shown = ratio_values(ratio, analysis.study, "estimate")
-        values: Statistics = {name: shown[name] for name in ("estimate", "lower", "upper")}
+        values: Statistics = {name: shown[name] for name in SHOWN if name in shown}
         values |= {"p": found.p, "p_adjusted": adjusted[level]} if len(ratios) > 1 else {"p": found.p}
         row = numbers(key, values | {"threshold": settings.alpha, "claim": claim})
         yield row

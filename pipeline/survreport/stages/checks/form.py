@@ -1,10 +1,11 @@
 """Does each continuous variable act as a straight line?"""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from survreport.arrays import Floats
+from survreport.data.cohort import Cohort
 from survreport.modelling.coding import on_model_scale
 from survreport.modelling.dependence import few_clusters, with_clusters
 from survreport.modelling.estimates import test_values
@@ -39,7 +40,7 @@ def functional_form(analysis: Analysis) -> Iterator[Output]:
     robust, departures = with_clusters(modeller), {}
     for name in straight:
         found = {}
-        for form, columns in _other_forms(model, name).items():
+        for form, columns in _other_forms(model.cohort, name).items():
             test = _test_adding(modeller, model.terms, columns)
             yield numbers(Key("functional_form", form, name), test_values(test, alpha))
             deciding = test if robust is modeller else _test_adding(robust, model.terms, columns)
@@ -57,31 +58,37 @@ def functional_form(analysis: Analysis) -> Iterator[Output]:
     evidence |= {key.variable: found.p for key, found in departures.items() if np.isfinite(found.p)}
     drawn = sorted(continuous, key=evidence.__getitem__)[:MOST_DRAWN]
     z = normal_quantile(study.settings.confidence)
-    panels = [panel for name in continuous if name in drawn for panel in _martingale_panels(model, name, z)]
+    panels = [panel for name in continuous if name in drawn for panel in _martingale_panels(model.first, name, z)]
     if panels:
         shared, private = zip(*panels, strict=True)
         yield Figure("martingale", shared)
         yield SubjectFigure("martingale", private)
 
 
-def _test_adding(modeller: Modeller, terms: Terms, columns: Floats) -> Test:
+def _test_adding(modeller: Modeller, terms: Terms, columns: Callable[[Cohort], Floats]) -> Test:
     extra = modeller.define("form", columns)
     test = modeller.test((*terms, extra), extra)
     modeller.forget(extra)
     return test
 
 
-def _other_forms(model: Model, name: str) -> dict[str, Floats]:
-    """The columns that each form adds to the straight line."""
-    info, raw = model.cohort.variables[name], model.cohort.values[name]
-    values = on_model_scale(info, raw)
-    powers = power_columns(values, float(values.mean()), 3)
-    forms = {"quadratic": powers[:1], "cubic": powers}
+def _other_forms(first: Cohort, name: str) -> dict[str, Callable[[Cohort], Floats]]:
+    """The columns that each form adds to the straight line. Every completed data set has the first one's knots."""
+    info = first.variables[name]
+
+    def scaled(cohort: Cohort) -> Floats:
+        return on_model_scale(info, cohort.values[name])
+
+    centre, knots = float(scaled(first).mean()), spline_knots(scaled(first), TEST_KNOTS)
+    forms: dict[str, Callable[[Cohort], Floats]] = {
+        "quadratic": lambda cohort: power_columns(scaled(cohort), centre, 2),
+        "cubic": lambda cohort: power_columns(scaled(cohort), centre, 3),
+    }
     if info.log:
-        forms["untransformed"] = raw[None]
-    elif raw.min() > 0:
-        forms["log"] = np.log(raw)[None]
-    return forms | {"spline": spline_columns(values, spline_knots(values, TEST_KNOTS))}
+        forms["untransformed"] = lambda cohort: cohort.values[name][None]
+    elif first.values[name].min() > 0:
+        forms["log"] = lambda cohort: np.log(cohort.values[name])[None]
+    return forms | {"spline": lambda cohort: spline_columns(scaled(cohort), knots)}
 
 
 def _martingale_panels(model: Model, name: str, z: float) -> Iterator[tuple[Panel, Panel]]:

@@ -1,6 +1,7 @@
 """Are hazards proportional?"""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from survreport.arrays import Floats, Ints
 from survreport.modelling.dependence import clusters_of
 from survreport.modelling.estimates import coefficients, test_statistics, test_values
 from survreport.modelling.modeller import Model, Test, likelihood_ratio
+from survreport.modelling.pooled import FEW_DATA_SETS
 from survreport.modelling.units import as_sampled
 from survreport.results import Figure, Key, NotEstimable, Output, Panel, SubjectFigure, numbers
 from survreport.stages.checks.levels import Departure, judged_together
@@ -18,8 +20,10 @@ from survreport.stages.stage import WEIGHTED, stage
 from survreport.stats.cox.time_varying import TimeScore, VaryingFits
 from survreport.stats.curves.kaplan_meier import kaplan_meier
 from survreport.stats.fitting.newton import FOR_LIKELIHOOD
+from survreport.stats.imputation.pooling import pool_tests
 from survreport.stats.inference import ChiSquare, Estimate, normal_quantile
 from survreport.stats.parametric.accelerated import without_zeros
+from survreport.stats.units import Units
 from survreport.study.terms import Term, main_effects
 
 # Above this many subjects, or event times, term × time is fitted on a few steps of time.
@@ -38,15 +42,13 @@ def proportional_hazards(analysis: Analysis) -> Iterator[Output]:
     columns = {term: np.intersect1d(model.columns_of(term), finite) for term in model.terms} | {"": finite}
     clusters, alpha = as_sampled(model.cohort, clusters_of(model.cohort)), study.settings.alpha
 
-    transformed = _transformed_times(model, study.settings.ph_transform)
-    score = TimeScore(model.fit.point, transformed)
+    transform = study.settings.ph_transform
     # With weights, only the robust form means anything.
     plain = clusters if analysis.design.weighted else None
-    score_tests = {term: _testable(score.test(which, plain)) for term, which in columns.items()}
     # The score test takes rows to be independent, so with clusters its robust form decides.
-    deciding = {"final": score_tests}
-    if clusters is not None and plain is None:
-        deciding["robust"] = {term: _testable(score.test(which, clusters)) for term, which in columns.items()}
+    variances = {"final": plain} | ({"robust": clusters} if clusters is not None and plain is None else {})
+    deciding = _score_tests(model, transform, columns, variances)
+    score_tests = deciding["final"]
     for name, tests in deciding.items():
         for term, test in tests.items():
             is_significant = isinstance(test, ChiSquare) and test.p < alpha
@@ -57,7 +59,20 @@ def proportional_hazards(analysis: Analysis) -> Iterator[Output]:
         tests = {term: test for term, test in tests.items() if term}
     departures = {Key("ph_test", name, term): Departure.of(test, model, term) for term, test in tests.items()}
     yield from judged_together("proportional_hazards", analysis, departures)
-    yield from _schoenfeld_figures(analysis, model, finite, transformed, score_tests)
+    yield from _schoenfeld_figures(analysis, model.first, finite, _transformed_times(model, transform), score_tests)
+
+
+def _score_tests(
+    model: Model, transform: str, columns: dict[Term, Ints], variances: dict[str, Units | None]
+) -> dict[str, dict[Term, Test]]:
+    """Each term's test under each variance, pooled over the completed data sets."""
+    found: dict[str, dict[Term, list[Test]]] = {name: {term: [] for term in columns} for name in variances}
+    for each in model.completed():
+        score = TimeScore(each.fit.point, _transformed_times(each, transform))
+        for name, units in variances.items():
+            for term, which in columns.items():
+                found[name][term].append(_testable(score.test(which, units)))
+    return {name: {term: pool_tests(tests) for term, tests in by_term.items()} for name, by_term in found.items()}
 
 
 @stage(honours=WEIGHTED)
@@ -70,10 +85,15 @@ def time_interactions(analysis: Analysis) -> Iterator[Output]:
     cuts, times = _steps_of_time(model)
     coarsened = len(times) < len(np.unique(model.modeller.sets.slot_time)) - 1
     yield numbers(Key("time_steps", "final"), {"steps": len(times), "coarsened": coarsened})
-    fits = VaryingFits(model.fit, cuts, (times - times.mean()) / (np.ptp(times) or 1))
-    for name in main_effects(model.terms):
-        test = _time_interaction(model, fits, np.intersect1d(model.columns_of(name), finite))
-        yield numbers(Key("time_interaction", "final", name), test_values(test, analysis.study.settings.alpha))
+    tests: dict[str, list[Test]] = {name: [] for name in main_effects(model.terms)}
+    # These fits are slow and decide nothing, so a few of the completed data sets will do.
+    for each in islice(model.completed(), FEW_DATA_SETS):
+        fits = VaryingFits(each.fit, cuts, (times - times.mean()) / (np.ptp(times) or 1))
+        for name, found in tests.items():
+            found.append(_time_interaction(each, fits, np.intersect1d(model.columns_of(name), finite)))
+    for name, found in tests.items():
+        values = test_values(pool_tests(found), analysis.study.settings.alpha)
+        yield numbers(Key("time_interaction", "final", name), values)
 
 
 def whole_model_test(model: Model, transform: str) -> Test:

@@ -29,6 +29,7 @@ def level_of(check: str, analysis: Analysis) -> float:
         "functional_form": 4 * has_lines,
         "competing_event": 2 * (design.competing and study.focus is not None),
         "transition_hazards": 2 * (study.multistate is not None),
+        "balance": bool(study.propensity),
         "outliers": 1,
         "overall_fit": 1,
     }

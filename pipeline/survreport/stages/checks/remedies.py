@@ -12,6 +12,7 @@ from survreport.stages.context import Analysis
 from survreport.stages.recording.models import effect_records, model_records
 from survreport.stages.stage import WEIGHTED, stage
 from survreport.stats.cox.time_varying import VaryingFits
+from survreport.stats.imputation.pooling import pool_estimates
 from survreport.study.terms import in_order, main_effects, variables_of, without
 
 
@@ -58,6 +59,11 @@ def period_ratios(model: Model, names: Sequence[str], cuts: Sequence[float]) -> 
     """Each variable's log ratios by level and period, split in turn, in the model without its interactions."""
     if (terms := main_effects(model.terms)) != model.terms:
         model = model.modeller.model(terms)
+    found = [_period_ratios(each, names, cuts) for each in model.completed()]
+    return {place: pool_estimates([each[place] for each in found]) for place in found[0]}
+
+
+def _period_ratios(model: Model, names: Sequence[str], cuts: Sequence[float]) -> dict[tuple[str, str, str], Estimated]:
     if len(cuts) > 1:
         return _each_period_alone(model, names, cuts)
     fits, found = VaryingFits(model.fit, np.array(cuts), np.array([0.0, 1.0])), {}

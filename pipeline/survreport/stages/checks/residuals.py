@@ -55,8 +55,8 @@ class _Subjects:
 @stage(honours=WEIGHTED)
 def residuals(analysis: Analysis) -> Iterator[Output]:
     """Look for outlying and influential subjects, and judge the overall fit."""
-    model = analysis.final
-    if not (model.usable and model.fit.free.any()):
+    model = analysis.final.first
+    if not (analysis.final.usable and model.fit.free.any()):
         return
     subjects, events = _Subjects(model), model.cohort.event.astype(float)
     observed, expected = subjects.total(events), np.maximum(subjects.total(model.expected), 0)
@@ -64,7 +64,7 @@ def residuals(analysis: Analysis) -> Iterator[Output]:
     yield numbers(Key("residuals", "final"), {"martingale_min": np.min(observed - expected)})
     yield from _outliers(analysis, subjects, deviances)
     dfbeta = model.fit.dfbeta(subjects.total(model.fit.point.score_residuals()))
-    yield from _influence(analysis, model, subjects, dfbeta)
+    yield from _influence(analysis, analysis.final, subjects, dfbeta)
     # With recurrent events, each row's wait is a residual of its own.
     if observed.max() <= 1:
         yield from _overall_fit(analysis, observed, expected, subjects.shares, subjects.weights)
@@ -79,7 +79,7 @@ def residuals(analysis: Analysis) -> Iterator[Output]:
         for (term, level), row in zip(model.labels, dfbeta, strict=True)
     }
     chosen = analysis.models["final"]
-    used = analysis.cohort.known((*chosen.known, *chosen.strata))
+    used = analysis.known((*chosen.known, *chosen.strata))
     yield PerRow("residuals", {name: _on_all_rows(values[subjects.of_row], used) for name, values in stored.items()})
 
 

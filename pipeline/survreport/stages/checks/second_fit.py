@@ -45,7 +45,7 @@ class _Problem:
 @stage(honours=WEIGHTED)
 def start_second_fit(analysis: Analysis) -> Iterator[Output]:
     """Send the final model to be refitted in lifelines."""
-    model = analysis.final
+    model = analysis.final.first
     subsampled = len(model.cohort) > MOST_ROWS
     if subsampled and model.usable:
         keep = np.zeros(len(model.cohort), dtype=bool)

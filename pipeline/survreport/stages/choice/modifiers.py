@@ -8,7 +8,7 @@ from survreport.modelling.modeller import Model
 from survreport.modelling.selection import all_terms
 from survreport.results import Key, Output, Step, Where, numbers
 from survreport.stages.context import Analysis
-from survreport.stages.recording.models import counts, effect_records
+from survreport.stages.recording.models import effect_records, mean_counts
 from survreport.stages.stage import WEIGHTED, stage
 from survreport.stats.inference import ChiSquare, holm
 from survreport.study.terms import Product, VariableNames, in_order, main_effects
@@ -51,5 +51,5 @@ def _levels(model: Model, name: str) -> Iterator[Output]:
     """The counts at each level of a modifier, or its value at each quartile."""
     cohort = model.cohort
     for code, value in modifier_values(model, name).items():
-        values = counts(cohort, cohort.values[name] == value) if cohort.variables[name].is_factor else {"value": value}
+        values = mean_counts(model.modeller, name, value) if cohort.variables[name].is_factor else {"value": value}
         yield numbers(Key("modifier", "final", name, at=Where(name, code)), values)

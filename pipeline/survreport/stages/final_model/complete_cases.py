@@ -29,7 +29,7 @@ def rows_lost(analysis: Analysis) -> Iterator[Output]:
     cohort, chosen, evidence = analysis.cohort, analysis.models["final"], Key("complete_cases")
 
     def lost_to(*names: str) -> int:
-        return cohort.subjects - cohort.subjects_in(cohort.known(names))
+        return cohort.subjects - cohort.subjects_in(analysis.known(names))
 
     by_variable = {name: lost for name in (*chosen.known, *chosen.strata) if (lost := lost_to(name))}
     lost = lost_to(*chosen.known, *chosen.strata)
@@ -62,11 +62,14 @@ def refit_on_all_rows(analysis: Analysis) -> Iterator[Output]:
     """Refit the final model on all the rows that it can use."""
     study, final = analysis.study, analysis.final
     known = variables_of(final.terms)
-    rows = analysis.cohort.known((*known, *study.strata))
+    rows = analysis.known((*known, *study.strata))
     if not final.terms or rows.sum() == len(final.cohort):
         return
-    modeller = analysis.modeller_on(analysis.cohort.take(rows), study.strata)
-    modeller.codings.keep_curves_of(final.modeller.codings, known)
+    if analysis.design.imputed:
+        modeller = analysis.modeller(known)
+    else:
+        modeller = analysis.modeller_on(analysis.cohort.take(rows), study.strata)
+        modeller.codings.keep_curves_of(final.modeller.codings, known)
     model = modeller.model(final.terms)
     yield from model_records(model, "all_rows", study, known)
     if study.exposure:

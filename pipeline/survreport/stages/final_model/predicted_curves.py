@@ -7,13 +7,14 @@ import numpy as np
 from survreport.arrays import Floats, Ints
 from survreport.data.variables import pattern_value
 from survreport.modelling.absolute_risk import Risks
+from survreport.modelling.coding import Values
 from survreport.modelling.dependence import clusters_of
 from survreport.modelling.subjects import origin_of
-from survreport.results import Figure, Key, NotEstimable, Output, Panel, Series, at_time
+from survreport.results import Figure, Key, NotEstimable, Output, Panel, at_time
 from survreport.stages.context import Analysis
 from survreport.stages.recording.disclosure import shared_grid
 from survreport.stages.recording.plotting import spread_evenly
-from survreport.stages.recording.risks import Absolute, banded_curve, height_records, over_clusters
+from survreport.stages.recording.risks import Absolute, RiskCurve, height_records, over_clusters
 from survreport.stages.stage import WEIGHTED, stage
 from survreport.stats.absolute_risk.standardised import Population
 from survreport.stats.inference import Estimate, Influenced
@@ -26,25 +27,35 @@ BAND_POINTS, BAND_POINTS_IF_LARGE, LARGE = 12, 3, 20_000
 @stage(honours=WEIGHTED, asked=lambda study: study.patterns)
 def patterns(analysis: Analysis) -> Iterator[Output]:
     """Predict survival for each declared pattern."""
-    risks = analysis.final_risks
-    if not risks:
+    if not analysis.final_risks:
         return
     variables, times, curves = analysis.cohort.variables, np.array(analysis.description.times), []
-    for title, pattern in analysis.study.patterns.items():
-        row = {name: np.array([pattern_value(variables[name], typed)]) for name, typed in pattern.items()}
-        x, strata = risks.model.standardised(row), risks.strata_of(row)
-        found, why = {}, NotEstimable.NO_ROWS
-        if strata is None or strata[0] >= 0:
-            last = risks.last_time(None if strata is None else int(strata[0]))
-            band = band_times(risks, last)
-            found = _of_pattern(risks, x, strata, np.union1d(times[times <= last], band))
-            why = NotEstimable.PAST_FOLLOW_UP
-            curves.append(predicted_curve(analysis, risks, Population(x, strata), last, found, role=title))
+    rows = {
+        title: {name: np.array([pattern_value(variables[name], typed)]) for name, typed in pattern.items()}
+        for title, pattern in analysis.study.patterns.items()
+    }
+    found = [[_pattern_curve(analysis, risks, row) for row in rows.values()] for risks in analysis.completed_risks()]
+    for title, *of_each in zip(rows, *found, strict=True):
+        known, why = {}, NotEstimable.NO_ROWS
+        if all(of_each):
+            curve = RiskCurve.pooled(of_each)
+            known, why = curve.known, NotEstimable.PAST_FOLLOW_UP
+            curves.append(curve.drawn(analysis, role=title))
         for time in times:
             key = Key("prediction", "final", level=title, at=at_time(time))
-            yield from height_records(analysis, key, found.get(time, Absolute(None, why)))
+            yield from height_records(analysis, key, known.get(time, Absolute(None, why)))
     if curves:
         yield Figure("patterns", (Panel("time", axis_of(analysis), tuple(curves)),))
+
+
+def _pattern_curve(analysis: Analysis, risks: Risks, row: Values) -> RiskCurve | None:
+    """None in a stratum that the model never saw."""
+    x, strata, times = risks.model.standardised(row), risks.strata_of(row), np.array(analysis.description.times)
+    if strata is not None and strata[0] < 0:
+        return None
+    last = risks.last_time(None if strata is None else int(strata[0]))
+    known = _of_pattern(risks, x, strata, np.union1d(times[times <= last], band_times(risks, last)))
+    return predicted_curve(analysis, risks, Population(x, strata), last, known)
 
 
 def _of_pattern(risks: Risks, x: Floats, strata: Ints | None, times: Floats) -> dict[float, Absolute]:
@@ -81,22 +92,13 @@ def band_times(risks: Risks, last: float) -> Floats:
 
 
 def predicted_curve(
-    analysis: Analysis,
-    risks: Risks,
-    rows: Population,
-    last: float,
-    known: dict[float, Absolute],
-    *,
-    level: str = "",
-    role: str = "",
-) -> Series:
-    """The mean curve of these rows, with a band through the errors that are `known` at some rising times."""
+    analysis: Analysis, risks: Risks, rows: Population, last: float, known: dict[float, Absolute]
+) -> RiskCurve:
+    """The mean curve of these rows."""
     first, modeller = origin_of(risks.model.cohort), risks.model.modeller
     # A step at each event would tell that subject's stratum, and by its height their risk score.
     grid = shared_grid(analysis.cohort)
     times = np.unique([first, *grid[grid <= last], *(() if modeller.strata else [last])])
     if modeller.family.parametric:
         times = np.linspace(first, last, CURVE_POINTS)
-    risk = risks.of_rows(rows.x, rows.strata, times) @ rows.shares
-    errors = [each.estimate for each in known.values() if each.estimate and not np.isnan(each.estimate.se)]
-    return banded_curve(analysis, times, risk, errors, level=level, role=role)
+    return RiskCurve(times, risks.of_rows(rows.x, rows.strata, times) @ rows.shares, known)

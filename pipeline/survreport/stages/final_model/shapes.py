@@ -30,8 +30,7 @@ def trends(analysis: Analysis) -> Iterator[Output]:
     for name in filter(None, (study.focus, *(study.others if study.type != "rct" else ()))):
         if analysis.cohort.variables[name].type != "ordinal":
             continue
-        known = analysis.cohort.take(analysis.cohort.known((name, *study.strata)))
-        yield from _trend(analysis.modeller_on(known, study.strata).model((name,)), Key("trend", term=name), study)
+        yield from _trend(analysis.modeller((name,)).model((name,)), Key("trend", term=name), study)
         if name in final.terms:
             # With its interactions, the trend would be that at the other variables' reference levels.
             terms = without(final.terms, *without(terms_with(final.terms, name), name))

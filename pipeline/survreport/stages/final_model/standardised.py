@@ -3,9 +3,10 @@
 They come from the `final` model and, for a factor, from the same terms with a `separate` baseline for each level.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
@@ -14,12 +15,20 @@ from survreport.modelling.absolute_risk import Risks, risks_of, units_of
 from survreport.modelling.coding import Values
 from survreport.modelling.estimates import estimate_of
 from survreport.modelling.subjects import Subjects, origin_of
-from survreport.results import Figure, Key, NotEstimable, Output, Panel, Series, at_time, numbers
+from survreport.results import Figure, Key, NotEstimable, Output, Panel, at_time, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.final_model.predicted_curves import axis_of, band_times, mean_risks, predicted_curve
 from survreport.stages.preliminary.one_group import at_risk_in_model
 from survreport.stages.recording.plotting import spread_evenly
-from survreport.stages.recording.risks import Absolute, height_records, mean_records, over_clusters, risk_records
+from survreport.stages.recording.risks import (
+    Absolute,
+    Compared,
+    RiskCurve,
+    height_records,
+    mean_records,
+    over_clusters,
+    risk_records,
+)
 from survreport.stages.stage import WEIGHTED, stage
 from survreport.stats.absolute_risk.population import followed_until, latest_early_entry
 from survreport.stats.absolute_risk.standardised import Population
@@ -28,6 +37,7 @@ from survreport.study.families import COX
 from survreport.study.limits import FEWEST_SUBJECTS
 from survreport.study.terms import partners_of, variables_of, without
 
+T = TypeVar("T")
 # A drawn curve is averaged over this many rows, spread evenly by risk. Reported numbers use every row.
 CURVE_ROWS = 2000
 FIGURES = {"final": "standardised", "separate": "standardised_separate"}
@@ -44,22 +54,55 @@ def standardised_curves(analysis: Analysis) -> Iterator[Output]:
     if target.entered_by is not None:
         yield numbers(Key("standardised"), {"share": len(target.rows) / model.cohort.subjects})
     yield from at_risk_in_model(analysis, model.cohort)
-    sources = {"final": final}
-    if model.cohort.variables[exposure].is_factor:
-        by_level = model.modeller.variant(family=COX, strata=(*model.modeller.strata, exposure))
-        if separate := risks_of(by_level.model(without(model.terms, exposure)), final.times, final.counts):
-            sources["separate"] = separate
-    else:
+    if not model.cohort.variables[exposure].is_factor:
         for level, value in target.settings.items():
             yield numbers(Key("standardised", "final", exposure, level), {"value": value})
 
-    scenarios = {
-        name: [_Scenario(target, risks, level) for level in target.settings] for name, risks in sources.items()
-    }
-    for name, of_source in scenarios.items():
-        yield from _risks(analysis, name, of_source)
-    if "separate" in scenarios and not final.counts:
-        yield from _restricted_means(analysis, scenarios)
+    found = [_Found.of(analysis, replace(target, final=risks)) for risks in analysis.completed_risks()]
+    for key, risk in _pooled([each.risks for each in found], Compared.pooled):
+        yield from height_records(analysis, key, risk.own, risk.gap)
+        yield from risk_records(analysis, key._replace(analysis="absolute_risk"), risk.own, risk.gap)
+    curves = dict(_pooled([each.curves for each in found], RiskCurve.pooled))
+    for source, name in FIGURES.items():
+        drawn = tuple(curve.drawn(analysis, level=key.code) for key, curve in curves.items() if key.model == source)
+        if source == "final" or len(drawn) == len(target.settings):
+            yield Figure(name, (Panel("time", axis_of(analysis), drawn, term=exposure),))
+    for key, lost in _pooled([each.means for each in found], Compared.pooled):
+        yield from mean_records(analysis, key, lost.own, lost.gap)
+        yield from mean_records(analysis, key._replace(analysis="absolute_mean"), lost.own, lost.gap)
+
+
+def _pooled(found: list[dict[Key, T]], pool: Callable[[list[T]], T]) -> Iterator[tuple[Key, T]]:
+    """Whatever every completed data set has."""
+    for key in found[0]:
+        if all(key in each for each in found):
+            yield key, pool([each[key] for each in found])
+
+
+@dataclass(frozen=True, eq=False)
+class _Found:
+    """The estimates of one data set."""
+
+    risks: dict[Key, Compared] = field(default_factory=dict)
+    curves: dict[Key, RiskCurve] = field(default_factory=dict)
+    means: dict[Key, Compared] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, analysis: Analysis, target: "_Target") -> "_Found":
+        final, model, exposure = target.final, target.final.model, target.exposure
+        sources, found = {"final": final}, cls()
+        if model.cohort.variables[exposure].is_factor:
+            by_level = model.modeller.variant(family=COX, strata=(*model.modeller.strata, exposure))
+            if separate := risks_of(by_level.model(without(model.terms, exposure)), final.times, final.counts):
+                sources["separate"] = separate
+        scenarios = {
+            name: [_Scenario(target, risks, level) for level in target.settings] for name, risks in sources.items()
+        }
+        for name, of_source in scenarios.items():
+            _add_risks(found, analysis, name, of_source)
+        if "separate" in scenarios and not final.counts:
+            found.means.update(_restricted_means(analysis, scenarios))
+        return found
 
 
 @dataclass(frozen=True, eq=False)
@@ -210,27 +253,23 @@ class _Scenario:
         return self.risks.standardisation.time_lost(self.population(self.target.rows), origin, horizon)
 
 
-def _risks(analysis: Analysis, source: str, scenarios: list[_Scenario]) -> Iterator[Output]:
+def _add_risks(found: _Found, analysis: Analysis, source: str, scenarios: list[_Scenario]) -> None:
     times, reference, target = np.array(analysis.description.times), scenarios[0], scenarios[0].target
     of_reference = reference.mean_risks(times)
-    curves: list[Series] = []
     for scenario in scenarios:
+        key = Key("standardised", source, target.exposure, scenario.level)
         means = of_reference if scenario is reference else scenario.mean_risks(times)
         for time in times:
             risk = scenario.estimate(means.get(time), time)
             gap = scenario.against(reference, means.get(time), of_reference.get(time), time)
-            key = Key("standardised", source, target.exposure, scenario.level, at_time(time))
-            yield from height_records(analysis, key, risk, gap)
-            yield from risk_records(analysis, key._replace(analysis="absolute_risk"), risk, gap)
+            found.risks[key._replace(at=at_time(time))] = Compared(risk, gap)
         if not scenario.obstacle:
             known = {time: scenario.estimate(mean, time) for time, mean in means.items()}
             drawn = scenario.population(target.drawn)
-            curves.append(predicted_curve(analysis, scenario.risks, drawn, scenario.last, known, level=scenario.level))
-    if source == "final" or len(curves) == len(scenarios):
-        yield Figure(FIGURES[source], (Panel("time", axis_of(analysis), tuple(curves), term=target.exposure),))
+            found.curves[key] = predicted_curve(analysis, scenario.risks, drawn, scenario.last, known)
 
 
-def _restricted_means(analysis: Analysis, scenarios: dict[str, list[_Scenario]]) -> Iterator[Output]:
+def _restricted_means(analysis: Analysis, scenarios: dict[str, list[_Scenario]]) -> Iterator[tuple[Key, Compared]]:
     """From the separate baselines; and from a final Cox model too, where some level lacks the follow-up."""
     origin, final = origin_of(analysis.cohort), scenarios["final"]
     cohort, target = final[0].risks.model.cohort, final[0].target
@@ -247,5 +286,4 @@ def _restricted_means(analysis: Analysis, scenarios: dict[str, list[_Scenario]])
             mean = of_reference if scenario is reference else scenario.time_lost(origin, horizon)
             lost, gap = scenario.estimate(mean, horizon), scenario.against(reference, mean, of_reference, horizon)
             key = Key("standardised_rmst", source, target.exposure, scenario.level, at_time(horizon))
-            yield from mean_records(analysis, key, lost, gap)
-            yield from mean_records(analysis, key._replace(analysis="absolute_mean"), lost, gap)
+            yield key, Compared(lost, gap)

@@ -55,10 +55,12 @@ def fine_gray(analysis: Analysis, subjects: Cohort, strata: VariableNames) -> Mo
         modeller = Modeller(subjects, FINE_GRAY, final.modeller.ties, strata)
         modeller.codings = final.modeller.codings
     modeller = with_clusters(modeller)
-    modeller.censoring_by = (focus,) if focus and subjects.variables[focus].is_factor else ()
+    censoring_by: VariableNames = (focus,) if focus and subjects.variables[focus].is_factor else ()
     stratum = final.modeller.stratum
     if not strata and stratum is not None and stratum.max() < MOST_CENSORING_STRATA:
-        modeller.censoring_by += final.modeller.strata
+        censoring_by += final.modeller.strata
+    for each in (modeller, *modeller.completed):
+        each.censoring_by = censoring_by
     return modeller.model(final.terms)
 
 

@@ -1,116 +1,71 @@
-"""A sensitivity analysis: the model refitted with its missing covariates imputed by chained equations."""
+"""What was imputed, and the complete cases as a sensitivity analysis. The modeller does the imputing and pooling."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 
 import numpy as np
 
-from survreport.arrays import Floats
 from survreport.data.cohort import Cohort
-from survreport.modelling.coding import Codings, on_model_scale
-from survreport.modelling.estimates import Estimated, effects, ratio_values, reported
-from survreport.modelling.modeller import Modeller
-from survreport.results import Key, NotEstimable, Output, numbers
+from survreport.modelling.estimates import Statistics, effects, ratio_values, reported
+from survreport.results import Key, Output, numbers
 from survreport.stages.context import Analysis
-from survreport.stages.recording.models import counts
-from survreport.stages.resampling import generator, share_out
-from survreport.stages.stage import ONE_ROW_EACH, stage
-from survreport.stats.curves.kaplan_meier import nelson_aalen
-from survreport.stats.fitting.columns import standardise
-from survreport.stats.imputation import draw_donors, draw_levels, pool
-from survreport.stats.inference import Estimate
-from survreport.study import Study
-from survreport.study.terms import Terms, VariableNames, partners_of
+from survreport.stages.recording.models import counts, effect_records, model_records
+from survreport.stages.stage import ONE_ROW_EACH_WEIGHTED, stage
+from survreport.study.limits import FEWEST_SUBJECTS
+from survreport.study.terms import VariableNames, partners_of
 
-SWEEPS = 10
-# A factor with more levels, such as a matched set, would swamp the imputation model.
-MOST_LEVELS = 50
+MOST_PATTERNS = 12
 
 
-@stage(honours=ONE_ROW_EACH, asked=lambda study: study.imputation)
+@stage(honours=ONE_ROW_EACH_WEIGHTED, asked=lambda study: study.imputation)
 def multiple_imputation(analysis: Analysis) -> Iterator[Output]:
-    """Impute missing covariates, refit, and pool by Rubin's rules."""
-    study, cohort = analysis.study, analysis.cohort
+    """Describe the missing values, and fit the complete cases beside the pooled model."""
+    study = analysis.study
     assert study.imputation
-    if not cohort.event.any():
+    if not analysis.cohort.event.any():
         return
     # A trial's primary model has no covariates to impute.
-    chosen = analysis.models.get("adjusted", analysis.models["final"])
-    coarse = [name for name in study.strata if len(cohort.variables[name].levels) <= MOST_LEVELS]
-    cohort = cohort.take(cohort.known(set(study.strata) - set(coarse)))
-    names = tuple(dict.fromkeys((*chosen.known, *coarse)))
-    missing = {name: int(np.isnan(cohort.values[name]).sum()) for name in names}
-    incomplete = np.count_nonzero(~cohort.known(names))
-    key = Key("imputation", chosen.name)
-    yield numbers(key, counts(cohort) | {"datasets": study.imputation.datasets, "incomplete": incomplete})
-    if not (incomplete and chosen.terms) or len(cohort) in missing.values():
+    chosen, imputation = analysis.models.get("adjusted", analysis.models["final"]), analysis.imputation_model
+    cohort, key = imputation.cohort, Key("imputation", chosen.name)
+    incomplete = np.count_nonzero(~cohort.known(imputation.imputed or study.modelled))
+    summary: Statistics = {
+        "datasets": study.imputation.datasets,
+        "incomplete": incomplete,
+        "share": incomplete / (len(cohort) or 1),
+    }
+    yield numbers(key, {**counts(cohort), **summary})
+    if not analysis.design.imputed:
         return
-    yield from (numbers(Key("imputed", term=name), {"missing": count}) for name, count in missing.items() if count)
+    yield numbers(key, {"sweeps": imputation.sweeps})
+    for name in imputation.imputed:
+        missing = np.count_nonzero(~cohort.known([name]))
+        yield numbers(Key("imputed", term=name), {"missing": missing, "share": missing / len(cohort)})
+    yield from _patterns(cohort, imputation.imputed)
 
-    codings = analysis.modeller(chosen.known).codings
-    task = _Imputer(study, cohort, names, chosen.terms, codings, key)
-    fits = share_out(analysis, task, study.imputation.datasets)
-    for pooled_key in fits[0]:
-        found = [fit[pooled_key] for fit in fits]
-        reasons = [why for why in found if isinstance(why, NotEstimable)]
-        pooled = reasons[0] if reasons else pool([estimate for estimate in found if isinstance(estimate, Estimate)])
-        share = pooled if isinstance(pooled, NotEstimable) else pooled.missing_information
-        values = ratio_values(pooled, study, study.family.form.ratio)
-        yield numbers(pooled_key, values | {"missing_information": share})
+    pooled = analysis.model_named(chosen.name)
+    for place, _, estimate in reported(pooled, key):
+        yield numbers(place, ratio_values(estimate, study, pooled.form.ratio))
+    modeller = analysis.modeller_on(cohort.take(cohort.known((*chosen.known, *chosen.strata))), chosen.strata)
+    modeller.codings.keep_curves_of(pooled.modeller.codings, chosen.known)
+    complete = modeller.model(chosen.terms)
+    yield from model_records(complete, "complete_cases", study, chosen.known)
+    if study.exposure:
+        for name, model in (("imputed", pooled), ("complete_cases", complete)):
+            found = effects(model, study.exposure, partners_of(chosen.terms, study.exposure))
+            yield from effect_records(model, found, Key("effect", name, study.exposure), study)
 
 
-@dataclass(frozen=True, eq=False)
-class _Imputer:
-    study: Study
-    cohort: Cohort
-    names: VariableNames
-    terms: Terms
-    # That of the complete rows, so that each imputed fit estimates the same coefficients.
-    codings: Codings
-    key: Key
-
-    def __call__(self, chunk: range) -> list[dict[Key, Estimated]]:
-        outcome = self._outcome_columns()
-        return [self._fit(self._complete(outcome, generator(self.study.settings.seed, "imputation", i))) for i in chunk]
-
-    def _outcome_columns(self) -> Floats:
-        """Each cause's indicator and Nelson-Aalen hazard, which carry the outcome (White and Royston, 2009)."""
-        cohort, columns = self.cohort, []
-        for cause in range(1, len(cohort.causes) + 1):
-            curve = nelson_aalen(cohort.time, cohort.cause == cause, cohort.entry)
-            columns += [
-                cohort.cause == cause,
-                curve.at(cohort.time) - (0 if cohort.entry is None else curve.at(cohort.entry)),
-            ]
-        return np.vstack([np.ones(len(cohort)), standardise(np.array(columns)).x])
-
-    def _complete(self, outcome: Floats, random: np.random.Generator) -> Cohort:
-        values = dict(self.cohort.values)
-        gaps = {name: gap for name in self.names if (gap := np.isnan(values[name])).any()}
-        for name, gap in gaps.items():
-            values[name] = values[name].copy()
-            values[name][gap] = random.choice(values[name][~gap], gap.sum())
-        blocks = {name: standardise(self.codings.matrix((name,), values)).x for name in self.names}
-        # With one incomplete variable, nothing changes from one sweep to the next.
-        for name in list(gaps) * (SWEEPS if len(gaps) > 1 else 1):
-            gap, info = gaps[name], self.cohort.variables[name]
-            x = np.concatenate([outcome, *(block for other, block in blocks.items() if other != name)])
-            known_x, wanted_x, known = x.compress(~gap, axis=1), x.compress(gap, axis=1), values[name][~gap]
-            if info.is_factor:
-                values[name][gap] = draw_levels(known_x, known, wanted_x, random)
-            else:
-                scaled = standardise(on_model_scale(info, known)[None]).x[0]
-                values[name][gap] = known[draw_donors(known_x, scaled, wanted_x, random)]
-            blocks[name] = standardise(self.codings.matrix((name,), values)).x
-        return replace(self.cohort, values=values)
-
-    def _fit(self, cohort: Cohort) -> dict[Key, Estimated]:
-        study = self.study
-        modeller = Modeller(cohort, study.family, study.settings.ties, study.strata)
-        modeller.codings = self.codings
-        model = modeller.model(self.terms)
-        found = {key: estimate for key, _, estimate in reported(model, self.key)}
-        if study.exposure:
-            by_modifier = effects(model, study.exposure, partners_of(self.terms, study.exposure))
-            found |= {Key("effect", "imputed", study.exposure, *place): value for place, value in by_modifier.items()}
-        return found
+def _patterns(cohort: Cohort, names: VariableNames) -> Iterator[Output]:
+    """Each set of variables that are missing together, the commonest first. The rare ones are counted as `other`."""
+    lacks = np.array([~cohort.known([name]) for name in names])
+    packed = np.ascontiguousarray(np.packbits(lacks, axis=0).T)
+    _, first, pattern, sizes = np.unique(
+        packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True, return_counts=True
+    )
+    shown = [each for each in np.argsort(-sizes, kind="stable")[:MOST_PATTERNS] if sizes[each] >= FEWEST_SUBJECTS]
+    for number, each in enumerate(shown, 1):
+        key = Key("missing_pattern", level=str(number))
+        yield numbers(key, {**counts(cohort, pattern == each), "share": sizes[each] / len(cohort)})
+        for name, is_missing in zip(names, lacks[:, first[each]], strict=True):
+            yield numbers(key._replace(term=name), {"lacks": is_missing})
+    if (rest := ~np.isin(pattern, shown)).any():
+        yield numbers(Key("missing_pattern", level="other"), {**counts(cohort, rest), "share": rest.mean()})

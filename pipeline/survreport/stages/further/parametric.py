@@ -64,6 +64,10 @@ def parametric_models(analysis: Analysis) -> Iterator[Output]:
     cohort = final.cohort
     if not (final.usable and final.terms and cohort.time[-1] > 0):
         return
+    # Values that were imputed under one family would favour it over the others.
+    if final.is_pooled:
+        yield LeftOut("parametric_models", (Feature.IMPUTATION,))
+        return
     strata = without(study.strata, *final.terms)
     as_terms = strata if sum(len(cohort.variables[name].levels) for name in strata) <= MOST_STRATUM_LEVELS else ()
     # Only an allocation that is alike in every stratum makes a comparison without the strata fair.

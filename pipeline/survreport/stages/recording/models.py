@@ -8,11 +8,12 @@ from survreport.arrays import Flags
 from survreport.data.cohort import Cohort
 from survreport.modelling.dependence import count_clusters
 from survreport.modelling.estimates import Effects, Statistics, coefficients, ratio_values, reported
-from survreport.modelling.modeller import Model
+from survreport.modelling.modeller import Model, Modeller
 from survreport.modelling.units import as_sampled
 from survreport.results import Finding, Key, ModelTerms, NotEstimable, Output, numbers
 from survreport.stats.cox.firth import Firth
 from survreport.stats.cox.model import score_test
+from survreport.stats.imputation.pooling import pool
 from survreport.stats.inference import ChiSquare
 from survreport.stats.validation.concordance import harrell
 from survreport.study import Study
@@ -33,14 +34,19 @@ def counts(cohort: Cohort, rows: Flags | None = None) -> Statistics:
     return {"n": n, "subjects": subjects, "events": np.count_nonzero(cohort.event & rows)}
 
 
+def mean_counts(modeller: Modeller, name: str | None = None, position: float = 0) -> Statistics:
+    """Of all rows, or of those at one level of a factor. Where it was imputed, the mean over the data sets."""
+    cohorts = [each.cohort for each in modeller.completed]
+    found = [counts(cohort, None if name is None else cohort.values[name] == position) for cohort in cohorts]
+    return {count: round(sum(float(each[count]) for each in found) / len(found)) for count in found[0]}
+
+
 def level_counts(model: Model, key: Key, name: str) -> Iterator[Output]:
     """Subjects and events at each level of a variable, and which level is the reference."""
     coding = model.modeller.codings.coding(name)
     for i, code in enumerate(coding.info.levels):
-        rows = model.cohort.values[name] == i
-        yield numbers(
-            key._replace(term=name, level=code), counts(model.cohort, rows) | {"reference": i == coding.reference}
-        )
+        values = mean_counts(model.modeller, name, i) | {"reference": i == coding.reference}
+        yield numbers(key._replace(term=name, level=code), values)
 
 
 def coefficient_records(model: Model, key: Key, study: Study, *terms: Term) -> Iterator[Output]:
@@ -69,8 +75,8 @@ def _empty_levels(model: Model, key: Key, study: Study) -> Iterator[Output]:
 
 
 def firth_records(model: Model, key: Key, study: Study) -> Iterator[Output]:
-    """Firth's estimate for each coefficient of a Cox model that runs to infinity."""
-    if model.form != PARTIAL_LIKELIHOOD or model.fit.maximum.earlier_variance is None:
+    """Firth's estimate for each coefficient of a Cox model that runs to infinity. It has no rule for pooling."""
+    if model.form != PARTIAL_LIKELIHOOD or model.is_pooled or model.fit.maximum.earlier_variance is None:
         return
     firth = Firth(model.fit)
     for column, (term, level, estimate) in enumerate(coefficients(model)):
@@ -114,18 +120,20 @@ def _fit_statistics(model: Model) -> Statistics:
     fit, modeller, cohort = model.fit, model.modeller, model.cohort
     values: Statistics = {"loglik": fit.loglik, "aic": fit.aic, "df": np.count_nonzero(fit.free)}
     if modeller.family.parametric:
-        values["scale"] = fit.point.family.scale(fit.maximum.estimate)
+        fits = (each.fit for each in model.completed())
+        values["scale"] = np.mean([each.point.family.scale(each.maximum.estimate) for each in fits])
     if not model.terms:
         return values
     tests = {"wald": fit.wald(model.columns_of(*model.terms))}
-    if cohort.cluster is None:
+    if cohort.cluster is None and not model.is_pooled:
         tests["lrt"] = modeller.test(model.terms, *model.terms)
-    if not modeller.family.parametric:
+    if not (modeller.family.parametric or model.is_pooled):
         tests["score"] = score_test(modeller.sets, fit.columns.x, as_sampled(cohort, cohort.cluster))
     for name, test in tests.items():
         values[name], values[f"{name}_p"] = (test.chisq, test.p) if isinstance(test, ChiSquare) else (test, test)
     groups = cohort.cluster if cohort.cluster is not None or cohort.subjects == len(cohort) else cohort.subject
-    concordance = harrell(modeller.sets, model.risk_score, as_sampled(cohort, groups))
+    found = [harrell(each.modeller.sets, each.risk_score, as_sampled(cohort, groups)) for each in model.completed()]
+    concordance = pool(found) if model.is_pooled else found[0]
     return values | {"concordance": concordance.value, "concordance_se": concordance.se}
 
 

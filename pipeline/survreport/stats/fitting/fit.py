@@ -131,8 +131,11 @@ class Fit(Generic[P]):
         finite = [column for column, estimate in estimates.items() if isinstance(estimate, Estimate)]
         if not finite:
             return NotEstimable.INFINITE if NotEstimable.INFINITE in estimates.values() else NotEstimable.ALIASED
-        test = quadratic_test(self.coef[finite], self.covariance[np.ix_(finite, finite)])
-        return for_design(test, self.cluster) if test.df else NotEstimable.UNDEFINED
+        test = self._joint_test(np.array(finite))
+        return test if test.df else NotEstimable.UNDEFINED
+
+    def _joint_test(self, columns: Ints) -> ChiSquare:
+        return for_design(quadratic_test(self.coef[columns], self.covariance[np.ix_(columns, columns)]), self.cluster)
 
 
 def null_start(family: Family[P], width: int) -> Floats:

@@ -16,8 +16,12 @@ class LogisticPoint:
         self.logit = estimate @ design
         self._probability = expit(self.logit)
         self.loglik = float(np.sum(weights * log_expit(np.where(outcome, self.logit, -self.logit))))
-        self.score = design @ (weights * (outcome - self._probability))
+        self._residual = weights * (outcome - self._probability)
+        self.score = design @ self._residual
 
     @cached_property
     def information(self) -> Floats:
         return gram(self._design, self._weights * self._probability * (1 - self._probability))
+
+    def score_residuals(self) -> Floats:
+        return self._design * self._residual

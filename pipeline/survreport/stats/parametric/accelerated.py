@@ -135,7 +135,8 @@ class ParametricPoint:
         self.family = family
         self._design = design
         self._precision = float(estimate[-1]) if family.has_scale else 1 / family.start_scale
-        self._terms = terms = error((0 if family.has_scale else self._precision * family.log_time) - estimate @ design)
+        self.z = (0 if family.has_scale else self._precision * family.log_time) - estimate @ design
+        self._terms = terms = error(self.z)
         self.loglik = float(
             family.event @ terms.log_hazard
             - family.sign @ terms.cumulative

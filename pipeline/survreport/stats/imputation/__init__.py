@@ -1,0 +1,1 @@
+"""Multiple imputation: drawing missing values, and pooling the analyses of the completed data sets."""
