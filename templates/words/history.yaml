@@ -11,6 +11,9 @@ entries:
   run: Run
   skipped: Skipped, nothing changed
   overtaken: Run, overtaken by a newer one
+  blind: Open report
+  before_look: Open report, before a planned look
+  dry_run: Dry run
   lock: Plan locked
   refused: "Failed: the study or data were refused"
   error: "Failed: an error"

@@ -19,3 +19,27 @@ estimates:
 
 stages:
   weighted_tests: the weighted log-rank tests
+
+stamps:
+  dry_run: "DRY RUN: DUMMY ALLOCATION"
+  blind: OPEN REPORT
+  before_look: OPEN REPORT
+  interim: CLOSED INTERIM REPORT
+
+reasons:
+  follow_up: the looks are over, and these data are follow-up
+  too_few_events: there are too few events so far
+
+axis_kinds:
+  events: count
+
+axes:
+  events: Events
+  evidence: z
+
+roles:
+  boundary: Boundary
+  path: This trial
+
+exclusions:
+  no_record: No record of this endpoint

@@ -1,7 +1,9 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from inputs import cohort, notes, refusal, steps
+from support import analyse, public_data, values
 
 ADTTE = """\
 USUBJID,PARAMCD,AVAL,AVALU,CNSR,EVNTDESC,arm
@@ -101,3 +103,26 @@ def test_the_endpoint_is_named_by_its_param_unless_the_study_names_it(tmp_path):
     assert adam(tmp_path, named, outcome=OUTCOME | {"label": None}).causes == ("Overall Survival",)
     assert adam(tmp_path, outcome=OUTCOME | {"label": None}).causes == ("os",)
     assert adam(tmp_path, named, outcome=OUTCOME | {"label": "Death"}).causes == ("Death",)
+
+
+def test_a_cut_is_counted_in_subjects_by_arm_and_by_kind_of_event():
+    rows, cutoff = public_data("adtte").iloc[3:], "2022-07-31"
+    keys = {
+        "type": "rct",
+        "treatment": "TRTP",
+        "variables": {"TRTP": {"type": "categorical", "levels": ["Placebo", "Active"]}},
+    }
+    keys |= {"outcome": {"paramcd": "PFS", "unit": "days", "cutoff": cutoff}}
+    results = analyse(keys | {"data": {"path": "adtte.csv", "keep": {"column": "PPROTFL", "in": ["Y"]}}}, rows)
+    own = rows.query("PARAMCD == 'PFS'")
+    assert values(results, "sample")["subjects_read"] == 520
+    assert values(results, "flow", level="1")["subjects"] == 3
+    for arm, of_arm in own.groupby("TRTP"):
+        kept = of_arm.query("PPROTFL == 'Y'")
+        lost = [values(results, "flow", level=step, at=f"TRTP={arm}")["subjects"] for step in "23"]
+        assert lost == [len(of_arm) - len(kept), (cutoff < kept.STARTDT).sum()]
+        for kind, events in kept.query("CNSR == 0 and ADT <= @cutoff").groupby("EVNTDESC"):
+            assert values(results, "component", level=kind, at=f"TRTP={arm}")["events"] == len(events)
+        kept = kept[cutoff >= kept.STARTDT]
+        days = (pd.to_datetime(kept.ADT.clip(upper=cutoff)) - pd.to_datetime(kept.STARTDT)).dt.days + 1
+        assert values(results, "summary", "", "TRTP", arm)["person_time"] == days.sum()

@@ -58,3 +58,27 @@ people <- data.frame(stratum = (district + 1) %/% 2, psu = 2 - district %% 2, we
                      smoking, bmi, activity, years = round(pmin(death, last_seen), 2), died = +(death <= last_seen))
 people <- people[runif(n) < chance, ]
 save(cbind(id = seq_len(nrow(people)), people), "survey")
+
+# A cancer trial as a CDISC ADTTE file. The hazard ratios are 0.68 for progression and 0.75 for death.
+set.seed(9)
+n <- 520
+active <- sample(rep(0:1, n / 2))
+randomised <- as.Date("2021-01-11") + sort(round(730 * rbeta(n, 1.4, 1)))
+ecog <- rbinom(n, 1, 0.4)
+age <- round(rnorm(n, 63, 9))
+risk <- exp(0.4 * ecog + 0.01 * (age - 63))
+death <- ceiling(900 * (rexp(n) / (risk * 0.75^active))^(1 / 1.2))
+progression <- ceiling(520 * rexp(n) / (risk * 0.68^active))
+withdrawal <- ceiling(rexp(n, 1 / 6000))
+data_cut <- as.numeric(as.Date("2025-06-30") - randomised) + 1
+people <- data.frame(USUBJID = sprintf("S%03d", 1:n), TRTP = c("Placebo", "Active")[active + 1], AGE = age,
+                     SEX = sample(c("F", "M"), n, replace = TRUE), ECOG = ecog,
+                     PPROTFL = ifelse(runif(n) < 0.08, "N", "Y"), STARTDT = randomised)
+endpoint <- function(code, days) {
+  first <- apply(days, 1, which.min)
+  length <- apply(days, 1, min)
+  cbind(people, PARAMCD = code, ADT = randomised + length - 1, AVAL = length, CNSR = +(first > ncol(days) - 2),
+        EVNTDESC = colnames(days)[first])
+}
+ends <- cbind(Death = death, Withdrew = withdrawal, `Still followed` = data_cut)
+save(rbind(endpoint("PFS", cbind(Progression = progression, ends)), endpoint("OS", ends)), "adtte")

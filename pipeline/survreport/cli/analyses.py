@@ -27,6 +27,8 @@ def run(
     formats: Formats = None,
     data: Annotated[Path | None, Option(metavar="FILE", help="Another cut of the data.")] = None,
     if_changed: IfChanged = False,
+    blind: Annotated[bool, Option("--blind", help="A trial's open report, with nothing by arm.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="A trial's whole report, on a dummy allocation.")] = False,
     reason: Reason = "",
     jobs: Jobs = None,
     scheduler: Scheduler = None,
@@ -37,11 +39,12 @@ def run(
     """
     from survreport.runner.executors import open_executor
     from survreport.runner.places import own_folder
-    from survreport.runner.request import Request, choose_formats
+    from survreport.runner.request import Request, choose_formats, choose_view
     from survreport.runner.run import execute
 
     with Terminal() as progress:
-        request = Request(study, own_folder(study, out), choose_formats(formats, progress), data, if_changed, reason)
+        chosen, view = choose_formats(formats, progress), choose_view(blind, dry_run)
+        request = Request(study, own_folder(study, out), chosen, data, if_changed, reason, view=view)
         finished = execute(request, partial(open_executor, jobs, scheduler), progress)
     show(finished.folder)
 

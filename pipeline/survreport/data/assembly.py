@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from survreport.arrays import Flags, Floats, Ints
+from survreport.arrays import Floats, Ints
 from survreport.data.dates import read_dates
 from survreport.data.identifiers import match_rows, number_groups, repeats
 from survreport.data.inputs import Input
@@ -51,6 +51,7 @@ class Reading:
     date_columns: Sequence[Column] = ()
     faults: list[str] = field(default_factory=list)
     exclusions: list[Exclusion] = field(default_factory=list)
+    excluded_lines: list[Ints] = field(default_factory=list)
     notes: list[DataNote] = field(default_factory=list)
     # Each joined file, and the lines that have no match in it.
     unmatched: list[tuple[str, Ints]] = field(default_factory=list)
@@ -69,9 +70,10 @@ class Reading:
             self.faults += zones_beside_days(columns)
         return dates
 
-    def exclude(self, rule: ExclusionRule, rows: Flags, column: str = "", reason: str = "") -> None:
-        if rows.any() or rule == "keep":
-            self.exclusions.append(Exclusion(rule, int(np.count_nonzero(rows)), column, reason))
+    def exclude(self, rule: ExclusionRule, lines: Ints, column: str = "", reason: str = "") -> None:
+        if len(lines) or rule == "keep":
+            self.exclusions.append(Exclusion(rule, len(lines), column, reason))
+            self.excluded_lines.append(lines)
 
     def note(self, kind: NoteKind, rows: int | np.integer, about: str = "") -> None:
         if rows:

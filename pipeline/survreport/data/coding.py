@@ -5,17 +5,18 @@ from collections.abc import Mapping
 import numpy as np
 import pyarrow as pa
 
-from survreport.arrays import Ints
+from survreport.arrays import Floats, Ints
 from survreport.data.assembly import Reading
 from survreport.data.cohort import Cohort
 from survreport.data.identifiers import number_groups, repeats
 from survreport.data.misreadings.untimed import check_untimed
 from survreport.data.outcome import FollowUp, Status, cause_names, merge_causes
-from survreport.data.reasons import read_reasons
+from survreport.data.reasons import read_event_kinds, read_reasons
 from survreport.data.table import Column, Table
 from survreport.data.variables import read_values
 from survreport.results.description import VariableInfo
 from survreport.study import Study
+from survreport.study.units import DAYS_IN
 
 _CUT_OFF, _HORIZON = "Data cut-off", "End of the chosen follow-up"
 
@@ -41,6 +42,8 @@ def code_rows(
     subject = np.arange(len(table)) if ids is None else _subjects(reading, ids, follow_up.entry is not None)
     cluster, frailty = (_groups(reading, table[name]) if name else None for name in (study.cluster, study.frailty))
     cause, causes = merge_causes(status.cause, cause_names(study, table, status.column))
+    described = read_event_kinds(reading, table, study, (cause == 1) & ~is_stopped, ids)
+    component, event_kinds = described or (status.component, ())
     return Cohort(
         focus=study.focus,
         time=follow_up.time,
@@ -56,8 +59,16 @@ def code_rows(
         state_after=np.where(is_stopped, -1, status.state) if study.multistate else None,
         causes=causes,
         censoring_reasons=reasons,
-        component=status.component,
+        component=component,
+        event_kinds=event_kinds,
+        end_day=_end_days(study, follow_up),
     )
+
+
+def _end_days(study: Study, follow_up: FollowUp) -> Floats | None:
+    if follow_up.start is None or not study.monitoring:
+        return None
+    return follow_up.start + follow_up.time * DAYS_IN[study.outcome.unit] - study.outcome.add_day
 
 
 def _reasons(

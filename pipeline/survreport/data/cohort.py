@@ -48,13 +48,17 @@ class Cohort:
     survey: SampledClusters | None = None
     # For a censored row, its position in `censoring_reasons`; otherwise -1.
     censoring_reason: Ints | None = None
-    # With `first_of`, the component that came first. It counts only in a row that is not censored.
+    # The component of `first_of` that came first, or a position in `event_kinds`. It counts only where not censored.
     component: Ints | None = None
     # The state held during each row and the one after it: 0 is the initial state, then the declared ones in order.
     state_before: Ints | None = None
     state_after: Ints | None = None
+    # In a monitored trial with dates: the day, since 1970, on which the row's follow-up ends.
+    end_day: Floats | None = None
     causes: tuple[str, ...] = ("Event",)
     censoring_reasons: tuple[str, ...] = ()
+    # What an ADaM file calls its events.
+    event_kinds: tuple[str, ...] = ()
     # Each factor with levels that were numbered because they may identify, as the data has it. For private/ alone.
     withheld: dict[str, VariableInfo] = field(default_factory=dict, repr=False)
     rows_read: int = 0

@@ -34,11 +34,25 @@ def without_empty_levels(reading: Reading, cohort: Cohort, study: Study) -> Coho
 
 
 def check_fitness(cohort: Cohort, study: Study, file: str) -> None:
-    if faults := [*_too_little(cohort, study), *_too_much(cohort, study)]:
+    if faults := [*_too_little(cohort, study), *_too_much(cohort, study), *_against_the_plan(cohort, study)]:
         raise InputError(*(f"{file}: {fault}" for fault in faults))
     for pattern in study.patterns.values():
         for name, typed in pattern.items():
             pattern_value(cohort.variables[name], typed)
+
+
+def events_compared(cohort: Cohort, study: Study) -> int:
+    """Those of the rows that a trial's primary model can use."""
+    return int(np.count_nonzero(cohort.event & cohort.known(study.strata)))
+
+
+def _against_the_plan(cohort: Cohort, study: Study) -> Iterator[str]:
+    events, earlier = events_compared(cohort, study), study.monitoring.earlier if study.monitoring else ()
+    if earlier and earlier[-1] > events:
+        yield (
+            f"there are {events:,} events, but `monitoring.earlier` has a look at {earlier[-1]:,}. "
+            "Correct it, or check the data; looks that are still to come go under `monitoring.at`."
+        )
 
 
 def _too_little(cohort: Cohort, study: Study) -> Iterator[str]:

@@ -117,7 +117,7 @@ def at_landmark(reading: Reading, rows: Cohort, landmark: float) -> Cohort:
     stays = np.isin(rows.subject, rows.subject[at_risk])
     # Counted in rows of the source, which `updates` may have split since.
     source_rows = np.unique(rows.line * (rows.subject.max(initial=0) + 1) + rows.subject, return_index=True)[1]
-    reading.exclude("not_at_landmark", ~stays[source_rows])
+    reading.exclude("not_at_landmark", rows.line[source_rows][~stays[source_rows]])
     reading.note("rows_merged", np.count_nonzero(stays[source_rows]) - len(at_risk))
     component = None if rows.component is None else rows.component[last]
     reason = None if rows.censoring_reason is None else rows.censoring_reason[last]

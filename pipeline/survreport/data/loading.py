@@ -14,6 +14,7 @@ from survreport.data.coding import code_rows
 from survreport.data.cohort import Cohort, SampledClusters
 from survreport.data.columns import columns_of, id_of, read_source, used_columns
 from survreport.data.fitness import check_fitness, without_empty_levels
+from survreport.data.flow import counted_in_subjects
 from survreport.data.follow_up import ROUNDING, read_outcome
 from survreport.data.identifiers import match_keys
 from survreport.data.inputs import Input, inputs_of
@@ -112,6 +113,7 @@ def _load_external(study: Study, source: Source, inputs: Mapping[str, Input], de
 def _load(
     study: Study, source: Source, inputs: Mapping[str, Input], role: str, frozen: dict[str, VariableInfo] | None = None
 ) -> Dataset:
+    study = study.model_copy(update={"outcome": study.outcome.as_read})
     reading = Reading(source, study.outcome.date_format)
     whole, study = read_source(reading, study, inputs, role, frozen or study.variables)
     names = list(frozen or study.variables)
@@ -139,16 +141,17 @@ def _load(
     rows = _over_time(reading, rows, changes, study, table.origin)
     if study.focus:
         known = rows.known([study.focus])
-        reading.exclude("missing_focus", ~known, study.focus)
+        reading.exclude("missing_focus", rows.line[~known], study.focus)
         rows = rows.take(known)
     if not len(rows):
         steps = (f"{step.rows:,} ({why_excluded(step)})" for step in reading.exclusions)
         raise InputError(f"{table.origin.file}: no row is left to analyse. Rows excluded: {', '.join(steps)}.")
+    exclusions = tuple(reading.exclusions) if frozen else counted_in_subjects(reading, whole, study, rows.variables)
     if not frozen:
         rows = _with_final_levels(reading, rows, study, table.origin.file)
 
     cohort, former = in_order(with_weights_scaled(rows))
-    cohort = replace(cohort, rows_read=rows_read, exclusions=tuple(reading.exclusions), notes=tuple(reading.notes))
+    cohort = replace(cohort, rows_read=rows_read, exclusions=exclusions, notes=tuple(reading.notes))
     by_label = causes_by_label(table[study.outcome.status], status) if study.outcome.status else {}
     return Dataset(study, cohort, None, (ids, row_of_subject[former]) if ids else None, source.exact_ids, by_label)
 
@@ -222,7 +225,7 @@ def _with_outcome(reading: Reading, rows: Cohort, table: Table, study: Study, fo
         reading.faults += intervals.lost_moves(rows, table[study.outcome.status or ""], entry, steps["zero_length"])
     stays = np.ones(len(rows), bool)
     for rule, fails in steps.items():
-        reading.exclude(rule, stays & fails)
+        reading.exclude(rule, rows.line[stays & fails])
         stays &= ~fails
     reading.note("censored_at_cutoff", np.count_nonzero(cut_off & stays))
     reading.note("censored_at_horizon", np.count_nonzero(follow_up.at_horizon & stays))

@@ -1,4 +1,6 @@
-"""Why rows are censored, in words that a report may show: none that are about one subject."""
+"""Why rows are censored, and what events were, in words that a report may show: none about one subject."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -36,21 +38,42 @@ def read_reasons(
             continue
         if len(codes) < 2 and is_status:
             break
-        missing, found = column.with_labelled(reading.missing()), column.positions(Codes(codes))
-        names = []
-        for position, code in enumerate(codes):
-            name = code_name(study, column, code, "With status code {}" if is_status else "Reason {}")
-            is_the_studys = is_status or name in outcome.labels.values()
-            if code in missing:
-                name = "Not given"
-            elif not is_the_studys and _is_personal(name, code, rows[found == position], ids):
-                name = _POOLED
-            names.append(name)
-        reasons = tuple(sorted(dict.fromkeys(names), key=lambda name: name == _POOLED))
-        positions = np.full(len(table), -1)
-        positions[rows] = np.array([reasons.index(name) for name in names], np.intp)[found]
-        return (positions, reasons) if reasons else None
+        return _named(reading, study, whole, rows, codes, ids, is_status)
     return None
+
+
+def read_event_kinds(
+    reading: Reading, table: Table, study: Study, event: Flags, ids: Column | None
+) -> tuple[Ints, tuple[str, ...]] | None:
+    """What each event was, by an ADaM file's EVNTDESC."""
+    if not (study.outcome.paramcd and (described := table.columns.get("EVNTDESC"))):
+        return None
+    rows = np.flatnonzero(event)
+    codes = sorted_codes(described.take(rows).texts[: 100 * _MOST_REASONS])
+    if len(codes) > _MOST_REASONS or looks_like_identifier(len(codes), len(rows)):
+        return None
+    return _named(reading, study, described, rows, codes, ids, is_status=False)
+
+
+def _named(
+    reading: Reading, study: Study, whole: Column, rows: Ints, codes: Sequence[str], ids: Column | None, is_status: bool
+) -> tuple[Ints, tuple[str, ...]] | None:
+    """The names of these rows' codes, and each row's position among them; -1 for the other rows."""
+    column = whole.take(rows)
+    missing, found = column.with_labelled(reading.missing()), column.positions(Codes(codes))
+    names = []
+    for position, code in enumerate(codes):
+        name = code_name(study, column, code, "With status code {}" if is_status else "Reason {}")
+        is_the_studys = is_status or name in study.outcome.labels.values()
+        if code in missing:
+            name = "Not given"
+        elif not is_the_studys and _is_personal(name, code, rows[found == position], ids):
+            name = _POOLED
+        names.append(name)
+    reasons = tuple(sorted(dict.fromkeys(names), key=lambda name: name == _POOLED))
+    positions = np.full(len(whole), -1)
+    positions[rows] = np.array([reasons.index(name) for name in names], np.intp)[found]
+    return (positions, reasons) if reasons else None
 
 
 def _is_personal(name: str, code: str, rows: Ints, ids: Column | None) -> bool:

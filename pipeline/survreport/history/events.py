@@ -40,7 +40,7 @@ def count_looks(manifests: Iterable[Manifest], inputs: dict[str, str], cohort: A
     seen: set[object] = set()
     looks = 0
     for hashes, analysed in [
-        *((earlier.provenance.input_hashes, earlier.cohort) for earlier in manifests),
+        *((earlier.provenance.input_hashes, earlier.cohort) for earlier in manifests if earlier.view == "full"),
         (inputs, cohort),
     ]:
         marks = {frozenset(hashes.items()), analysed.rows}
@@ -50,7 +50,8 @@ def count_looks(manifests: Iterable[Manifest], inputs: dict[str, str], cohort: A
 
 
 def _event(entry: Entry) -> Event:
-    detail = entry.meaning or entry.failure or ("overtaken" if entry.overtaken else "")
+    of_a_run = "overtaken" if entry.overtaken else "" if entry.view == "full" else entry.view
+    detail = entry.meaning or entry.failure or of_a_run
     return Event(entry.number, entry.kind, entry.time, entry.user, entry.reason, entry.run, detail)
 
 

@@ -81,6 +81,11 @@ class Trail:
         """The run on the newest study and data."""
         return next((entry for entry in reversed(self.entries("run")) if not entry.overtaken), None)
 
+    @property
+    def full_runs(self) -> list[Entry]:
+        """Those that showed true results: neither open reports nor dry runs."""
+        return [entry for entry in self.entries("run") if entry.view == "full"]
+
     @cached_property
     def manifests(self) -> dict[str, Manifest]:
         """Of each run whose manifest is as the log recorded it, oldest first."""

@@ -6,6 +6,7 @@ from typing import Final, Literal
 from pydantic import BaseModel, ConfigDict
 
 from survreport.results import Results
+from survreport.results.looks import Look, View
 from survreport.results.run import Provenance, Summary
 from survreport.study.resolved import Resolved
 
@@ -58,6 +59,9 @@ class Entry(Stored):
     # When those were read. A run is `overtaken` if another read other ones later, and yet finished first.
     read: datetime | None = None
     overtaken: bool = False
+    view: View = "full"
+    # Each analysis of a trial in which this run compared the arms.
+    looks: dict[str, Look] = {}
     failure: Failure | None = None
     meaning: Meaning | None = None
     # The hash of each file put in place, by its path in the output folder. A manifest stands for its run's files.
@@ -99,6 +103,9 @@ class Manifest(Stored):
     cohort: Analysed
     # The number of the log entry that locked the plan in force.
     lock: int | None
+    view: View = "full"
+    # The logged looks that its monitored analyses were judged after.
+    earlier_looks: dict[str, list[Look]] = {}
     title: str
     summary: Summary
     seconds: dict[str, float]

@@ -50,12 +50,13 @@ def _amendments(trail: Trail, locks: list[Entry]) -> Iterator[Amendment]:
 
 
 def _runs_before(trail: Trail, lock: Entry) -> int:
-    return sum(run.number < lock.number for run in trail.entries("run"))
+    return sum(run.number < lock.number for run in trail.full_runs)
 
 
 def plan_edits(before: Resolved, after: Resolved) -> tuple[Edit, ...]:
-    edits = study_edits(before, after)
-    return tuple(edit for edit in edits if not OUTSIDE_THE_PLAN.fullmatch(edit.key))
+    edits = (edit for edit in study_edits(before, after) if not OUTSIDE_THE_PLAN.fullmatch(edit.key))
+    # A monitored trial's looks are planned in events, so each has a cut-off of its own.
+    return tuple(edit for edit in edits if not (before.get("monitoring") and edit.key == "outcome.cutoff"))
 
 
 def read_plan(trail: Trail, lock: Entry) -> Resolved:

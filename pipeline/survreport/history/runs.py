@@ -8,7 +8,7 @@ from survreport.data.inputs import Input
 from survreport.errors import InputError
 from survreport.history import hashes, snapshots
 from survreport.history.folder import MANIFEST, STAGING, Trail
-from survreport.history.formats import Manifest, StoredResults, StoredStudy
+from survreport.history.formats import Entry, Manifest, StoredResults, StoredStudy
 from survreport.history.upgrade import Stored, read_stored
 from survreport.results import Results
 from survreport.results.saved_model import SavedModel
@@ -69,7 +69,14 @@ class StoredRun:
 
 def last_run(trail: Trail) -> StoredRun | None:
     """None if there is no run yet, or if the last one's manifest is not sound."""
-    entry = trail.current_run
+    return _stored(trail, trail.current_run)
+
+
+def last_full_run(trail: Trail) -> StoredRun | None:
+    return _stored(trail, next((entry for entry in reversed(trail.full_runs) if not entry.overtaken), None))
+
+
+def _stored(trail: Trail, entry: Entry | None) -> StoredRun | None:
     manifest = trail.manifest(entry) if entry else None
     return StoredRun(trail.path(f"runs/{manifest.run}"), manifest) if manifest else None
 

@@ -8,6 +8,7 @@ from survreport.render.facts import Facts
 from survreport.render.own_files import OwnFiles
 from survreport.render.own_sections import OwnSections
 from survreport.render.sections import BUILDERS
+from survreport.render.words import words
 from survreport.results import Results
 from survreport.results.run import RunInfo
 from survreport.study.report import ABOUT_MODELS, PAGE_ONE, SECTIONS
@@ -23,14 +24,25 @@ def compose(results: Results, run: RunInfo, own: OwnFiles, further: Mapping[str,
         return list(BUILDERS[name](facts))
 
     say, omitted = facts.wording("title"), (*study.report.omit, *(() if study.fits_models else ABOUT_MODELS))
+    if facts.is_open:
+        omitted = (*omitted, "checklist", "discussion")
     document = Document(
         study.title,
-        say("kicker", study_type=study.type),
+        say("kicker", study_type="rct" if facts.is_open else study.type),
         say("byline", authors=study.report.authors, protocol=study.report.protocol, date=run.time),
         own.logo,
         page_one=[block for name in PAGE_ONE for block in part(name)],
         body=[block for name in SECTIONS if name not in omitted for block in part(name)],
+        stamp=_stamp(facts),
     )
     resting_on(facts.basis, [*document.page_one, *document.body])
     outline.complete(document, study.report.numbering)
     return document
+
+
+def _stamp(facts: Facts) -> str:
+    looks = [each.answer.look for each in (facts, *facts.further.values()) if not each.answer.is_follow_up]
+    first = next(filter(None, looks), None)
+    kind = "interim" if facts.run.view == "full" and first and not first.final else facts.run.view
+    stamps = (words()["stamps"].get(kind), facts.study.report.draft and words()["outline"]["draft"])
+    return " · ".join(stamp for stamp in stamps if stamp)

@@ -15,6 +15,7 @@ from survreport.render.wording import Wording, wording_environment
 from survreport.render.words import words
 from survreport.results import Decision, Finding, Panel, Results
 from survreport.results.answer import Lead
+from survreport.results.looks import OPEN_VIEWS
 from survreport.results.run import RunInfo
 from survreport.study.plan import Holm
 from survreport.study.terms import Term
@@ -99,6 +100,16 @@ class Facts:
     def plan_decides(self) -> bool:
         """Whether a verdict needs more than a two-sided log-rank p, so that no section may draw one from that."""
         return self.study.has_hypothesis or isinstance(self.study.testing, Holm)
+
+    @property
+    def is_open(self) -> bool:
+        """Whether this is a trial's open report, which has nothing by arm."""
+        return self.run.view in OPEN_VIEWS
+
+    @property
+    def unguarded_looks(self) -> int:
+        """The number of a trial's looks, if there are several and no boundary allows for them."""
+        return self.run.looks if self.trial and self.run.looks > 1 and not self.study.monitoring else 0
 
     @property
     def is_locked(self) -> bool:

@@ -50,7 +50,8 @@ class BatchLine:
 def index_page(events: Sequence[Event]) -> str:
     runs = _current_runs(events)
     latest = runs[-1] if runs else None
-    estimates = latest.summary.estimates[:MOST_ESTIMATES] if latest and latest.summary else ()
+    full_runs = [run for run in runs if not run.detail]
+    estimates = full_runs[-1].summary.estimates[:MOST_ESTIMATES] if full_runs and full_runs[-1].summary else ()
     attempts = [event for event in events if event.kind in ("run", "skipped", "failed")]
     return _render(
         "index.html",
@@ -59,7 +60,7 @@ def index_page(events: Sequence[Event]) -> str:
         links=_links(f"runs/{latest.run}", latest.reports) if latest else {},
         failure=attempts[-1] if attempts and attempts[-1].kind == "failed" else None,
         holding_rows=sum(event.holds_rows for event in events),
-        plots=list(filter(None, (plot(runs, estimate) for estimate in estimates))),
+        plots=list(filter(None, (plot(full_runs, estimate) for estimate in estimates))),
         signed=[event for event in reversed(events) if event.signatures],
         log=_log(events, linked=True),
     )

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from datetime import date, timedelta
 
 from survreport.render.words import words
 from survreport.results import Key, NotEstimable, Results, Value
@@ -24,7 +25,8 @@ DECIMALS = {
 PERCENTAGES = ("proportion", "change")
 MOST_DECIMALS = 12
 # A record has at most one of these.
-THRESHOLDS = ("threshold", "most_gap")
+THRESHOLDS = ("threshold", "most_gap", "boundary")
+FIRST_DAY = date(1970, 1, 1)
 
 
 class Formatter:
@@ -107,6 +109,8 @@ def rounded(
     value: float, kind: str, boundary: float | None = None, least_decimals: int = 0, chosen: int | None = None
 ) -> str:
     """`chosen` are the user's decimals, which replace those that suit the number."""
+    if kind == "date":
+        return (FIRST_DAY + timedelta(round(value))).isoformat()
     if kind == "flag":
         return words()["flags"]["true" if value else "false"]
     least, most = (0.001, 0.99) if chosen is None else (10.0**-chosen, 1 - 10.0**-chosen)

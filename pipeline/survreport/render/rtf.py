@@ -42,7 +42,7 @@ MOST_ENLARGED = 1.3
 
 def write_rtf(document: Document, png: Callable[[Canvas], bytes], settings: Report, run: RunInfo, path: Path) -> None:
     """All in one file, and each in a file of its own under rtf/, with its own count of pages."""
-    writer, folder = Writer(document.title, png, settings, run), path.with_name("rtf")
+    writer, folder = Writer(document, png, settings, run), path.with_name("rtf")
     folder.mkdir(exist_ok=True)
     sections = [writer.pages(exhibit) for exhibit in document.exhibits]
     path.write_bytes(writer.file(sections))
@@ -52,8 +52,8 @@ def write_rtf(document: Document, png: Callable[[Canvas], bytes], settings: Repo
 
 
 class Writer:
-    def __init__(self, title: str, png: Callable[[Canvas], bytes], settings: Report, run: RunInfo) -> None:
-        self.title, self.png, self.settings, self.run = title, png, settings, run
+    def __init__(self, document: Document, png: Callable[[Canvas], bytes], settings: Report, run: RunInfo) -> None:
+        self.title, self.stamp, self.png, self.settings, self.run = document.title, document.stamp, png, settings, run
         self.page_height, self.page_width = (round(mm / 25.4 * INCH) for mm in PAPER_MM[settings.paper])
         self.width = self.page_width - 2 * INCH
 
@@ -99,9 +99,9 @@ class Writer:
         phrases, protocol = words()["outline"], self.settings.protocol
         named = words()["exhibits"]["protocol"].format(protocol=protocol, title=self.title) if protocol else self.title
         pages = f"{phrases['page']} {_field('PAGE')} {phrases['of']} {_field('NUMPAGES')}"
-        draft = rf"{{\b {phrases['draft']}}}" if self.settings.draft else ""
+        stamp = rf"{{\b {_escaped(self.stamp)}}}" if self.stamp else ""
         line = rf"{SMALL}\tqr\tx{self.width} "
-        return rf"{line}{_set(text(named))}\tab {pages}\par{line}{_set(text(cutoff))}\tab {draft}\par"
+        return rf"{line}{_set(text(named))}\tab {pages}\par{line}{_set(text(cutoff))}\tab {stamp}\par"
 
     def table(self, table: Table, room: int) -> list[str]:
         """The part of it on each page."""

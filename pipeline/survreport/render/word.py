@@ -47,7 +47,7 @@ MOST_ROWS_ON_ONE_PAGE = 15
 
 
 def write_word(document: Document, png: Callable[[Canvas], bytes], settings: Report, run: RunInfo, path: Path) -> None:
-    writer = Writer(new_document(settings, run), png)
+    writer = Writer(new_document(settings, run, document.stamp), png)
     writer.title(document)
     writer.blocks(document.page_one)
     writer.contents(document.sections)

@@ -48,7 +48,7 @@ TABLE_STYLE = f"""
 </w:style>"""
 
 
-def new_document(report: Report, run: RunInfo) -> docx.document.Document:
+def new_document(report: Report, run: RunInfo, stamp: str) -> docx.document.Document:
     document = docx.Document()
     _set_styles(document.styles)
     page = document.sections[0]
@@ -64,8 +64,8 @@ def new_document(report: Report, run: RunInfo) -> docx.document.Document:
     add_field(footer, "PAGE", "1")
     footer.add_run(f" {phrases['of']} ")
     add_field(footer, "NUMPAGES", "1")
-    if report.draft:
-        page.header.paragraphs[0].add_run(phrases["draft"]).bold = True
+    if stamp:
+        page.header.paragraphs[0].add_run(stamp).bold = True
     properties = document.core_properties
     properties.author, properties.comments, properties.last_modified_by = ", ".join(report.authors)[:255], "", ""
     properties.created = properties.modified = run.time

@@ -34,17 +34,17 @@ def write_workbook(document: Document, settings: Report, run: RunInfo, path: Pat
     book, phrases = Workbook(), words()["outline"]
     book.properties.title = CONTROL.sub(" ", document.title)
     book.properties.creator = CONTROL.sub(" ", ", ".join(settings.authors))
-    draft = [phrases["draft"]] if settings.draft else []
+    stamp = [document.stamp] if document.stamp else []
     contents = book.worksheets[0]
     contents.title = phrases["contents"]
     _set_up(contents, [16, 100], settings)
-    _across(contents, [document.title, *draft], BOLD)
+    _across(contents, [document.title, *stamp], BOLD)
     _across(contents, [str(document.byline), source_line(run), ""], NOTE)
     for table in (table for table in document.tables if table.number):
         sheet = book.create_sheet(cited(table)[:LONGEST_SHEET_NAME])
         title, notes = title_and_notes(table)
         _set_up(sheet, _widths(table), settings)
-        _across(sheet, [f"{cited(table)}: {title}", *draft], BOLD)
+        _across(sheet, [f"{cited(table)}: {title}", *stamp], BOLD)
         _across(sheet, [". ".join(basis_lines(table)) + "."], NOTE)
         _fill(sheet, table)
         _across(sheet, [*map(str, notes), source_line(run)], NOTE)

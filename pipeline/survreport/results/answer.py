@@ -5,6 +5,7 @@ from typing import Literal
 
 from survreport.results.design import Measure
 from survreport.results.keys import Key
+from survreport.results.looks import Look
 from survreport.results.records import Value
 from survreport.study.terms import Terms, VariableNames
 
@@ -95,3 +96,7 @@ class Answer:
     failed_checks: tuple[str, ...] = ()
     # Whether the plan's order of testing reached this analysis; if not, it claims nothing. None without such an order.
     tested: bool | None = None
+    # In a monitored trial: the look that gave the verdict, and its number. If it is an earlier one, this is follow-up.
+    look: Look | None = None
+    look_number: int = 0
+    is_follow_up: bool = False

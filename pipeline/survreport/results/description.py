@@ -94,12 +94,17 @@ class VariableInfo:
 
 @dataclass(frozen=True)
 class Exclusion:
-    """One step of the flow diagram. A `keep` step has the study's own `reason`; `missing_focus` has the variable."""
+    """One step of the flow diagram. A `keep` step has the study's own `reason`; `missing_focus` has the variable.
+
+    Where the diagram counts `subjects`, they are those who have no row left. In a trial `by_arm` has them by its codes.
+    """
 
     rule: ExclusionRule
     rows: int
     column: str = ""
     reason: str = ""
+    subjects: int | None = None
+    by_arm: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

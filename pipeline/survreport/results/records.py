@@ -29,6 +29,8 @@ class NotEstimable(StrEnum):
     ALIASED = "aliased"
     NOT_CONVERGED = "not_converged"
     FEW_SUBJECTS = "few_subjects"
+    FOLLOW_UP = "follow_up"
+    TOO_FEW_EVENTS = "too_few_events"
 
 
 Value = float | NotEstimable

@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Literal
 
 from survreport.results.keys import Key
+from survreport.results.looks import View
 from survreport.results.records import Value
 
 BatchStatus = Literal["done", "unchanged", "earlier", "refused", "error"]
@@ -238,6 +239,9 @@ class RunInfo:
     looks: int = 1
     changes: Changes | None = None
     plan: LockedPlan | None = None
+    view: View = "full"
+    # How `hypothesis` and `monitoring` differ from those of the earlier looks.
+    changed_after_a_look: tuple[Edit, ...] = ()
 
     @property
     def version(self) -> str:
@@ -265,7 +269,8 @@ def keys_in_several_roles(signatures: Sequence[Signature]) -> dict[str, list[str
 class Event:
     """One entry of the audit log, as the history shows it.
 
-    `detail` is a signature's meaning, a kind of failure, or `overtaken`. A run that `holds_rows` must not be shared.
+    `detail` is a signature's meaning, a kind of failure, `overtaken`, or a run's view.
+    A run that `holds_rows` must not be shared.
     """
 
     number: int

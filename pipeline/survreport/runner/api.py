@@ -13,7 +13,7 @@ from survreport.results import TextKey
 from survreport.runner.executors import open_executor
 from survreport.runner.places import own_folder
 from survreport.runner.progress import Progress
-from survreport.runner.request import Request, choose_formats
+from survreport.runner.request import Request, choose_formats, choose_view
 from survreport.runner.run import execute
 from survreport.study.files import AnyPath, as_path
 
@@ -87,6 +87,8 @@ def run(
     out: AnyPath | None = None,
     formats: str | Iterable[str] | None = None,
     if_changed: bool = False,
+    blind: bool = False,
+    dry_run: bool = False,
     reason: str = "",
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -97,6 +99,7 @@ def run(
     """
     study, progress = as_path(study), Progress()
     out = own_folder(study, out).absolute()
-    request = Request(study, out, choose_formats(formats, progress), data, if_changed, reason)
+    view = choose_view(blind, dry_run)
+    request = Request(study, out, choose_formats(formats, progress), data, if_changed, reason, view=view)
     finished = execute(request, partial(open_executor, jobs, scheduler), progress)
     return Run(finished.folder, finished.skipped)

@@ -1,6 +1,7 @@
 """Writing a run: its results, the report made from them, its private files, its manifest and its entry."""
 
 from concurrent.futures import Executor, Future
+from dataclasses import replace
 
 from survreport.data.loading import Dataset
 from survreport.history import hashes, latest, snapshots
@@ -11,7 +12,7 @@ from survreport.history.formats import Analysed, Manifest, StoredResults, Stored
 from survreport.history.plan import last_lock, locked_plan
 from survreport.history.private import hold
 from survreport.history.provenance import fingerprint
-from survreport.history.runs import STUDY, last_run
+from survreport.history.runs import STUDY, last_full_run
 from survreport.render.own_files import OwnFiles
 from survreport.render.replicate import replicate_script
 from survreport.render.replicate.names import r_names
@@ -21,6 +22,7 @@ from survreport.render.tables import write_all_results
 from survreport.results import Key, PerRow, Results
 from survreport.results.run import RunInfo, Summary
 from survreport.runner.index import commit_with_index
+from survreport.runner.looks import changed_after_a_look, logged_looks, looks_made
 from survreport.runner.per_row import notable_subjects, write_per_row, write_rows_for_r
 from survreport.runner.progress import Steps
 from survreport.runner.request import Given, Request
@@ -36,19 +38,25 @@ class Publication:
 
     def __init__(self, writer: Writer, request: Request, given: Given, own: OwnFiles, steps: Steps) -> None:
         self.writer, self.request, self.given, self.own, self.steps = writer, request, given, own, steps
-        draft = writer.draft("run", overtaken=given.is_overtaken(writer), **given.for_the_log(request))
+        draft = writer.draft(
+            "run", overtaken=given.is_overtaken(writer), view=request.view, **given.for_the_log(request)
+        )
         self.id = f"{draft.time:%Y%m%dT%H%M%S}.{draft.time.microsecond // 1000:03}Z-{fingerprint(given.provenance)}"
         self.draft = draft.model_copy(update={"run": self.id})
         self.folder = writer.stage(f"runs/{self.id}/{MANIFEST}").parent
         self.private = f"{PRIVATE}/runs/{self.id}"
+        self.is_full = request.view == "full"
+        # Read under the lock, so that two runs at once cannot both spend the same alpha.
+        self.logged = logged_looks(writer) if self.is_full else {}
 
     def publish(self, outcome: Outcome, dataset: Dataset, cohort: Analysed, because: tuple[str, ...]) -> str:
         """Returns the run's name."""
         with self.steps("saving"):
-            analyses, analysis = self._save_results(outcome.analyses), outcome.primary
+            analyses, analysis = self._save_results(outcome.judged(self.request.view, self.logged)), outcome.primary
             results = analyses[PRIMARY]
             private = self._save_private(results, analysis.per_row, dataset)
-        summary = summarise(results)
+        # The index and later reports must never quote a dummy estimate.
+        summary = summarise(results) if self.is_full else replace(summarise(results), estimates=())
         if self.request.formats:
             with self.steps("comparing_with_the_last_run"):
                 info = self._circumstances(analyses, summary, dataset, cohort)
@@ -57,7 +65,7 @@ class Publication:
                 self._write_report(analyses, info, analysis.executor)
                 if subjects:
                     private |= self.writer.write(f"{self.private}/subjects.html", subjects.result())
-        lock = last_lock(self.writer)
+        lock, monitored = last_lock(self.writer), [name for name, each in analyses.items() if each.study.monitoring]
         manifest = Manifest(
             **self.draft.model_dump(include={"run", "time", "user", "reason"}),
             because=because,
@@ -65,6 +73,8 @@ class Publication:
             seed=results.study.settings.seed,
             cohort=cohort,
             lock=lock.number if lock else None,
+            view=self.request.view,
+            earlier_looks={name: looks for name, looks in self.logged.items() if name in monitored},
             title=results.study.title,
             summary=summary,
             seconds=self.steps.seconds,
@@ -76,7 +86,8 @@ class Publication:
             self.steps.progress.say("A run on a newer study or newer data finished first, and stays the latest.")
         else:
             files |= latest.stage_copies(self.writer, manifest) or latest.stage_renewal(self.writer)
-        commit_with_index(self.writer, self.draft, files, manifest)
+        draft = self.draft.model_copy(update={"looks": looks_made(analyses) if self.is_full else {}})
+        commit_with_index(self.writer, draft, files, manifest)
         return self.id
 
     def _save_results(self, found: dict[str, Results]) -> dict[str, Results]:
@@ -106,9 +117,13 @@ class Publication:
     def _circumstances(
         self, analyses: dict[str, Results], summary: Summary, dataset: Dataset, cohort: Analysed
     ) -> RunInfo:
-        study, provenance, earlier = self.given.study, self.given.provenance, last_run(self.writer)
+        study, provenance, earlier = self.given.study, self.given.provenance, last_full_run(self.writer)
         changes = None
-        if earlier and all(map(earlier.holds, earlier.manifest.outputs.keys() & {"results.json", STUDY})):
+        if (
+            self.is_full
+            and earlier
+            and all(map(earlier.holds, earlier.manifest.outputs.keys() & {"results.json", STUDY}))
+        ):
             changes = compare(earlier, study, analyses, provenance, summary, lambda: dataset)
         return RunInfo(
             self.id,
@@ -116,9 +131,11 @@ class Publication:
             self.draft.user,
             self.draft.reason,
             provenance,
-            looks=count_looks(self.writer.manifests.values(), provenance.input_hashes, cohort),
+            looks=count_looks(self.writer.manifests.values(), provenance.input_hashes, cohort) if self.is_full else 0,
             changes=changes,
             plan=locked_plan(self.writer, study),
+            view=self.request.view,
+            changed_after_a_look=changed_after_a_look(self.given.studies, self.logged),
         )
 
     def _start_subjects_page(self, results: Results, analysis: Analysis, dataset: Dataset) -> Future[bytes] | None:

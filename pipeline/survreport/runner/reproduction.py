@@ -6,10 +6,10 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from survreport.data.blinding import load_as
 from survreport.data.inputs import Input
-from survreport.data.loading import load_plan
 from survreport.errors import InputError
-from survreport.history.formats import FORMAT, StoredResults
+from survreport.history.formats import FORMAT, Manifest, StoredResults
 from survreport.history.methods import ChangedMethod, changed_since
 from survreport.history.provenance import describe, software_edits
 from survreport.history.runs import open_run
@@ -63,9 +63,10 @@ def reproduce(run: AnyPath, *, jobs: int | None = None, progress: Progress | Non
         raise InputError(f"{run}: its snapshots under private/ are missing or were changed. Use the original folder.")
     studies = parse_plan(content, "study.yaml")
     if resolved(studies[PRIMARY]) != stored.resolved:  # a default has changed since
-        studies = {name: as_study(resolved(each.study)) for name, each in stored.analyses.items()}
+        if stored.manifest.view == "full":
+            studies = {name: as_study(resolved(each.study)) for name, each in stored.analyses.items()}
         studies[PRIMARY] = stored.study
-    analyses = _compute(studies, inputs, jobs, progress or Progress())
+    analyses = _compute(studies, inputs, stored.manifest, jobs, progress or Progress())
     results = analyses[PRIMARY]
     names = ["results.csv", *(f"analyses/{name}/results.csv" for name in analyses if name != PRIMARY)]
     with tempfile.TemporaryDirectory() as scratch:
@@ -81,12 +82,13 @@ def reproduce(run: AnyPath, *, jobs: int | None = None, progress: Progress | Non
 
 
 def _compute(
-    studies: dict[str, Study], inputs: dict[str, Input], jobs: int | None, progress: Progress
+    studies: dict[str, Study], inputs: dict[str, Input], manifest: Manifest, jobs: int | None, progress: Progress
 ) -> dict[str, Results]:
     """As they would be read back from results.json."""
-    datasets = load_plan(studies, inputs)
+    datasets = load_as(manifest.view, studies, inputs)
     with open_executor(jobs, rows=len(datasets[PRIMARY].cohort)) as executor:
-        found = StoredResults(analyses=analyse_plan(datasets, executor, Steps(progress)).analyses)
+        outcome = analyse_plan(datasets, executor, Steps(progress))
+    found = StoredResults(analyses=outcome.judged(manifest.view, manifest.earlier_looks))
     return StoredResults.model_validate_json(found.as_json()).analyses
 
 

@@ -12,6 +12,7 @@ from survreport.history.folder import Trail
 from survreport.history.litter import is_litter
 from survreport.history.provenance import describe
 from survreport.report_formats import DEFAULT_FORMATS, REPORT_FORMATS
+from survreport.results.looks import View
 from survreport.results.run import Provenance
 from survreport.runner.progress import Progress
 from survreport.study import Study
@@ -36,6 +37,7 @@ class Request:
     # In a batch: its token, and the study file's content, which a matrix may have made.
     batch: str = ""
     content: bytes | None = None
+    view: View = "full"
 
 
 @dataclass(frozen=True)
@@ -68,9 +70,18 @@ def read(request: Request) -> Given:
     now = datetime.now(UTC)
     content = read_study(request.study) if request.content is None else request.content
     studies = parse_plan(content, request.study.name)
+    if request.view != "full" and not studies[PRIMARY].treatment:
+        option = "--blind" if request.view == "blind" else "--dry-run"
+        raise InputError(f"{option} hides a trial's allocation, and `type` is {studies[PRIMARY].type}. Leave it out.")
     inputs = gather_plan(studies, request.study.parent, request.data)
     report_files = read_report_files(studies[PRIMARY], request.study.parent)
     return Given(content, studies, inputs, report_files, describe(content, inputs, report_files), now)
+
+
+def choose_view(blind: bool, dry_run: bool) -> View:
+    if blind and dry_run:
+        raise InputError("--blind shows no arms, and --dry-run shows dummy ones. Give one of them.")
+    return "blind" if blind else "dry_run" if dry_run else "full"
 
 
 def choose_formats(asked: str | Iterable[str] | None, progress: Progress) -> tuple[str, ...]:

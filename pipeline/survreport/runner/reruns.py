@@ -7,13 +7,14 @@ from survreport.history.plan import last_lock
 from survreport.history.provenance import software_edits
 from survreport.history.runs import STUDY, last_run
 from survreport.report_formats import REPORT_FORMATS
+from survreport.results.looks import View
 from survreport.results.run import Provenance
 
 FIRST_RUN = "there is no earlier run"
 
 
 def reasons_to_run(
-    trail: Trail, provenance: Provenance, formats: tuple[str, ...], cohort: Analysed | None = None
+    trail: Trail, provenance: Provenance, formats: tuple[str, ...], view: View, cohort: Analysed | None = None
 ) -> list[str]:
     """Empty if the last run is up to date. Once the `cohort` is known, inputs may differ and yet be no news."""
     last = last_run(trail)
@@ -26,6 +27,7 @@ def reasons_to_run(
     reasons = {
         "the study changed": before.provenance.study != provenance.study,
         "the data changed": new_data,
+        "the last run was of another kind": view != ("full" if before.view == "before_look" else before.view),
         "a plan was locked": before.lock != (lock.number if lock else None),
         "the last run's files were changed": not intact,
     }

@@ -6,7 +6,7 @@ What needs NumPy is imported late, so that a run with nothing to do ends quickly
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from survreport.errors import InputError
@@ -63,32 +63,39 @@ def failure_logged(out: Path, reason: str, progress: Progress) -> Iterator[None]
 
 
 def _analyse_and_publish(request: Request, given: Given, open_executor: OpenExecutor, steps: Steps) -> Finished:
-    from survreport.data.loading import load_plan
+    from survreport.data.blinding import load_as
     from survreport.history.cohorts import analysed
     from survreport.render.own_files import OwnFiles
+    from survreport.runner.looks import look_is_due
     from survreport.runner.publish import Publication
     from survreport.runner.stages import analyse_plan
 
     progress, own = steps.progress, OwnFiles.checked(given.report_files)
     with steps("checking_the_data"):
-        datasets = load_plan(given.studies, given.inputs)
-        dataset, cohort = datasets[PRIMARY], analysed(*datasets.values())
+        datasets = load_as(request.view, given.studies, given.inputs)
+        cohort = analysed(*datasets.values())
     because = [FIRST_RUN] if request.if_changed else []
     if request.if_changed and Trail(request.out).exists:
         with writing(request.out, progress.say) as writer:
             if finished := _needless(writer, request, given, progress, cohort):
                 return finished
-            because = reasons_to_run(writer, given.provenance, request.formats, cohort)
+            because = reasons_to_run(writer, given.provenance, request.formats, request.view, cohort)
     if because:
         progress.say(f"Running because {'; '.join(because)}.")
+    view = request.view
+    if view == "full" and not look_is_due(datasets, Trail(request.out)):
+        progress.say("No planned look has been reached, so this is the open report.")
+        view, datasets = "before_look", load_as("before_look", given.studies, given.inputs)
 
+    dataset = datasets[PRIMARY]
     with open_executor(len(dataset.cohort)) as executor:
         outcome = analyse_plan(datasets, executor, steps)
         with writing(request.out, progress.say) as writer:
             # Another run may have finished while this one was at work.
             if finished := _needless(writer, request, given, progress, cohort):
                 return finished
-            run = Publication(writer, request, given, own, steps).publish(outcome, dataset, cohort, tuple(because))
+            publication = Publication(writer, replace(request, view=view), given, own, steps)
+            run = publication.publish(outcome, dataset, cohort, tuple(because))
     return Finished(request.out / "runs" / run, skipped=False)
 
 
@@ -100,7 +107,9 @@ def _needless(
         if request.batch and entry.batch == request.batch:
             return Finished(request.out / "runs" / entry.run, entry.kind == "skipped")
     current = writer.current_run
-    if not (request.if_changed and current) or reasons_to_run(writer, given.provenance, request.formats, cohort):
+    if not (request.if_changed and current) or reasons_to_run(
+        writer, given.provenance, request.formats, request.view, cohort
+    ):
         return None
     run, renewed = current.run, latest.stage_renewal(writer)
     draft = writer.draft("skipped", run=run, **given.for_the_log(request))

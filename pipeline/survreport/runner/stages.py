@@ -5,9 +5,11 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 
 from survreport.data.loading import Dataset
-from survreport.results import Results
+from survreport.results import Key, Results
+from survreport.results.looks import OPEN_VIEWS, Looks, View
 from survreport.runner.executors import Inline
 from survreport.runner.progress import Silence, Steps
+from survreport.stages.answer.revising import changed
 from survreport.stages.answer.together import judged_together
 from survreport.stages.context import Analysis
 from survreport.stages.strategies import STRATEGIES
@@ -17,10 +19,20 @@ from survreport.study.plan import PRIMARY
 
 @dataclass(frozen=True)
 class Outcome:
-    """Each analysis's results by its name, and the primary one with its values for single rows."""
+    """Each analysis's results by its name, as if it stood alone; and the primary one's values for single rows."""
 
     analyses: dict[str, Results]
     primary: Analysis
+
+    def judged(self, view: View, logged: Looks) -> dict[str, Results]:
+        """With the verdicts that allow for the other analyses, and for the earlier looks."""
+        if view in OPEN_VIEWS:
+            return self.analyses
+        analyses = judged_together(self.analyses, logged)
+        if view == "dry_run":
+            mark = {Key("dry_run"): {"seed": float(analyses[PRIMARY].study.settings.seed)}}
+            return {name: changed(results, mark) for name, results in analyses.items()}
+        return analyses
 
 
 def analyse_plan(datasets: Mapping[str, Dataset], executor: Executor, steps: Steps) -> Outcome:
@@ -35,7 +47,7 @@ def analyse_plan(datasets: Mapping[str, Dataset], executor: Executor, steps: Ste
     for name, future in started.items():
         with steps("further_analyses"), within_analysis(name):
             analyses[name] = future.result()
-    return Outcome(judged_together(analyses), primary)
+    return Outcome(analyses, primary)
 
 
 def analyse(dataset: Dataset, executor: Executor, steps: Steps) -> Analysis:

@@ -46,6 +46,8 @@ def diff(before: AnyPath, after: AnyPath) -> Changes:
     from survreport.history.changes import compare, stored_dataset  # needs NumPy
 
     earlier, later = open_run(as_path(before)), open_run(as_path(after))
+    if hidden := next((run for run in (earlier, later) if run.manifest.view != "full"), None):
+        raise InputError(f"{hidden.folder}: this is an open report or a dry run, with no results. Give a full run.")
     study, manifest = later.study, later.manifest
     return compare(
         earlier, study, later.analyses, manifest.provenance, manifest.summary, lambda: stored_dataset(later, study)

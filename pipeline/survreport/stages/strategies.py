@@ -17,6 +17,7 @@ from survreport.stages.prediction import PREDICTION
 from survreport.stages.preliminary import PRELIMINARY
 from survreport.stages.stage import Stage
 from survreport.stages.trials.comparisons import pairwise, unstratified, weighted_tests
+from survreport.stages.trials.progress import progress
 from survreport.stages.trials.subgroup_medians import subgroup_medians
 from survreport.study.models import StudyType
 
@@ -87,5 +88,5 @@ STRATEGIES: dict[StudyType, tuple[Stage, ...]] = {
         *PREDICTION,
         *CONCLUDE,
     ),
-    "description": (*PRELIMINARY, complete_cases.rows_excluded, events_at_zero, answer),
+    "description": (*PRELIMINARY, complete_cases.rows_excluded, events_at_zero, progress, answer),
 }

@@ -87,7 +87,15 @@ def testing_faults(studies: Mapping[str, Study]) -> Iterator[Fault]:
     levels = {(studies[name].alpha, studies[name].to_test.sides) for name in study.tested}
     if isinstance(study.testing, Holm) and len(levels) > 1:
         yield place, "under Holm's correction the analyses share one level. Give them the same `alpha` and `sides`."
+    if isinstance(study.testing, Holm) and any(studies[name].monitoring for name in study.tested):
+        yield place, "Holm's levels would move each boundary. With `monitoring`, give a fixed sequence."
+    elif study.monitoring:
+        for name in (name for name in study.tested if not studies[name].monitoring):
+            problem = "testing it at the full level once the primary analysis has crossed would inflate the error."
+            yield ("analyses", name), f"{problem} Give it its own `monitoring`, with the events planned for it."
     for name, entry in study.analyses.items():
+        if entry.role != "secondary" and studies[name].monitoring and name not in study.tested:
+            yield ("analyses", name, "monitoring"), "only an analysis that is tested spends alpha. Remove it."
         if entry.role == "negative-control" and name in study.tested:
             yield place, f"{quoted(name)} is a negative control, which is a check and claims nothing. Remove it here."
 

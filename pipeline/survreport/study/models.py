@@ -25,7 +25,7 @@ from survreport.study.fields import (
 )
 from survreport.study.formulas import parse_formula
 from survreport.study.outcome import Outcome, Recording
-from survreport.study.plan import FurtherAnalysis, Holm, Hypothesis, Testing
+from survreport.study.plan import FurtherAnalysis, Holm, Hypothesis, Monitoring, Testing
 from survreport.study.report import Report
 from survreport.study.sources import Source
 from survreport.study.terms import Terms, parse_term, variables_of
@@ -219,6 +219,8 @@ class Study(Section):
     """Factors within whose levels the treatment is estimated."""
     hypothesis: Hypothesis | None = None
     """What the trial sets out to show. Default: any difference, by the two-sided log-rank test."""
+    monitoring: Monitoring | None = None
+    """Interim looks, which keep the hypothesis's error rate."""
     exposure: Text | None = None
     """The variable whose effect is wanted."""
     confounders: Names = ()
@@ -278,9 +280,14 @@ class Study(Section):
         return self.type != "description"
 
     @property
+    def flows_in_subjects(self) -> bool:
+        """Whether the flow diagram counts subjects, as CONSORT asks, and not the rows of the file."""
+        return bool(self.type in ("rct", "description") or self.outcome.paramcd)
+
+    @property
     def has_hypothesis(self) -> bool:
         """Whether page one says that a hypothesis was met, or was not."""
-        return self.hypothesis is not None
+        return bool(self.hypothesis or self.monitoring)
 
     @property
     def to_test(self) -> Hypothesis:

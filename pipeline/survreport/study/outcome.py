@@ -45,7 +45,7 @@ class Recording(Section):
     date_format: Text | None = None
     """How dates are written, such as `"%d/%m/%Y"`; or `excel`, `excel1904`, `sas` or `stata` for their day numbers."""
     cutoff: Text | None = None
-    """A date, as 2020-12-31, at which all follow-up from dates is censored."""
+    """A date, as 2020-12-31, at which all follow-up from dates is censored. `paramcd` then uses STARTDT and ADT."""
     blank_end: Literal["cutoff"] | None = None
     """Until when a censored row without an end date is followed."""
     entry: Text | None = None
@@ -76,7 +76,7 @@ class Recording(Section):
     @property
     def ends(self) -> tuple[str, ...]:
         """Every column that can say when follow-up ends."""
-        own = ("AVAL",) if self.paramcd else each_of(self.time or self.end)
+        own = ("ADT" if self.cutoff else "AVAL",) if self.paramcd else each_of(self.time or self.end)
         of_components = (name for component in self.first_of for name in component.ends)
         return tuple(dict.fromkeys((*own, *of_components, *each_of(self.last_seen))))
 
@@ -96,6 +96,7 @@ class Recording(Section):
         """Each column, with the key that names it."""
         keys = ("time", "start", "end", "entry", "status", "last_seen", "censoring_reason")
         named = {name: f"outcome.{key}" for key in keys for name in each_of(getattr(self, key))}
+        named |= {self.start: "outcome.cutoff"} if self.paramcd and self.start else {}
         implied = (*self.ends, *self.statuses, *(["PARAMCD"] if self.paramcd else []))
         return dict.fromkeys(implied, "outcome.paramcd" if self.paramcd else "outcome.first_of") | named
 
@@ -115,6 +116,11 @@ class Outcome(Recording):
     """Keep the subjects at risk at this time, with their values then, and count time from it."""
     recurrent: bool = False
     """Whether a subject can have the event again. Variances are then clustered by subject."""
+
+    @property
+    def as_read(self) -> "Outcome":
+        """A cut of an ADaM file takes its follow-up from the dates, with ADaM's added day."""
+        return self.model_copy(update={"start": "STARTDT", "add_day": True}) if self.paramcd and self.cutoff else self
 
     def recorded_as(self, other: Recording | None) -> "Outcome":
         """The same outcome, from the columns of another file."""

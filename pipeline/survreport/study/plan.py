@@ -1,10 +1,11 @@
-"""The parts of the study file that make it an analysis plan: its hypothesis, further analyses and their order."""
+"""The parts of the study file that make it an analysis plan: its hypothesis, its looks and its further analyses."""
 
 from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Discriminator, Field, Tag
 
-from survreport.study.fields import AnyCase, Names, Positive, Section, Text
+from survreport.study import limits
+from survreport.study.fields import AnyCase, Names, OneOrMore, Positive, Section, Text
 
 # The name of the study's own analysis.
 PRIMARY = "primary"
@@ -84,3 +85,38 @@ class Hypothesis(Section):
     def direction(self) -> int:
         """The sign of z if the treatment works; 0 where a difference either way would meet the hypothesis."""
         return {"lower": -1, "higher": 1, None: 0}[self.benefit]
+
+
+Events = Annotated[int, Field(ge=1, le=limits.ROWS)]
+Counts = Annotated[tuple[Events, ...], OneOrMore, Field(max_length=limits.DECLARED_LOOKS)]
+
+
+class HwangShihDecani(Section):
+    """A family of spending functions, from cautious to bold."""
+
+    gamma: Annotated[float, Field(alias="hwang-shih-decani", ge=-40, le=40)]
+    """γ. With −4 it is close to O'Brien and Fleming's, and with 1 to Pocock's."""
+
+
+Spending = Literal["obrien-fleming", "pocock"]
+
+
+class Monitoring(Section):
+    """Interim looks that spend the hypothesis's alpha. Each run that compares the arms on more events is a look."""
+
+    events: Events
+    """The number of events planned for the final analysis."""
+    spending: Annotated[
+        Annotated[Spending, AnyCase, Tag(PLAIN)] | Annotated[HwangShihDecani, Tag(WITH_KEYS)], ByForm
+    ] = "obrien-fleming"
+    """Lan and DeMets's spending function of this shape; or `{hwang-shih-decani: -4}`."""
+    at: Counts = ()
+    """The events at which interim looks are planned. Between them a run gives the open report. Default: every run."""
+    earlier: Counts = ()
+    """The events at looks that were made outside this output folder."""
+    final: bool = False
+    """Whether this look is the last, and spends all that is left, whatever its count."""
+
+    def ahead_of(self, events: int) -> tuple[int, ...]:
+        """The planned looks that this count has not reached, the final one last."""
+        return tuple(count for count in dict.fromkeys((*self.at, self.events)) if count > events)

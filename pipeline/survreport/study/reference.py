@@ -44,6 +44,7 @@ _LIMITS = {
     "Levels of a stratifying variable": limits.STRATA,
     "Variables, and coefficients of a model": limits.PARAMETERS,
     "Times in `settings.periods`": limits.PERIOD_CUTS,
+    "Looks in `monitoring.at`, and in `monitoring.earlier`": limits.DECLARED_LOOKS,
     "Report times": limits.REPORT_TIMES,
     "Resamples": limits.RESAMPLES,
     "Characters of a formula": limits.FORMULA_CHARACTERS,

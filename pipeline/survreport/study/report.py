@@ -10,6 +10,7 @@ from survreport.study.units import TimeUnit
 
 # The sections that `omit` can name, in the order of the report.
 OptionalSection = Literal[
+    "monitoring",
     "study",
     "preliminary",
     "strategy",

@@ -17,6 +17,7 @@ TYPES_OF_KEY: dict[str, tuple[StudyType, ...]] = {
     "covariates": ("rct", "description"),
     "subgroups": ("rct",),
     "hypothesis": ("rct",),
+    "monitoring": ("rct",),
     "settings.stratify_subgroups": ("rct",),
     "exposure": ("exposure-effect",),
     "confounders": ("exposure-effect",),

@@ -78,7 +78,7 @@ def _apply(reading: Reading, table: Table, rule: Keep, column: Column, missing: 
     if not passes.any():
         reading.stop_at_faults()
         raise InputError(f"{table.origin.file}: no row passes the `keep` rule on {quoted(rule.name)}. Widen it.")
-    reading.exclude(step, ~passes, rule.name, rule.reason or "")
+    reading.exclude(step, table.lines[~passes], rule.name, rule.reason or "")
     reading.note("missing_in_keep", np.count_nonzero(~passes & ~known), rule.name)
     return table.where(passes)
 

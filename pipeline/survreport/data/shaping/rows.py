@@ -55,7 +55,7 @@ def without_repeats(reading: Reading, table: Table, id_name: str, entry: str | N
                 "`distinct` cannot merge the rows. Correct it, or choose one row for each subject with `keep`.",
             )
     reading.stop_at_faults()
-    reading.exclude("repeated_row", earlier >= 0)
+    reading.exclude("repeated_row", table.lines[earlier >= 0])
     return table.where(earlier < 0)
 
 

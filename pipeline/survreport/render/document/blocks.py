@@ -132,7 +132,7 @@ Blocks = Iterator[Block]
 
 @dataclass
 class Document:
-    """`kicker` stands above the title and `byline` below it. `logo` is a PNG image."""
+    """`kicker` stands above the title and `byline` below it. `logo` is a PNG image. Every page bears the `stamp`."""
 
     title: str
     kicker: Text
@@ -140,6 +140,7 @@ class Document:
     logo: bytes
     page_one: list[Block]
     body: list[Block]
+    stamp: str = ""
 
     @property
     def sections(self) -> list[Section]:

@@ -87,6 +87,8 @@ def endpoints_table(facts: Facts) -> Table:
     rule = say("under_holm" if is_holm else "in_sequence" if study.tested else "each_alone")
     sides = {each.study.to_test.sides for each in shown.values()}
     one_sided = listing([title_of(facts, name) for name, each in shown.items() if each.study.to_test.sides == 1])
+    if any(each.answer.look for each in shown.values()):
+        rule = joined([rule, say("by_boundaries")])
     note = joined(
         [rule, say("one_sided", one_sided) if len(sides) > 1 else "", _dagger_note(facts, list(shown.values()))]
     )
@@ -119,8 +121,11 @@ def _verdict(facts: Facts, lead: Lead) -> Text:
     say = facts.wording("analyses")
     if facts.answer.tested is False:
         return say("not_tested")
+    if facts.answer.look and not facts.answer.look.concludes:
+        return say("not_yet")
     if lead.met is not None:
-        return say("verdict", lead.met, bool(facts.study.to_test.margin), bool(lead.claim))
+        earlier_look = facts.answer.look_number if facts.answer.is_follow_up else 0
+        return say("verdict", lead.met, bool(facts.study.to_test.margin), bool(lead.claim), earlier_look)
     return say("claimed", more_often=lead.claim > 0) if lead.claim else say("not_claimed")
 
 

@@ -6,17 +6,21 @@ from survreport.render.facts import Facts
 from survreport.render.page_one.association import association
 from survreport.render.page_one.comparison import comparison
 from survreport.render.page_one.description import description
+from survreport.render.page_one.open_report import pooled_endpoints, preamble
 from survreport.render.page_one.prediction import prediction
 from survreport.render.pieces.phrases import named
 
 
 def answer(facts: Facts, with_question: bool = True) -> Blocks:
     say, status = facts.wording("answer"), facts.answer.status
-    if with_question:
+    if facts.is_primary:
+        yield from preamble(facts)
+    if with_question and not facts.is_open:
         yield Paragraph(_question(facts))
     yield Paragraph(_analysed(facts))
     if status == "described":
         yield from description(facts)
+        yield from pooled_endpoints(facts)
         return
     if status != "answered":
         yield Paragraph(say(status), style="lead")
@@ -60,7 +64,7 @@ def _question(facts: Facts) -> Text:
 
 def _analysed(facts: Facts) -> Text:
     say, study, everyone = facts.wording("answer"), facts.study, facts.get("summary")
-    chosen = any(step.rule == "keep" and step.rows for step in facts.description.exclusions)
+    chosen = any(step.rule == "keep" and step.rows and step.subjects != 0 for step in facts.description.exclusions)
     sentences = [
         say(
             "analysed",

@@ -11,9 +11,9 @@ MOST_TIMES, MOST_NAMED, MOST_ROWS = 3, 3, 12
 
 
 def description(facts: Facts) -> Blocks:
-    yield Paragraph(joined(_lead(facts)), style="lead")
+    yield Paragraph(joined(_lead(facts)), style="" if facts.is_open else "lead")
     remarks = [facts.wording("description")("not_adjusted")] * bool(facts.focus)
-    if remarks := [*remarks, *design_remarks(facts)]:
+    if remarks := [*remarks, *(() if facts.is_open else design_remarks(facts))]:
         yield Paragraph(joined(remarks))
     yield _table(facts)
 

@@ -45,8 +45,11 @@ def _passed(facts: Facts) -> Text:
 
 def _cautions(facts: Facts) -> Iterator[Text]:
     say, run = facts.wording("failed_checks"), facts.run
-    if facts.trial and run.looks > 1:
+    if facts.unguarded_looks:
         yield say("repeated_looks", run.looks)
+    told = {edit.key for edit in run.plan.deviations} if run.plan else set()
+    if untold := [edit for edit in run.changed_after_a_look if edit.key not in told]:
+        yield say("changed_after_a_look", _edits(facts, untold))
     if run.plan and run.plan.deviations:
         yield say("deviates", _edits(facts, run.plan.deviations))
     if run.plan and run.plan.amendments:

@@ -16,6 +16,9 @@ def hypothesis_lead(facts: Facts) -> Sentences:
     leads = facts.answer.leads
     if facts.answer.tested is False:
         yield facts.wording("comparison")("not_tested")
+    elif facts.answer.look:
+        yield from _at_a_look(facts, leads[0])
+        return
     else:
         yield from _verdict(facts, leads)
     if len(leads) == 1:
@@ -28,10 +31,43 @@ def hypothesis_lead(facts: Facts) -> Sentences:
         yield from _disagreements(facts, leads)
 
 
+def _at_a_look(facts: Facts, lead: Lead) -> Sentences:
+    say, answer, hypothesis = facts.wording("monitoring"), facts.answer, facts.study.to_test
+    assert answer.look and facts.study.monitoring
+    look, row = answer.look, facts.get("monitoring", at=str(answer.look_number))
+    if not look.boundary:
+        yield say("concluded_elsewhere", row)
+    elif not look.concludes:
+        yield say("not_crossed", answer.look_number)
+    else:
+        yield say("verdict", look.met, facts.is_primary, answer.look_number, look.final)
+        yield from _findings(facts, [lead])
+    if look.boundary:
+        planned = f"{facts.study.monitoring.events:,}"
+        yield say("test_at_a_look", row, planned, test_name(facts), hypothesis.sides, bool(hypothesis.margin))
+    if answer.is_follow_up:
+        yield say("follow_up")
+    yield from _estimate(facts, lead)
+    if row.has("repeated_lower"):
+        yield say("repeated_interval", row, stopped_early=look.crossed and not look.final)
+    if row.has("conditional_power") and not look.crossed:
+        yield say("conditional_power", row)
+    if hypothesis.margin and look.met:
+        yield say("superiority", bool(look.claim), log_rank_name(facts))
+    if not (answer.is_follow_up or look.crossed):
+        yield from _disagreements(facts, [lead])
+
+
 def _verdict(facts: Facts, leads: Sequence[Lead]) -> Sentences:
+    met = [lead for lead in leads if lead.met]
+    only = level_names(facts, met) if 0 < len(met) < len(leads) else ""
+    yield facts.wording("hypothesis")("verdict", bool(met), facts.is_primary, only)
+    yield from _findings(facts, leads)
+
+
+def _findings(facts: Facts, leads: Sequence[Lead]) -> Sentences:
     say, hypothesis, reference = facts.wording("hypothesis"), facts.study.to_test, reference_name(facts)
     met, unmet = [lead for lead in leads if lead.met], [lead for lead in leads if not lead.met]
-    yield say("verdict", bool(met), facts.is_primary, level_names(facts, met) if met and unmet else "")
     if hypothesis.margin:
         for macro, arms, joint in (("non_inferior", met, "and"), ("not_non_inferior", unmet, "or")):
             if arms:

@@ -18,6 +18,7 @@ from survreport.render.sections.discussion import discussion
 from survreport.render.sections.further import further
 from survreport.render.sections.methods import methods
 from survreport.render.sections.model import model
+from survreport.render.sections.monitoring import monitoring
 from survreport.render.sections.multistate import multistate
 from survreport.render.sections.prediction import prediction
 from survreport.render.sections.preliminary import preliminary
@@ -31,6 +32,7 @@ BUILDERS: dict[str, Callable[[Facts], Blocks]] = {
     "failed_checks": failed_checks,
     "main_figure": main_figure,
     "changes": changes,
+    "monitoring": monitoring,
     "study": study,
     "preliminary": preliminary,
     "strategy": strategy,

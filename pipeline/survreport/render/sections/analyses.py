@@ -16,7 +16,7 @@ def analyses(facts: Facts) -> Blocks:
         return
     say = facts.wording("analyses")
     blocks: list[Block] = [
-        Paragraph(say("opening")),
+        Paragraph(facts.wording("open_report")("opening") if facts.is_open else say("opening")),
         *([] if has_room_for_the_figure(facts) else _displaced_figure(facts)),
     ]
     blocks += [*left_for_the_section(facts), *ratio_forest(facts, "negative-control")]

@@ -17,8 +17,12 @@ def changes(facts: Facts) -> Blocks:
         blocks += read_blocks(changes_markup(run.changes), {}, with_sections=False)
         if run.reason:
             blocks.insert(1, Paragraph(say("reason", run.reason)))
-    if facts.trial and run.looks > 1:
+    if facts.unguarded_looks:
         blocks.append(Paragraph(say("looks", run.looks)))
+    if edits := run.changed_after_a_look:
+        blocks.append(
+            _edits(facts, "after-a-look", say("after_a_look_caption"), say.each("after_a_look_columns"), edits)
+        )
     if run.plan:
         if run.changes:
             blocks.append(Heading("locked-plan", say("plan_heading")))

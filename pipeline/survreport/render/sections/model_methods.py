@@ -6,6 +6,7 @@ from survreport.render.document import Text
 from survreport.render.facts import Facts
 from survreport.render.numbers import plain
 from survreport.render.pieces.declared_test import log_rank_name, test_name
+from survreport.render.sections.monitoring import spending_plan
 
 Sentences = Iterator[Text]
 
@@ -43,6 +44,8 @@ def _trial(facts: Facts) -> Sentences:
         hypothesis, alpha = facts.study.to_test, plain(facts.study.alpha)
         margin = plain(hypothesis.margin) if hypothesis.margin else ""
         yield facts.wording("hypothesis")("methods", hypothesis, alpha, margin, log_rank_name(facts))
+    if facts.answer.look:
+        yield from (spending_plan(facts), facts.wording("monitoring")("methods"))
     if facts.study.subgroups:
         yield say("subgroups", facts.study.subgroups, bool(facts.study.strata), facts.study.settings.stratify_subgroups)
 

@@ -11,8 +11,9 @@ from survreport.render.pieces.phrases import own_paragraphs
 from survreport.render.sections.baseline import baseline_tables
 from survreport.render.sections.shaping import shaping
 from survreport.render.words import words
+from survreport.results import Where
 
-MOST_GROUPS_IN_FLOW = 12
+MOST_GROUPS_IN_FLOW, MOST_ARMS_IN_A_STEP = 12, 6
 
 
 def study(facts: Facts) -> Blocks:
@@ -92,12 +93,16 @@ def _flow(facts: Facts) -> Figure:
 
 
 def _excluded(facts: Facts) -> Iterator[str]:
-    if facts.sample["rows_excluded"]:
-        yield str(facts.wording("study")("flow_excluded", facts.sample))
+    say, in_subjects = facts.wording("study"), "subjects_read" in facts.sample
+    if facts.sample["subjects_excluded" if in_subjects else "rows_excluded"]:
+        yield str(say("flow_excluded", facts.sample))
     for position, step in enumerate(facts.description.exclusions, 1):
-        if step.rows:
-            reason = step.reason or facts.labels.phrase("exclusions", step.rule, about=column_label(facts, step.column))
-            yield f"{reason}: {facts.get('flow', level=str(position))['excluded']}"
+        if count := facts.get("flow", level=str(position))["subjects" if in_subjects else "excluded"]:
+            rule = "no_record" if step.rule == "other_endpoint" else step.rule
+            reason = step.reason or facts.labels.phrase("exclusions", rule, about=column_label(facts, step.column))
+            shown = facts.groups if any(step.by_arm.values()) and len(facts.groups) <= MOST_ARMS_IN_A_STEP else ()
+            arms = [facts.get("flow", level=str(position), at=Where(facts.focus, code)) for code in shown]
+            yield str(say("flow_step", reason, count, arms))
 
 
 def _groups(facts: Facts) -> Iterator[list[str]]:

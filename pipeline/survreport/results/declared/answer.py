@@ -30,6 +30,7 @@ ANALYSES: dict[str, Statistics] = {
         "met": FLAG,
         "missing_information": PROPORTION,
         **limits(LEAD),
+        "follow_up": FLAG,
         **_TEST,
     },
     # Page one's ratio, where its estimate is a difference of restricted means.

@@ -22,6 +22,7 @@ class Kind(StrEnum):
     PRECISE = "precise"  # six figures, for an equation
     DISCREPANCY = "discrepancy"  # 0.00412, <0.001
     TIME = "time"  # in the shown unit
+    DATE = "date"  # 2027-03-01, from a number of days since 1970
     RATE = "rate"  # per 100 of the shown unit
     MEASURE = "measure"  # a value of the key's variable
     HEIGHT = "height"  # of the design's curve: a proportion, or a mean count of events
@@ -51,7 +52,7 @@ NUMBER, PRECISE, DISCREPANCY = Statistic(Kind.NUMBER), Statistic(Kind.PRECISE), 
 TIME, TIME_DIFFERENCE, RATE = Statistic(Kind.TIME), Statistic(Kind.TIME, null=0), Statistic(Kind.RATE)
 MEASURE, HEIGHT = Statistic(Kind.MEASURE), Statistic(Kind.HEIGHT)
 HEIGHT_DIFFERENCE = Statistic(Kind.HEIGHT_DIFFERENCE, null=0)
-LEAD = Statistic(Kind.LEAD, null=1)
+LEAD, DATE = Statistic(Kind.LEAD, null=1), Statistic(Kind.DATE)
 
 
 def each(statistic: Statistic, names: str) -> Statistics:

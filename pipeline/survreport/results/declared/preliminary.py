@@ -26,9 +26,11 @@ _CURVE = {"n_risk": COUNT, "well_followed": FLAG, "emptied_at": of_one_subject(T
 _MEAN = each(TIME, "horizon origin") | difference(TIME_DIFFERENCE)
 
 ANALYSES: dict[str, Statistics] = {
-    "sample": each(COUNT, "rows_read rows_analysed rows_excluded subjects events clusters"),
+    "sample": each(
+        COUNT, "rows_read rows_analysed rows_excluded subjects_read subjects_excluded subjects events clusters"
+    ),
     "weights": each(COUNT, "effective_n strata clusters design_df") | each(of_one_subject(NUMBER), "least greatest"),
-    "flow": each(COUNT, "excluded remaining"),
+    "flow": each(COUNT, "excluded remaining subjects"),
     "missing": each(COUNT, "missing known") | {"share": PROPORTION},
     "baseline": {
         **each(COUNT, "n missing"),

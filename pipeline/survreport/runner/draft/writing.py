@@ -30,6 +30,8 @@ def draft_lines(layout: Layout, location: str, options: DataFile, study_type: st
     yield "variables:" if offered else "variables: {}"
     yield from (_variable(each, layout, is_arm=each in arms) for each in layout.columns)
     yield from ("", *_roles(study_type, offered, arms[0] if arms else None))
+    if study_type == "rct":
+        yield from ("", *_plan(layout))
 
 
 def _data(layout: Layout, options: DataFile) -> Iterator[str]:
@@ -59,6 +61,8 @@ def _data(layout: Layout, options: DataFile) -> Iterator[str]:
 def _outcome(layout: Layout) -> Iterator[str]:
     if layout.endpoints:
         yield f"  paramcd:  # TODO: one of {_names(layout.endpoints)}"
+        if layout.exactly("STARTDT") and layout.exactly("ADT"):
+            yield "  # cutoff: 2020-12-31  # a data cut: follow-up is then taken from STARTDT and ADT"
     else:
         yield f"  label: {layout.label}  # its name in the report"
         yield from _follow_up(layout)
@@ -149,6 +153,17 @@ def _roles(study_type: str, offered: list[Survey], arm: Survey | None) -> Iterat
         if study_type == "prediction":
             yield "# validation: {data: {path: FILE}}  # other subjects, on whom the model is tried"
     yield "# times: [1 year, 5 years]  # when survival is reported"
+
+
+def _plan(layout: Layout) -> Iterator[str]:
+    yield "# The analysis plan. Without it, page one gives the two-sided log-rank test of one endpoint."
+    yield "# hypothesis: {sides: 1, alpha: 0.025, benefit: lower}"
+    yield "# monitoring: {events: 300, at: [150, 225]}  # planned events at the final look, and at interim ones"
+    if len(layout.endpoints) > 1:
+        yield "# analyses:  # take out the primary endpoint, and list those that are tested under `testing`"
+        for code in layout.endpoints:
+            yield f"#   {_text(code.lower())}: {{role: secondary, outcome: {{paramcd: {_text(code)}}}}}"
+        yield "# testing: [primary]"
 
 
 def _name(column: Survey) -> str:

@@ -1,4 +1,4 @@
-"""What a plan's analyses may claim together. Each has been judged alone, so this only ever withdraws a claim."""
+"""What a plan's analyses may claim together. Each is judged alone first, so the others only ever withdraw a claim."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -6,12 +6,20 @@ from dataclasses import replace
 from survreport.results import Finding, Key, Results, Value, known, numbers
 from survreport.results.answer import Lead
 from survreport.results.declared import CHECKS
+from survreport.results.looks import Looks
 from survreport.stages.answer.leads import adjusted_by_holm
 from survreport.stages.answer.revising import changed, with_leads
+from survreport.stages.trials.monitoring import at_its_look
+from survreport.study.analyses import within_analysis
 from survreport.study.plan import PRIMARY, Holm
 
 
-def judged_together(analyses: Mapping[str, Results]) -> dict[str, Results]:
+def judged_together(found: Mapping[str, Results], logged: Looks) -> dict[str, Results]:
+    """`logged` are the looks that the audit trail holds."""
+    analyses = {}
+    for name, results in found.items():
+        with within_analysis(name):
+            analyses[name] = at_its_look(results, logged.get(name, ()))
     study, judged = analyses[PRIMARY].study, dict(analyses)
     if isinstance(study.testing, Holm):
         judged |= _under_holm({name: analyses[name] for name in study.tested})
@@ -21,7 +29,10 @@ def judged_together(analyses: Mapping[str, Results]) -> dict[str, Results]:
             judged[name] = _tested(analyses[name], is_reached)
             is_reached = is_reached and _passes(analyses[name])
     for name, entry in study.analyses.items():
-        if study.tested and entry.role == "secondary" and name not in study.tested:
+        is_left_out = study.tested and entry.role == "secondary"
+        # Repeated looks would inflate the error of any claim that has no boundary of its own.
+        is_unguarded = study.monitoring and not analyses[name].study.monitoring and entry.role != "negative-control"
+        if name not in study.tested and (is_left_out or is_unguarded):
             judged[name] = _tested(analyses[name], False)
     controls = {name: analyses[name] for name, entry in study.analyses.items() if entry.role == "negative-control"}
     return judged | {PRIMARY: _with_negative_controls(judged[PRIMARY], controls)} if controls else judged

@@ -30,6 +30,9 @@ def sample(analysis: Analysis) -> Iterator[Output]:
         "subjects": cohort.subjects,
         "events": np.count_nonzero(cohort.event),
     }
+    if analysis.study.flows_in_subjects:
+        lost = sum(exclusion.subjects or 0 for exclusion in cohort.exclusions)
+        counts |= {"subjects_read": cohort.subjects + lost, "subjects_excluded": lost}
     if cohort.cluster is not None:
         counts["clusters"] = np.count_nonzero(np.bincount(cohort.cluster))
     yield numbers(Key("sample"), counts)
@@ -39,6 +42,10 @@ def sample(analysis: Analysis) -> Iterator[Output]:
     for position, exclusion in enumerate(cohort.exclusions, 1):
         remaining -= exclusion.rows
         yield numbers(Key("flow", level=str(position)), {"excluded": exclusion.rows, "remaining": remaining})
+        if exclusion.subjects is not None:
+            yield numbers(Key("flow", level=str(position)), {"subjects": exclusion.subjects})
+        for arm, subjects in exclusion.by_arm.items():
+            yield numbers(Key("flow", level=str(position), at=Where(analysis.focus, arm)), {"subjects": subjects})
     if not counts["events"]:
         yield Finding("no_events", Key("sample"))
 
@@ -55,23 +62,24 @@ def _weights(cohort: Cohort, weights: Floats) -> Output:
     return numbers(Key("weights"), values)
 
 
-@stage(honours=WEIGHTED, asked=lambda study: study.outcome.first_of)
+@stage(honours=WEIGHTED, asked=lambda study: study.outcome.first_of or study.outcome.paramcd)
 def components(analysis: Analysis) -> Iterator[Output]:
-    """Count a composite's events by the component that came first: in all, and at each level of the focus."""
+    """Count a composite's events by the component that came first, or ADaM's by EVNTDESC: in all, and by level."""
     cohort, focus = analysis.cohort, analysis.study.focus
     groups: dict[At, Flags] = {"": np.ones(len(cohort), bool)}
     for position, code in enumerate(cohort.variables[focus].levels if focus else ()):
         groups[Where(analysis.focus, code)] = cohort.values[analysis.focus] == position
+    labels = cohort.event_kinds or ["" if each.competing else each.label for each in analysis.study.outcome.first_of]
     is_first = np.isin(np.arange(len(cohort)), Subjects(cohort).first_rows)
     for at, rows in groups.items():
         subjects = cohort.subjects_in(rows) if cohort.weights is None else cohort.weights @ (rows & is_first)
-        for position, component in enumerate(analysis.study.outcome.first_of):
-            if not component.competing:
+        for position, label in enumerate(labels):
+            if label:
                 came_first = rows & cohort.event & (cohort.component == position)
                 events = np.count_nonzero(came_first)
                 weight = events if cohort.weights is None else cohort.weights @ came_first
                 counts = {"events": events, "share": weight / subjects if subjects else np.nan}
-                yield numbers(Key("component", level=component.label, at=at), counts, NotEstimable.NO_ROWS)
+                yield numbers(Key("component", level=label, at=at), counts, NotEstimable.NO_ROWS)
 
 
 @stage(honours=WEIGHTED)

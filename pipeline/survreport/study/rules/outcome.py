@@ -99,7 +99,8 @@ def _composite(outcome: Recording, place: Place) -> Iterator[Fault]:
 
 
 def _dates(study: Study, outcome: Recording, place: Place) -> Iterator[Fault]:
-    if not outcome.start:
+    is_dated = outcome.start or (outcome.paramcd and outcome.cutoff)
+    if not is_dated:
         why = "this needs follow-up from `start` and `end` dates"
         yield from unused(outcome, place, ("cutoff", "add_day", "blank_end"), why)
     elif outcome.blank_end and not outcome.cutoff:
@@ -110,7 +111,7 @@ def _dates(study: Study, outcome: Recording, place: Place) -> Iterator[Fault]:
         expected = 'a day, month and year, as "%d/%m/%Y" or "%d%b%y"; or excel, excel1904, sas or stata'
         yield (*place, "date_format"), f"found {quoted(outcome.date_format)}; expected {expected}."
     has_formula = any(variable.formula for variable in study.variables.values())
-    if not (outcome.start or has_formula or any(rule.is_dated for rule in study.data.keep)):
+    if not (is_dated or has_formula or any(rule.is_dated for rule in study.data.keep)):
         yield from unused(outcome, place, ("date_format",), "no dates are read without `start` and `end`")
 
 

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from survreport.study.combinations import features
 from survreport.study.document import Fault
 from survreport.study.models import Study
-from survreport.study.plan import Hypothesis
+from survreport.study.plan import Hypothesis, Monitoring
+
+_ONE_PAIR = "Choose two arms with `keep`, and give any other pair an entry in `analyses`"
 
 
 def plan_faults(study: Study) -> Iterator[Fault]:
@@ -15,6 +17,8 @@ def plan_faults(study: Study) -> Iterator[Fault]:
     if study.hypothesis:
         yield from _test(study, study.hypothesis)
         yield from _margin(study, study.hypothesis)
+    if study.monitoring:
+        yield from _monitoring(study, study.monitoring)
 
 
 def _test(study: Study, hypothesis: Hypothesis) -> Iterator[Fault]:
@@ -42,3 +46,25 @@ def _margin(study: Study, hypothesis: Hypothesis) -> Iterator[Fault]:
         yield place, "a margin is a hazard ratio, which Wald's statistic tests. Remove it, or remove `test`."
     if study.family.parametric:
         yield place, "a margin is a hazard ratio, and this model gives time ratios. Use `model: cox`."
+
+
+def _monitoring(study: Study, monitoring: Monitoring) -> Iterator[Fault]:
+    place = ("monitoring",)
+    for key, counts in (("at", monitoring.at), ("earlier", monitoring.earlier)):
+        if list(counts) != sorted(set(counts)):
+            yield (*place, key), "the counts must rise. List each once, the earliest first."
+    if max(monitoring.at, default=0) > monitoring.events:
+        yield (*place, "at"), f"the final analysis is planned at {monitoring.events:,} events. List only earlier looks."
+    if study.to_test.kind not in ("logrank", "wald"):
+        problem = "counts of events give the information of the log-rank and Wald tests only."
+        yield place, f"{problem} Use one of them as `hypothesis.test`, or remove this."
+    for feature in filter(features(study).__contains__, ("cluster", "frailty", "recurrent", "weights")):
+        problem = "counts of events give the information only of single events in subjects who are independent"
+        yield place, f"this does not combine with `{feature}`: {problem} and count equally. Remove one of them."
+    if _arms(study) > 2:
+        yield place, f"a boundary is for one comparison. {_ONE_PAIR}, each with its share of `hypothesis.alpha`."
+
+
+def _arms(study: Study) -> int:
+    treatment = study.variables[study.treatment or ""]
+    return treatment.intervals or len(treatment.declared_levels)
