@@ -104,7 +104,7 @@ def test_omitting_every_section_keeps_the_failed_checks_and_leaves_no_dead_link(
     page = page_of(with_settings(results, omit=get_args(OptionalSection)))
     assert "proportional_hazards" in failed_checks(page)
     assert page.xpath("//main/section/@id") == ["answer"]
-    assert page.xpath("//a") == []
+    assert page.xpath("//a/@href") == ["../../index.html", "#contents"]
 
 
 def test_a_style_sheet_cannot_hide_the_failed_checks(results, write, tab):

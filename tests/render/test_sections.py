@@ -53,7 +53,7 @@ def test_no_programming_value_or_stray_mark_reaches_the_reader(results, page, ca
 def test_ids_are_unique_and_every_link_has_a_target(page):
     ids = Counter(page.xpath("//@id"))
     assert [name for name, count in ids.items() if count > 1] == []
-    assert {href.removeprefix("#") for href in page.xpath("//a/@href")} <= set(ids)
+    assert {href.removeprefix("#") for href in page.xpath("//a/@href")} <= {*ids, "../../index.html"}
     assert "the saved results" not in page.text_content()
 
 

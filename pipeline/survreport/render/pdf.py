@@ -2,9 +2,10 @@
 
 import contextlib
 import copy
+import gc
 import io
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from lxml.html.builder import STYLE
 
 from survreport.errors import InputError
 from survreport.render import fonts
+from survreport.render.floats import close_gaps, name_blocks
 from survreport.render.words import words
 
 OPTIONS = {"pdf_variant": "pdf/a-3b"}
@@ -35,6 +37,19 @@ def unavailable() -> str | None:
     return None
 
 
+@contextlib.contextmanager
+def _without_collection() -> Iterator[None]:
+    """A layout makes millions of objects that all stay in use. Searching them for garbage took a fifth of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collection()
 def write_pdf(page: html.HtmlElement, pictures: Mapping[str, Future[bytes]], path: Path) -> None:
     """`pictures` holds the SVG of each `src` in the page. Nothing else is fetched, from disk or network."""
     from weasyprint import HTML
@@ -52,9 +67,11 @@ def write_pdf(page: html.HtmlElement, pictures: Mapping[str, Future[bytes]], pat
 
     fetcher, font_config = Fetcher(allowed_protocols={"data"}, fail_on_errors=True), FontConfiguration()
 
+    images: dict[str, Any] = {}
+
     def lay_out(*parts: html.HtmlElement) -> Any:
         source = "".join(html.tostring(part, encoding="unicode") for part in parts)
-        return HTML(string=f"<!DOCTYPE html>{source}", url_fetcher=fetcher).render(font_config, **OPTIONS)
+        return HTML(string=f"<!DOCTYPE html>{source}", url_fetcher=fetcher).render(font_config, cache=images, **OPTIONS)
 
     try:
         answer = page.get_element_by_id("answer")
@@ -62,7 +79,11 @@ def write_pdf(page: html.HtmlElement, pictures: Mapping[str, Future[bytes]], pat
             if len(lay_out(page.head, answer).pages) == 1:
                 break
             answer.classes.add(f"fit-{step}")
-        lay_out(page).write_pdf(path, **OPTIONS)
+        name_blocks(page)
+        laid_out = lay_out(page)
+        if close_gaps(page, [each.anchors for each in laid_out.pages]):
+            laid_out = lay_out(page)
+        laid_out.write_pdf(path, **OPTIONS)
     except FatalURLFetchingError as error:
         raise InputError(words()["faults"]["outside_file"].format(error=error)) from None
 

@@ -11,13 +11,13 @@ from survreport.results import Panel
 # Quantities whose axes do not say which term they belong to.
 NAMED_ALONE = ("schoenfeld", "dfbetas")
 GAP = 9.0
-PLOT_HEIGHT = {1: 115.0, 2: 98.0, 3: 84.0, 4: 70.0}
+PLOT_HEIGHT = {1: 115.0, 2: 98.0, 3: 76.0, 4: 66.0}
 
 
 def draw_panels(
     labels: Labels, panels: Sequence[Panel], columns: int = 0, height: float = 0, across: float = WIDTH
 ) -> Canvas:
-    columns = columns or {1: 1, 2: 2, 3: 3, 4: 2, 5: 3, 6: 3, 9: 3}.get(len(panels), 4)
+    columns = columns or {1: 1, 2: 2, 3: 3, 4: 2, 5: 3, 6: 3}.get(len(panels), 4)
     height = height or PLOT_HEIGHT[columns]
     plots = [Plot(labels, panel, wide=columns == 1 and across == WIDTH) for panel in panels]
     # One title serves a row of like panels.

@@ -11,7 +11,8 @@ from survreport.render.drawing.panels import draw_panels
 from survreport.render.facts import Facts
 from survreport.results import Panel
 
-MOST_PANELS = 16
+# Two rows, so that two figures share a page.
+MOST_PANELS = 8
 T = TypeVar("T")
 
 
