@@ -101,7 +101,7 @@ def _parametric(facts: Facts) -> Blocks:
     columns = [Column(headings[name], "parametric_hr", name, "hr", counts) for name in proportional]
     yield side_by_side(facts, "parametric-hazards", say("parametric_hazards_caption"), facts.terms, columns)
     caption = say("parametric_caption", as_survival=facts.curve == "km")
-    yield from panels(facts, "parametric", facts.panels("parametric"), caption, say("parametric_alt"))
+    yield from panels(facts, "parametric", facts.panels("parametric"), caption, say("parametric_alt"), columns=4)
 
 
 def _residual_plots(facts: Facts) -> Blocks:
