@@ -1,3 +1,5 @@
+import tomllib
+
 import pytest
 from typer.testing import CliRunner
 
@@ -21,6 +23,19 @@ def command(*arguments):
 def test_each_example_is_copied_whole_and_passes_its_check(name):
     assert name in command("example")
     assert "rows analysed" in command("check", command("example", name).strip())
+
+
+def test_the_version_is_the_package_s():
+    project = tomllib.loads((EXAMPLES.parents[1] / "pyproject.toml").read_text())["project"]
+    assert command("--version") == f"survreport {project['version']}\n"
+
+
+@pytest.mark.parametrize(
+    ("typed", "completed"), [("survreport repr", "reproduce"), ("survreport run --fo", "--format")]
+)
+def test_the_shell_completes_commands_and_options(typed, completed):
+    asked = {"_SURVREPORT_COMPLETE": "complete_bash", "COMP_WORDS": typed, "COMP_CWORD": str(typed.count(" "))}
+    assert CliRunner().invoke(app, env=asked, prog_name="survreport").stdout.split() == [completed]
 
 
 def test_an_example_never_replaces_a_file(tmp_path):

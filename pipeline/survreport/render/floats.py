@@ -68,7 +68,9 @@ def _measure(blocks: Sequence[HtmlElement], pages: Sequence[Anchors]) -> tuple[f
     }
     shown = [block for block in blocks if block.get("id") in spans]
     tops = [spans[block.get("id")][0] for block in shown]
-    pieces, opening, lead, gap, last = [], [], 0.0, 0.0, 0.0
+    pieces: list[Piece] = []
+    opening: list[HtmlElement] = []
+    lead = gap = last = 0.0
     for block, top, following in zip(shown, tops, [*tops[1:], len(pages)], strict=True):
         bottom = spans[block.get("id")][1]
         ends_early = int(following) > int(top) and bottom < int(top) + 0.99
