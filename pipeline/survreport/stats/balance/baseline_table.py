@@ -36,14 +36,16 @@ def standardised_difference_of_shares(shares: Floats) -> float:
     """The same for a factor: the Mahalanobis distance between rows of `shares`, (groups, levels).
 
     Their covariance is the mean of two multinomial ones. Yang and Dalton (2012), SAS Global Forum paper 335.
+    With m the mean of two rows and g their gap, it is diag(m) − m m' − g g' / 4. So by the Sherman-Morrison formula the
+    squared distance is χ² / (1 − χ² / 4), where χ² = Σ g² / m.
     """
 
     def distance(one: Floats, other: Floats) -> float:
         if not (one * other).any():
             return np.inf
-        covariance = (np.diag(one + other) - np.outer(one, one) - np.outer(other, other)) / 2
-        gap = one - other
-        return float(np.sqrt(abs(gap @ np.linalg.pinv(covariance, 1e-12, hermitian=True) @ gap)))
+        seen = one + other > 0
+        chisq = np.sum((one - other)[seen] ** 2 / ((one + other)[seen] / 2))
+        return float(np.sqrt(chisq / (1 - chisq / 4)))
 
     return max(distance(one, other) for one, other in combinations(shares, 2))
 
