@@ -57,6 +57,7 @@ class Modeller:
         self._whole: dict[Terms, Columns] = {}
         self._solutions: dict[Terms, _Solution] = {}
         self._latest: _Solution | None = None
+        self._tested: Model | None = None
         self._parent: tuple[Modeller, Ints] | None = None
 
     def variant(
@@ -142,16 +143,26 @@ class Modeller:
 
     def forget(self, term: Term) -> None:
         del self._blocks[term]
+        self._tested = None
         self._whole.clear()
         self._solutions = {terms: solution for terms, solution in self._solutions.items() if term not in terms}
 
     def forget_columns(self) -> None:
+        self._tested = None
         self._blocks.clear()
         self._whole.clear()
 
     def labels(self, terms: Terms) -> list[tuple[Term, Level]]:
         """The term and level of each column."""
         return [(term, level) for term in terms for level in self._block(term).levels]
+
+    def width(self, term: Term) -> int:
+        return len(self._block(term).levels)
+
+    def stacked(self, terms: Terms) -> Floats:
+        """The standardised columns alone."""
+        blocks = [self._block(term).columns.x for term in terms]
+        return np.concatenate(blocks) if blocks else np.empty((0, len(self.cohort)))
 
     def columns(self, terms: Terms) -> Columns:
         if terms in self._whole:
@@ -186,17 +197,21 @@ class Modeller:
         if not len(self.sets.event_rows):
             return NotEstimable.NO_EVENTS
         if self.cohort.cluster is not None or self.cohort.weights is not None:
-            model = self.model(terms)
-            return model.fit.wald(model.columns_of(*dropped))
+            # A search tests each term of one model in turn, and the robust variance is dear.
+            if not (self._tested and self._tested.terms == terms):
+                self._tested = self.model(terms)
+            return self._tested.fit.wald(self._tested.columns_of(*dropped))
         fewer = without(terms, *dropped)
         whole = self._solution(terms, self._solutions.get(fewer))
         return likelihood_ratio(whole.maximum, self._solution(fewer, whole).maximum)
 
+    def maximum(self, terms: Terms) -> Maximum:
+        """Near enough for a likelihood ratio."""
+        return self._solution(terms, None).maximum
+
     def _solution(self, terms: Terms, near: _Solution | None) -> _Solution:
         if terms not in self._solutions:
-            blocks = [self._block(term).columns.x for term in terms]
-            x = np.concatenate(blocks) if blocks else np.empty((0, len(self.cohort)))
-            self._solve(terms, x, FOR_LIKELIHOOD, near)
+            self._solve(terms, self.stacked(terms), FOR_LIKELIHOOD, near)
         return self._solutions[terms]
 
     def _solve(self, terms: Terms, x: Floats, tolerance: float, near: _Solution | None) -> Solved[Any]:

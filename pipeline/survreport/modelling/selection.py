@@ -5,11 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from survreport.modelling.modeller import Modeller, Test
+from survreport.modelling.neighbours import LogP, bound_tests
 from survreport.stats.inference import ChiSquare
 from survreport.study import Study
 from survreport.study.terms import Term, Terms, in_order, without
 
 Move = Callable[[Terms, int], Terms]
+# Among more terms, even a recorded search makes only the tests that could decide a move.
+MOST_TESTED_IN_FULL = 50
 
 
 @dataclass(frozen=True)
@@ -47,11 +50,11 @@ def _log_p(test: Test) -> float:
     return test.log_p if isinstance(test, ChiSquare) else math.inf
 
 
-def select(modeller: Modeller, study: Study) -> Selected:
-    """Apply the study's method of selection."""
+def select(modeller: Modeller, study: Study, *, recorded: bool = False) -> Selected:
+    """Apply the study's method of selection. Its rounds have every test only if they are to be `recorded`."""
     if study.selection_method == "full":
         return Selected(all_terms(study), [])
-    search = _Search(modeller, all_terms(study), fixed_terms(study), study.selection.alpha)
+    search = _Search(modeller, all_terms(study), fixed_terms(study), study.selection.alpha, recorded)
     terms = search.collett() if study.selection_method == "collett" else search.settle(search.pool, search.drop, 3)
     return Selected(terms, search.rounds)
 
@@ -59,14 +62,21 @@ def select(modeller: Modeller, study: Study) -> Selected:
 class _Search:
     """Steps are numbered as in docs/methods.md."""
 
-    def __init__(self, modeller: Modeller, pool: Terms, fixed: Terms, alpha: float) -> None:
+    def __init__(self, modeller: Modeller, pool: Terms, fixed: Terms, alpha: float, recorded: bool) -> None:
         self.modeller, self.pool, self.fixed, self.alpha = modeller, pool, fixed, alpha
+        self.recorded = recorded
         self.rounds: list[RoundOfTests] = []
 
     def collett(self) -> Terms:
-        alone = {term: self.modeller.test((term,), term) for term in without(self.pool, *self.fixed)}
+        offered = without(self.pool, *self.fixed)
+        bounds = dict.fromkeys(offered, LogP()) if self.recorded else bound_tests(self.modeller, (), offered)
+        level = math.log(self.alpha)
+        in_doubt = [term for term, log_p in bounds.items() if log_p.least < level <= log_p.most]
+        alone = {term: self.modeller.test((term,), term) for term in in_doubt}
         self.rounds.append(RoundOfTests(1, "screen", (), alone))
-        failed = tuple(term for term, test in alone.items() if not passes(test, self.alpha))
+        failed = tuple(
+            term for term in offered if (_log_p(alone[term]) if term in alone else bounds[term].least) >= level
+        )
         terms = self.settle(without(self.pool, *failed), self.drop, 3)
         terms = self.settle(terms, lambda terms, step: self.add(terms, step, failed), 5)
         return self.settle(terms, self.drop_or_add, 6)
@@ -81,7 +91,7 @@ class _Search:
         return terms
 
     def drop(self, terms: Terms, step: int) -> Terms:
-        tests = {term: self.modeller.test(terms, term) for term in without(terms, *self.fixed)}
+        tests = self._contenders(terms, without(terms, *self.fixed), weakest=True)
         if not tests:
             return terms
         # Of two that are aliased with each other, the later one goes.
@@ -91,15 +101,29 @@ class _Search:
         return without(terms, moved or "")
 
     def add(self, terms: Terms, step: int, offered: Terms) -> Terms:
-        larger = {term: in_order((*terms, term), self.pool) for term in without(offered, *terms)}
-        tests = {term: self.modeller.test(model, term) for term, model in larger.items()}
+        tests = self._contenders(terms, without(offered, *terms), weakest=False)
         if not tests:
             return terms
         strongest = min(tests, key=lambda term: _log_p(tests[term]))
         moved = strongest if passes(tests[strongest], self.alpha) else None
         self.rounds.append(RoundOfTests(step, "add", terms, tests, moved))
-        return larger[moved] if moved else terms
+        return in_order((*terms, moved), self.pool) if moved else terms
 
     def drop_or_add(self, terms: Terms, step: int) -> Terms:
         fewer = self.drop(terms, step)
         return fewer if fewer != terms else self.add(terms, step, self.pool)
+
+    def _contenders(self, terms: Terms, tested: Terms, *, weakest: bool) -> dict[Term, Test]:
+        """The tests of those terms that could be the weakest and fail, or else the strongest and pass."""
+        in_full = self.recorded and len(self.pool) <= MOST_TESTED_IN_FULL
+        bounds = dict.fromkeys(tested, LogP()) if in_full else bound_tests(self.modeller, terms, tested)
+        sign = 1 if weakest else -1
+        at_best = {term: log_p.most if weakest else -log_p.least for term, log_p in bounds.items()}
+        tests, to_beat = {}, sign * math.log(self.alpha)
+        for term in sorted(tested, key=at_best.__getitem__, reverse=True):
+            # A record keeps the nearest miss, as the evidence for stopping.
+            if at_best[term] < to_beat and (tests or not self.recorded):
+                break
+            tests[term] = self.modeller.test(terms if weakest else in_order((*terms, term), self.pool), term)
+            to_beat = max(to_beat, sign * _log_p(tests[term]))
+        return {term: tests[term] for term in tested if term in tests}

@@ -33,7 +33,7 @@ def select_model(analysis: Analysis) -> Iterator[Output]:
     """Select the final model."""
     study = analysis.study
     modeller = analysis.modeller(study.others)
-    selected = select(modeller, study)
+    selected = select(modeller, study, recorded=True)
     for number, tested in enumerate(selected.rounds, start=1):
         yield from _round_records(Round(number), tested, study)
     yield from model_records(modeller.model(selected.terms), "final", study, study.others)
