@@ -30,11 +30,12 @@ class Terminal(Progress):
     def __enter__(self) -> Self:
         if sys.stderr.isatty():
             from rich.console import Console
-            from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+            from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
             # A refreshing thread would rule out forked workers, so the bar is redrawn only when there is news.
             columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
-            self.bar = Progress(*columns, console=Console(stderr=True), auto_refresh=False, transient=True)
+            left = TimeRemainingColumn(compact=True)
+            self.bar = Progress(*columns, left, console=Console(stderr=True), auto_refresh=False, transient=True)
             self.bar.start()
         return self
 

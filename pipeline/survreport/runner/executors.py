@@ -17,6 +17,7 @@ Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
 # On arrays this long NumPy works outside the interpreter's lock, and a copy of them in each process would be dear.
 THREADS_FROM = 250_000
+PROCESS_GB, STUDY_GB_PER_MILLION, RESAMPLE_GB_PER_MILLION = 0.15, 1.1, 0.4
 
 
 class Inline(Executor):
@@ -49,9 +50,19 @@ def _choose(jobs: int | None, scheduler: str | None, rows: int) -> AbstractConte
     if scheduler:
         return _cluster(scheduler)
     jobs = jobs or usable_cores()
+    if rows:
+        jobs = min(jobs, most_workers(rows))
     if jobs == 1:
         return Inline()
     return _threads(jobs) if rows >= THREADS_FROM else open_workers(jobs)
+
+
+def most_workers(rows: int) -> int:
+    """As many as keep a study within 2 GB, or 2 GB for each million rows; but always two."""
+    millions = rows / 1e6
+    spare = 2 * max(millions, 1) - PROCESS_GB - STUDY_GB_PER_MILLION * millions
+    each = RESAMPLE_GB_PER_MILLION * millions if rows >= THREADS_FROM else PROCESS_GB + STUDY_GB_PER_MILLION * millions
+    return max(2, int(spare / each))
 
 
 def usable_cores() -> int:

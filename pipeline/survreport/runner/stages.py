@@ -51,7 +51,7 @@ def analyse_plan(datasets: Mapping[str, Dataset], executor: Executor, steps: Ste
 
 
 def analyse(dataset: Dataset, executor: Executor, steps: Steps) -> Analysis:
-    analysis = Analysis(dataset.study, dataset.cohort, executor, dataset.external, steps.progress.advance)
+    analysis = Analysis(dataset.study, dataset.cohort, executor, dataset.external, steps.advance)
     for stage in STRATEGIES[dataset.study.type]:
         with steps(stage.name):
             analysis.record(stage(analysis))

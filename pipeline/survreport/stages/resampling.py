@@ -18,7 +18,7 @@ from survreport.study.terms import Terms, VariableNames
 
 T = TypeVar("T")
 # Each chunk carries the cohort to a worker, so there are only enough to share out evenly and to show progress.
-CHUNKS = 8
+FEWEST_CHUNKS, LARGEST_CHUNK = 8, 10
 # Selection is repeated by default up to this many rows.
 SELECTION_ROWS, SELECTION_RESAMPLES = 10_000, 200
 
@@ -36,7 +36,7 @@ def bootstrap(analysis: Analysis, modeller: Modeller, count: int, task: Callable
 
 def share_out(analysis: Analysis, work: Callable[[range], list[T]], count: int) -> list[T]:
     """Do the tasks numbered below `count` in chunks, on the executor, and return their results in order."""
-    size = max(1, -(-count // CHUNKS))
+    size = max(1, min(-(-count // FEWEST_CHUNKS), LARGEST_CHUNK))
     chunks = [range(start, min(start + size, count)) for start in range(0, count, size)]
     done: list[T] = []
     for results in analysis.executor.map(work, chunks):

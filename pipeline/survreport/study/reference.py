@@ -45,6 +45,7 @@ _LIMITS = {
     "Variables, and coefficients of a model": limits.PARAMETERS,
     "Times in `settings.periods`": limits.PERIOD_CUTS,
     "Looks in `monitoring.at`, and in `monitoring.earlier`": limits.DECLARED_LOOKS,
+    "States of a multi-state model": limits.STATES,
     "Report times": limits.REPORT_TIMES,
     "Resamples": limits.RESAMPLES,
     "Characters of a formula": limits.FORMULA_CHARACTERS,

@@ -9,6 +9,7 @@ from survreport.render.pieces.figures import in_parts
 from survreport.render.pieces.names import group_heading
 from survreport.render.pieces.phrases import cell, count_and_share
 from survreport.results import At, Where
+from survreport.study.limits import LEVELS
 
 MOST_COLUMNS = 5
 EVERYONE, EXTERNAL = "", "external"
@@ -43,6 +44,9 @@ def _heading(facts: Facts, at: At) -> Text:
 
 def _rows(facts: Facts, name: str, columns: Sequence[At], compared: bool) -> Iterator[Row]:
     levels, blank = facts.description.variables[name].levels, [""] * compared
+    if len(levels) > LEVELS:
+        yield row(facts.wording("study")("many_levels", name, f"{len(levels):,}"), *[""] * len(columns), *blank)
+        return
     summaries = [facts.get("baseline", "", name, "", at) for at in columns]
     difference = [cell(facts.get("baseline", "", name), "smd")] * compared
     medians = (_median(facts, summary) for summary in summaries)

@@ -1,5 +1,6 @@
 """Each confounder or candidate against the outcome, without adjustment."""
 
+import math
 from collections.abc import Sequence
 
 from survreport.render.document import Blocks, Content, Heading, Paragraph, Row, Table, Text, figure, joined, row, table
@@ -11,7 +12,6 @@ from survreport.render.pieces.phrases import DASH, cell, listing, term_level
 from survreport.render.sections.time_to_event import is_quoted, primary_test
 from survreport.render.words import words
 from survreport.results import Panel
-from survreport.study.terms import spelt
 
 # The figures of more variables than this go to the appendix.
 MOST_DRAWN_IN_TEXT = 16
@@ -23,13 +23,14 @@ def other_panels(facts: Facts, name: str = "curves") -> list[Panel]:
 
 
 def each_variable(facts: Facts) -> Blocks:
-    names = [spelt(panel.term) for panel in other_panels(facts)]
+    grouped = (each.key.variable for each in facts.find("groups") if each["groups"].value)
+    names = [name for name in grouped if name != facts.focus]
     if not (names and facts.sample["events"]):
         return
     say, related = facts.wording("each_variable"), bool(facts.find("exposure_association"))
     any_continuous = not all(facts.description.variables[name].is_factor for name in names)
     yield Heading("each-variable", say("heading"))
-    yield Paragraph(joined([say("introduction", related, any_continuous), *_caveats(facts)]))
+    yield Paragraph(joined([say("introduction", related, any_continuous), *_caveats(facts, len(names))]))
     yield _table(facts, names, related)
     if len(names) <= MOST_DRAWN_IN_TEXT:
         yield from each_variable_figures(facts)
@@ -38,15 +39,19 @@ def each_variable(facts: Facts) -> Blocks:
 def each_variable_figures(facts: Facts) -> Blocks:
     say = facts.wording("each_variable")
     yield from panels(facts, "each-variable", other_panels(facts), say("curves_caption"), say("curves_alt"))
-    if len(pairs := facts.find("correlation", "strength")) > 1:
+    pairs = facts.find("correlation", "strength")
+    # Among very many candidates, only the strong pairs were kept.
+    if len(pairs) > 1 and len(pairs) == math.comb(len(facts.study.others), 2):
         matrix = draw_matrix(facts.labels, pairs, "strength")
         yield figure("correlations", matrix, say("correlations_caption"), say("correlations_alt"))
 
 
-def _caveats(facts: Facts) -> list[Text]:
+def _caveats(facts: Facts, described: int) -> list[Text]:
     say = facts.wording("each_variable")
     eventless = [term_level(facts.labels, each.evidence) for each in facts.findings("level_without_events")]
+    drawn = len(other_panels(facts))
     return [
+        say("only_some_drawn", drawn) if drawn < described else Text(),
         *(say("constant", each.terms) for each in facts.findings("constant_variable")),
         say("without_events", listing(eventless, "or")) if eventless else Text(),
         *(say("correlated", each.terms, facts.evidence(each)) for each in facts.findings("correlated_candidates")),

@@ -22,11 +22,13 @@ from survreport.stats.balance.baseline_table import (
     standardised_difference_of_shares,
 )
 from survreport.stats.inference import ChiSquare
-from survreport.study.limits import FEWEST_SUBJECTS
+from survreport.study.limits import FEWEST_SUBJECTS, LEVELS
 from survreport.study.terms import Product
 
 IMBALANCE = 0.1
 STRONG_CORRELATION = 0.8
+# Among more candidates, only so many of the strong correlations are kept.
+MOST_CORRELATED, MOST_STRONG_PAIRS = 40, 20
 
 
 @stage(honours=WEIGHTED)
@@ -42,7 +44,7 @@ def baseline_table(analysis: Analysis) -> Iterator[Output]:
         columns = {Where(focus, level): subjects.first_rows[code == i] for i, level in enumerate(grouping.levels)}
     yield from _table(cohort, {"": subjects.first_rows, **columns}, focus)
     for name, variable in cohort.variables.items():
-        if len(columns) > 1 and name != focus:
+        if len(columns) > 1 and name != focus and len(variable.levels) <= LEVELS:
             yield _imbalance(variable, [_Known.of(cohort, name, rows) for rows in columns.values()])
     if analysis.external is not None:
         yield from _table(analysis.external, {"external": Subjects(analysis.external).first_rows}, focus)
@@ -84,6 +86,8 @@ def _describe(variable: VariableInfo, found: _Known, rows: int, at: At, without_
     known = found.values
     key = Key("baseline", term=variable.name, at=at)
     yield numbers(key, {"n": len(known), "missing": rows - len(known)})
+    if len(variable.levels) > LEVELS:
+        return
     if variable.is_factor:
         counts = np.bincount(known.astype(np.intp), minlength=len(variable.levels))
         for level, count, share in zip(variable.levels, counts, found.shares(variable), strict=True):
@@ -140,7 +144,10 @@ def associations(analysis: Analysis) -> Iterator[Output]:
             yield numbers(Key("exposure_association", term=name), found, NotEstimable.ONE_GROUP)
         return
     yield numbers(Key("correlation"), {"n": len(complete), "threshold": STRONG_CORRELATION})
-    for one, other in combinations(range(len(names)), 2):
+    pairs = list(combinations(range(len(names)), 2))
+    if len(names) > MOST_CORRELATED:
+        pairs = related.strongest_pairs(STRONG_CORRELATION)[:MOST_STRONG_PAIRS]
+    for one, other in pairs:
         key, strength = Key("correlation", term=Product(names[one], names[other])), related.between(one, other)[0]
         yield numbers(key, {"strength": strength}, NotEstimable.ONE_GROUP)
         if abs(strength) >= STRONG_CORRELATION:

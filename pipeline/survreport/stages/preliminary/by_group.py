@@ -39,7 +39,10 @@ from survreport.stages.preliminary.one_group import (
 from survreport.stages.recording.disclosure import round_range, shared_grid, telling_times
 from survreport.stages.stage import WEIGHTED, stage
 from survreport.study.limits import FEWEST_SUBJECTS
+from survreport.study.terms import Term
 
+# Curves are drawn by so many other variables: those that go most clearly with the outcome.
+MOST_DRAWN = 18
 # What is told of a group of a few subjects. All else would give their times.
 COUNTS = ("n", "events", "with_event", "event_share", "censored", "censored_share", "competing", "competing_share")
 
@@ -69,19 +72,30 @@ def survival_by_group(analysis: Analysis) -> Iterator[Output]:
     if analysis.design.weighted and not analysis.design.recurrent:
         yield LeftOut("life_tables", (Feature.WEIGHTS,))
     yield from describe([everyone])
+    evidence: dict[Term, float] = {}
     for term in terms:
         grouping = Grouping.by(term, subjects)
         groups = list(grouping.groups(subjects, study, analysis.design))
         yield from _levels(grouping, groups, subjects)
         if groups:
             yield from describe(groups)
-        yield from tests.of(grouping)
+        found = list(tests.of(grouping))
+        yield from found
+        if term != study.focus:
+            evidence[term] = _primary_p(found)
         if study.fits_models:
             yield from judge_log_log(term, groups, study.settings.alpha)
         if term == study.focus and analysis.cohort.variables[term].is_factor:
             yield from restricted_means(groups, analysis)
             yield from differences(groups, analysis)
-    yield from (Figure(name, tuple(drawn)) for name, drawn in figures.items())
+    undrawn = set(sorted(evidence, key=evidence.__getitem__)[MOST_DRAWN:])
+    for name, drawn in figures.items():
+        yield Figure(name, tuple(panel for panel in drawn if panel.term not in undrawn))
+
+
+def _primary_p(tests: list[Output]) -> float:
+    p = next(each.values["p"] for each in tests if isinstance(each, Numbers) and each.values.get("primary"))
+    return p if isinstance(p, float) else 1.0
 
 
 def _in_detail(groups: list[Group], analysis: Analysis) -> Iterator[Output]:

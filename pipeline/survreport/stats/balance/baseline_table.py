@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
+from scipy.linalg import block_diag
 
 from survreport.arrays import Floats
 from survreport.stats.inference import ChiSquare, quadratic_test
@@ -80,6 +81,16 @@ class Associations:
         trace = float(np.sum(correlations**2))
         sign = np.sign(products.item()) if products.size == 1 else 1
         return sign * np.sqrt(trace / min(correlations.shape)), self._rows * trace, correlations.size
+
+    def strongest_pairs(self, least: float) -> list[tuple[int, int]]:
+        """Those of at least this strength, the strongest first."""
+        whitener = block_diag(*self._whiteners)
+        ranks = np.array([each.shape[1] for each in self._whiteners])
+        owns = np.repeat(np.eye(len(ranks)), ranks, axis=1)
+        traces = np.triu(owns @ (whitener.T @ self._products @ whitener) ** 2 @ owns.T, 1)
+        strengths = np.sqrt(traces / np.maximum(np.minimum.outer(ranks, ranks), 1))
+        pairs = [(one, other) for one, other in np.argwhere(strengths >= least).tolist()]
+        return sorted(pairs, key=lambda pair: -strengths[pair])
 
     def robust_test(self, one: int, other: int, cluster: Units) -> ChiSquare:
         """The score test that all their covariances are zero, with its variance taken between clusters."""

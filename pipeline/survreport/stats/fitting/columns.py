@@ -9,6 +9,7 @@ from survreport.arrays import Floats, Ints
 
 # Rows in a block that stays within the processor's cache.
 BLOCK = 2048
+WIDE = 16
 # A column has extreme values if its range is this many typical deviations, as judged from about so many rows.
 EXTREME_RANGE = 1000
 SAMPLED_ROWS = 100
@@ -77,6 +78,10 @@ def stack(blocks: Sequence[Columns], rows: int) -> Columns:
 
 def gram(x: Floats, weights: Floats) -> Floats:
     """X'WX, without a weighted copy of the whole of X."""
+    if len(x) >= WIDE and weights.min(initial=0) >= 0:
+        # NumPy takes half the time over a matrix times its own transpose.
+        blocks = (x[:, at : at + BLOCK] * np.sqrt(weights[at : at + BLOCK]) for at in range(0, len(weights), BLOCK))
+        return sum((block @ block.T for block in blocks), np.zeros((len(x), len(x))))
     total = (x[:, :BLOCK] * weights[:BLOCK]) @ x[:, :BLOCK].T
     for start in range(BLOCK, len(weights), BLOCK):
         block = x[:, start : start + BLOCK]

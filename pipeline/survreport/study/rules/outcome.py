@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
+from survreport.study import limits
 from survreport.study.codes import Codes, identity, listing, loose, quoted
 from survreport.study.days import DAY_ZERO, plain_day
 from survreport.study.document import Fault, Place
@@ -134,6 +135,9 @@ def _one_role_each(section: Recording | Component, place: Place) -> Iterator[Fau
 
 def _multistate(multistate: Multistate, outcome: Outcome) -> Iterator[Fault]:
     place, names = ("multistate", "transitions"), multistate.names
+    if len(names) > limits.STATES:
+        yield ("multistate", "states"), f"there are {len(names):,}, and the limit is {limits.STATES}. Merge some."
+        return
     why = "states need a `status` column"
     yield from unused(outcome, ("outcome",), ("all_events", "censored_mark"), why)
     unknown = [name for move in multistate.transitions for name in move if name not in names]
