@@ -1,6 +1,8 @@
 """The command line. Each command imports its work only when it is called, so `--help` is quick."""
 
+import atexit
 import errno
+import gc
 import io
 import os
 import signal
@@ -30,6 +32,7 @@ COMMANDS = (
     analyses.selftest,
     inputs.schema,
 )
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
 UNUSABLE_PATH = (PermissionError, FileExistsError, NotADirectoryError, IsADirectoryError)
 UNUSABLE_PATH_CODES = (errno.EROFS, errno.ENAMETOOLONG, errno.ELOOP)
 OUT_OF_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -59,6 +62,9 @@ def _options(
 
 def main(arguments: list[str] | None = None) -> None:
     os.environ.update(ONE_BLAS_THREAD)
+    # Imports make a million objects that live to the end. Searching them for garbage, then and at exit, is time lost.
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     # Under cron the locale may be ASCII, though titles and labels are not. A path's own bytes pass unchanged.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")

@@ -119,7 +119,8 @@ class _Search:
         bounds = dict.fromkeys(tested, LogP()) if in_full else bound_tests(self.modeller, terms, tested)
         sign = 1 if weakest else -1
         at_best = {term: log_p.most if weakest else -log_p.least for term, log_p in bounds.items()}
-        tests, to_beat = {}, sign * math.log(self.alpha)
+        tests: dict[Term, Test] = {}
+        to_beat = sign * math.log(self.alpha)
         for term in sorted(tested, key=at_best.__getitem__, reverse=True):
             # A record keeps the nearest miss, as the evidence for stopping.
             if at_best[term] < to_beat and (tests or not self.recorded):
