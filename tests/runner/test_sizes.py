@@ -56,7 +56,7 @@ def test_workers_fit_the_memory():
 
 
 def test_long_work_says_once_how_long_is_left(monkeypatch, capsys):
-    clock = iter([0, 5, 30, 60, 300])
+    clock = iter([0, 0, 5, 30, 60, 300])
     monkeypatch.setattr(progress.time, "perf_counter", lambda: next(clock))
     steps = progress.Steps(progress.Progress())
     with steps("selection_stability"):
