@@ -40,13 +40,13 @@ items:
     see: [table-baseline, follow-up]
   15:
     asks: The events over time
-    see: [table-time-to-event]
+    see: [table-time-to-event, table-main]
   16:
     asks: Crude and adjusted estimates, what was adjusted for and why, and absolute risks
-    see: [answer, strategy, model]
+    see: [answer, table-main, strategy, model]
   17:
     asks: Other analyses
-    see: [checks, further]
+    see: [subgroups, checks, further]
   18:
     asks: The main results in brief
     see: [answer]

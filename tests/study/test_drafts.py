@@ -104,11 +104,21 @@ def test_what_was_not_known_at_time_zero_is_no_candidate(rows):
     known |= {"family_history_death": other(rows.dead)}
     later = {"hospital_expire_flag": other(rows.dead), "Cause of death": other(rows.coin), "LOS": other(rows.age)}
     later |= {"how": rows.dead.map({0: "-", 1: "a"}), "span": rows.days / 7}
-    design = {"SDMVPSU": other(rows.dead), "SDMVSTRA": other(rows.age), "WTMEC2YR": other(rows.days)}
+    design = {"SDMVPSU": other(rows.dead), "SDMVSTRA": np.arange(SIZE) % 3, "WTMEC2YR": other(rows.days)}
     study, _ = drafted({"LENFOL": rows.days, "FSTAT": rows.dead, **known, **design}, unit="days")
     assert (study.outcome.time, study.outcome.status, study.candidates) == ("LENFOL", "FSTAT", tuple(known))
+    assert (study.weights, study.survey.strata, study.survey.cluster) == ("WTMEC2YR", "SDMVSTRA", "SDMVPSU")
     pd.DataFrame({"_t": rows.days, "_d": rows.dead, **known, **later}).to_csv("more.csv", index=False)
     assert yaml.safe_load(survreport.init("more.csv").read_text())["candidates"] == list(known)
+
+
+def test_a_column_named_weight_is_a_sampling_weight_only_beside_sampling_units(rows):
+    frame = pd.DataFrame({"time": rows.days, "dead": rows.dead, "weight": rows.age + 9})
+    frame.to_csv("plain.csv", index=False)
+    frame.assign(psu=np.arange(SIZE) % 4).to_csv("drawn.csv", index=False)
+    plain, drawn = (yaml.safe_load(survreport.init(name).read_text()) for name in ("plain.csv", "drawn.csv"))
+    assert (plain["candidates"], plain.get("weights")) == (["weight"], None)
+    assert (drawn["candidates"], drawn["weights"], drawn["survey"]) == ([], "weight", {"cluster": "psu"})
 
 
 def test_stata_after_stset(rows):

@@ -55,6 +55,8 @@ class Cohort:
     state_after: Ints | None = None
     # In a monitored trial with dates: the day, since 1970, on which the row's follow-up ends.
     end_day: Floats | None = None
+    # The measurement behind a grouped exposure, for the main table's trend and curve.
+    ungrouped: dict[str, Floats] = field(default_factory=dict)
     causes: tuple[str, ...] = ("Event",)
     censoring_reasons: tuple[str, ...] = ()
     # What an ADaM file calls its events.
@@ -114,7 +116,9 @@ class Cohort:
             rows = np.flatnonzero(rows)
         held = {each.name: getattr(self, each.name) for each in fields(self)}
         taken: dict[str, Any] = {name: value[rows] for name, value in held.items() if isinstance(value, np.ndarray)}
-        return replace(self, values={name: value[rows] for name, value in self.values.items()}, **taken)
+        for columns in ("values", "ungrouped"):
+            taken[columns] = {name: value[rows] for name, value in held[columns].items()}
+        return replace(self, **taken)
 
     def strata(self, names: Iterable[str]) -> Ints | None:
         """One number, from 0 without gaps, for each combination of these factors. All must be known."""

@@ -59,7 +59,7 @@ def _too_little(cohort: Cohort, study: Study) -> Iterator[str]:
     empty = [name for name in (*study.modelled, *study.strata) if not cohort.known([name]).any()]
     for name in empty:
         yield f"{quoted(name)} is missing in every analysed row. Check its column, or take it out."
-    if not empty and not cohort.known(study.in_final_model).any():
+    if not (empty or study.imputation or cohort.known(study.in_final_model).any()):
         yield "no row has a value for every variable of the model. Take out those with most gaps."
     if study.focus:
         values, info = cohort.values[study.focus], cohort.variables[study.focus]

@@ -37,7 +37,12 @@ def in_order(cohort: Cohort) -> tuple[Cohort, Ints]:
     time_rank = np.unique(cohort.time, return_inverse=True)[1]
     content = np.zeros(len(cohort), np.uint64)
     outcome = (time_rank, cohort.cause, cohort.entry, cohort.censoring_reason, cohort.state_before, cohort.state_after)
-    for column in (*outcome, cohort.weights, *(cohort.values[name] for name in sorted(cohort.values))):
+    for column in (
+        *outcome,
+        cohort.weights,
+        *cohort.ungrouped.values(),
+        *(cohort.values[name] for name in sorted(cohort.values)),
+    ):
         if column is not None:
             _mix(content, column)
     alone = cohort.subjects == len(cohort)

@@ -10,7 +10,7 @@ from survreport.data.assembly import Reading
 from survreport.data.labels import as_levels, as_named
 from survreport.data.misreadings.codes import na_as_a_code
 from survreport.data.numbers import outside_valid, read_numbers
-from survreport.data.shaping.grouping import cut_levels, group_of
+from survreport.data.shaping.grouping import cut_levels, group_of, keeps_measurement
 from survreport.data.table import Column
 from survreport.errors import InputError
 from survreport.results.description import VariableInfo
@@ -25,7 +25,7 @@ def describe(study: Study, name: str, columns: Sequence[Column], missing: Codes,
     variable = study.variables[name]
     label = variable.label or next((column.label for column in columns if column.label), name)
     made = VariableInfo(name, label, variable.type, formula=variable.formula, valid=variable.valid, cap=variable.cap)
-    if variable.cut:
+    if variable.cut and not keeps_measurement(study, name):
         return replace(made, type="ordinal", levels=cut_levels(variable), unit=variable.unit, cut=variable.cut)
     if variable.type == "continuous":
         return replace(
@@ -33,7 +33,7 @@ def describe(study: Study, name: str, columns: Sequence[Column], missing: Codes,
             **variable.model_dump(include={"unit", "per", "degree", "knots"}),
             log=variable.transform == "log",
             spline=len(variable.knots) or variable.spline,
-            reference=None if variable.quantiles else as_number(variable.reference or ""),
+            reference=None if variable.intervals else as_number(variable.reference or ""),
         )
     faults += [fault for column in columns for fault in na_as_a_code(column, variable, study.data.missing)]
     if variable.groups:

@@ -98,8 +98,8 @@ def _field(cohort: Cohort, name: str) -> Hashes:
         parts = (_numbers(values) for values in timing if values is not None)
         return reduce(lambda so_far, part: hash_array(so_far) + part, parts, _numbers(cohort.time))
     values, variable = cohort.values[name], cohort.variables[name]
-    if not variable.is_factor:
-        return _numbers(values)
+    if not variable.is_factor or name in cohort.ungrouped:
+        return _numbers(cohort.ungrouped.get(name, values))
     # By code, for a new level shifts the positions of the others.
     levels = cohort.withheld.get(name, variable).levels
     codes = np.array([*(int(hashes.of_json(code)[:16], 16) for code in levels), 0], np.uint64)

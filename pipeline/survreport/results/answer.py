@@ -10,7 +10,7 @@ from survreport.results.records import Value
 from survreport.study.terms import Terms, VariableNames
 
 Status = Literal["answered", "described", "no_events", "not_fitted", "one_group"]
-MainFigure = Literal["curves", "standardised", "forest", "calibration"]
+MainFigure = Literal["curves", "standardised", "forest", "dose_response", "calibration"]
 # A trial's log-rank test, in the form that its design requires; Wald's test of a ratio; or a hypothesis's own test.
 DeclaredTest = Literal[
     "logrank",

@@ -20,6 +20,7 @@ from survreport.results import (
     Description,
     Design,
     ModelName,
+    ModelTerms,
     Numbers,
     Output,
     Results,
@@ -64,6 +65,15 @@ class Analysis(Ledger):
         if gaps not in self._modellers:
             self._modellers[gaps] = self.modeller_on(self.cohort.take(self.cohort.known(gaps)), strata)
         return self._modellers[gaps]
+
+    def modeller_like(self, model: ModelTerms, known: Iterable[str]) -> Modeller:
+        """The same, but its curves keep this model's knots and quartiles, so that their ratios compare like values."""
+        modeller, models_own = self.modeller(known), self.modeller(model.known)
+        if modeller.codings is models_own.codings or len(modeller.completed) > 1:
+            return modeller
+        modeller = self.modeller_on(modeller.cohort, modeller.strata)
+        modeller.codings.keep_curves_of(models_own.codings, model.known)
+        return modeller
 
     def _is_imputed(self, gaps: frozenset[str]) -> bool:
         model = self.imputation_model

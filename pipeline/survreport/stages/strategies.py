@@ -5,8 +5,11 @@ from survreport.stages.checks import CHECKS
 from survreport.stages.checks.data import events_at_zero, untested_terms
 from survreport.stages.checks.second_fit import finish_second_fit, start_second_fit
 from survreport.stages.choice import association, exposure, trial
+from survreport.stages.choice.main_table import main_table
 from survreport.stages.choice.modifiers import each_modifier
+from survreport.stages.choice.subgroups import subgroups
 from survreport.stages.final_model import complete_cases, predicted_curves, shapes
+from survreport.stages.final_model.dose_response import dose_response
 from survreport.stages.final_model.doubling import doublings
 from survreport.stages.final_model.standardised import standardised_curves
 from survreport.stages.final_model.trial_risks import trial_risks
@@ -47,7 +50,7 @@ STRATEGIES: dict[StudyType, tuple[Stage, ...]] = {
         pairwise,
         unstratified,
         trial.adjusted_model,
-        trial.subgroups,
+        subgroups,
         subgroup_medians,
         complete_cases.randomised_missing,
         *EXAMINE_FINAL_MODEL,
@@ -59,6 +62,9 @@ STRATEGIES: dict[StudyType, tuple[Stage, ...]] = {
         start_second_fit,
         *EXAMINE_FINAL_MODEL,
         each_modifier,
+        main_table,
+        dose_response,
+        subgroups,
         exposure.across_quartiles,
         exposure.e_values,
         exposure.mediation,

@@ -24,3 +24,5 @@ MAGNITUDE = 1e30
 
 # Outside private/, no label, cell, bin or step of a curve rests on fewer subjects than this.
 FEWEST_SUBJECTS = 5
+# Declared models, in the main table of a cohort study.
+MODELS = 12

@@ -216,7 +216,7 @@ class Study(Section):
     covariates: Names = ()
     """Variables for the baseline table and, in a trial, the adjusted model."""
     subgroups: Names = ()
-    """Factors within whose levels the treatment is estimated."""
+    """Factors within whose levels the treatment or exposure is estimated."""
     hypothesis: Hypothesis | None = None
     """What the trial sets out to show. Default: any difference, by the two-sided log-rank test."""
     monitoring: Monitoring | None = None
@@ -225,6 +225,8 @@ class Study(Section):
     """The variable whose effect is wanted."""
     confounders: Names = ()
     """Variables that may confound the exposure."""
+    models: Annotated[dict[Text, Names], Field(max_length=limits.MODELS)] = Field(default_factory=dict)
+    """The main table's models, each a name with what it adjusts for: `{Model 1: [age, sex]}`."""
     candidates: Names = ()
     """Variables to select from."""
     forced: Names = ()
@@ -327,7 +329,12 @@ class Study(Section):
     @property
     def modelled(self) -> tuple[str, ...]:
         """Every variable that can have a coefficient."""
-        return tuple(dict.fromkeys(filter(None, (self.focus, *self.others, *self.mediators, *self.subgroups))))
+        named = (self.focus, *self.others, *self.mediators, *self.subgroups, *self.in_declared_models)
+        return tuple(dict.fromkeys(filter(None, named)))
+
+    @property
+    def in_declared_models(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(name for names in self.models.values() for name in names))
 
     @property
     def auxiliary(self) -> tuple[str, ...]:

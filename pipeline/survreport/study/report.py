@@ -13,6 +13,7 @@ OptionalSection = Literal[
     "monitoring",
     "study",
     "preliminary",
+    "main_table",
     "strategy",
     "model",
     "prediction",

@@ -15,7 +15,8 @@ TYPES_OF_KEY: dict[str, tuple[StudyType, ...]] = {
     "treatment": ("rct",),
     "by": ("description",),
     "covariates": ("rct", "description"),
-    "subgroups": ("rct",),
+    "subgroups": ("rct", "exposure-effect"),
+    "models": ("exposure-effect",),
     "hypothesis": ("rct",),
     "monitoring": ("rct",),
     "settings.stratify_subgroups": ("rct",),
@@ -81,7 +82,11 @@ def _roles(study: Study) -> dict[str, tuple[str, ...]]:
         key: (name,) for key in ("treatment", "exposure", "by") if (name := getattr(study, key))
     }
     roles |= {key: getattr(study, key) or () for key in ROLE_LISTS}
-    return roles | {"interactions": study.interacting, "imputation.auxiliary": study.auxiliary}
+    return roles | {
+        "interactions": study.interacting,
+        "models": study.in_declared_models,
+        "imputation.auxiliary": study.auxiliary,
+    }
 
 
 def _names(study: Study) -> Iterator[Fault]:
@@ -109,6 +114,7 @@ def _conflicts(study: Study) -> Iterator[Fault]:
         (key, "mediators"): "A mediator is not adjusted for: choose one role." for key in (*_ADJUSTING, "strata")
     }
     reasons |= {(key, "strata"): "A stratifying variable has no estimate: choose one role." for key in _ADJUSTING}
+    reasons["strata", "models"] = "Every model is stratified by it already: remove it here."
     for (first, second), reason in reasons.items():
         for name in roles.get(first, ()):
             if name in roles[second]:
@@ -133,7 +139,7 @@ def _focus(study: Study, name: str) -> Iterator[Fault]:
         )
     if not variable.is_factor and study.settings.rmst_time:
         yield ("settings", "rmst_time"), "restricted means compare groups. Give the exposure `cut`, or remove this."
-    for other in study.others:
+    for other in dict.fromkeys((*study.others, *study.in_declared_models)):
         if other != name and study.column(other) == study.column(name):
             yield ("variables", other), f"this is the column of {quoted(name)}, which cannot adjust itself. Remove it."
 

@@ -26,7 +26,14 @@ def names_in_roles(study: Study) -> list[str]:
     """What the study itself says of the columns, before any file is read."""
     listed = [name for key in ROLE_LISTS for name in getattr(study, key) or ()]
     in_patterns = [name for pattern in study.patterns.values() for name in pattern]
-    return [*filter(None, [study.focus]), *listed, *study.interacting, *in_patterns]
+    return [
+        *filter(None, [study.focus]),
+        *listed,
+        *study.interacting,
+        *study.in_declared_models,
+        *study.auxiliary,
+        *in_patterns,
+    ]
 
 
 def with_columns(study: Study, header: Iterable[str]) -> Study:
@@ -46,7 +53,22 @@ def with_columns(study: Study, header: Iterable[str]) -> Study:
         if not matches:
             variables[name] = variable
     changes = {"variables": variables, **_spelt_out_roles(study, list(variables))}
-    return study.model_copy(update=changes)
+    return study.model_copy(update=changes | _spelt_out_groups(study, list(variables)))
+
+
+def _spelt_out_groups(study: Study, names: list[str]) -> dict[str, object]:
+    """The declared models, and the auxiliary variables."""
+    open_names = [name for name in names if name not in (study.focus, *study.strata)]
+
+    def spelt_out(listed: Iterable[str]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(found for name in listed for found in _matches(name, open_names)))
+
+    found: dict[str, object] = {}
+    if study.models:
+        found["models"] = {title: spelt_out(listed) for title, listed in study.models.items()}
+    if study.imputation:
+        found["imputation"] = study.imputation.model_copy(update={"auxiliary": spelt_out(study.auxiliary)})
+    return found
 
 
 def _free_columns(study: Study, header: Iterable[str], patterns: Iterable[str]) -> dict[str, None]:

@@ -49,10 +49,18 @@ def group_of(info: VariableInfo, values: Floats) -> Floats:
     return _recoded(intervals, info.rising) if info.order else intervals
 
 
+def keeps_measurement(study: Study, name: str) -> bool:
+    return bool(study.models and name == study.exposure and study.variables[name].intervals)
+
+
 def with_quantile_groups(rows: Cohort, study: Study, file: str) -> Cohort:
-    """Until the analysed rows are known, such a variable is continuous."""
+    """Until the analysed rows are known, such a variable is continuous; and so is one that keeps its measurement."""
     values, variables = dict(rows.values), dict(rows.variables)
+    ungrouped = {name: values[name] for name in study.variables if keeps_measurement(study, name)}
     for name, variable in study.variables.items():
+        if variable.cut and name in ungrouped:
+            values[name] = interval_of(values[name], variable.cut)
+            variables[name] = replace(variables[name], type="ordinal", levels=cut_levels(variable), cut=variable.cut)
         if not variable.quantiles or not (known := values[name][rows.known([name])]).size:
             continue
         cut = tuple(np.quantile(known, np.arange(1, variable.quantiles) / variable.quantiles).tolist())
@@ -65,7 +73,7 @@ def with_quantile_groups(rows: Cohort, study: Study, file: str) -> Cohort:
             )
         levels = _quantile_levels(variable, cut)
         variables[name] = replace(variables[name], type="ordinal", levels=levels, cut=cut, closed_on_the_right=True)
-    return replace(rows, values=values, variables=variables)
+    return replace(rows, values=values, variables=variables, ungrouped=ungrouped)
 
 
 def with_references_first(rows: Cohort, study: Study, file: str) -> Cohort:

@@ -16,6 +16,8 @@ from survreport.study.terms import spelt
 # Bands around more curves than this would hide them.
 MOST_BANDS = 4
 DENSITY_SHADES = 5
+# As a share of the panel's height.
+DISTRIBUTION_HEIGHT = 0.22
 
 
 class Plot:
@@ -24,13 +26,16 @@ class Plot:
         self.panel = panel
         self.banded = sum(bool(series.lower) for series in panel.series) <= MOST_BANDS if banded is None else banded
         x = [value for series in panel.series for value in series.x]
-        y = [value for series in panel.series for value in series.y]
+        y = [value for series in panel.series if series.mark != "distribution" for value in series.y]
         y += [value for series in panel.series if self.banded for value in (*series.lower, *series.upper)]
         for series in panel.series:
             if series.mark == "density":
                 left, right, bottom, top = _cell_edges(series, panel.log_x)
                 x += [*left, *right]
                 y += [*bottom, *top]
+        if panel.log_y and any(series.mark == "distribution" for series in panel.series):
+            # Room below the curve, for the histogram.
+            y.append(min(y) * (min(y) / max(y)) ** (DISTRIBUTION_HEIGHT / (1 - DISTRIBUTION_HEIGHT)))
         self.x = self._scale(panel.x, x, panel.log_x, 8 if wide else 5)
         self.y = self._scale(panel.y, y, panel.log_y, 5)
 
@@ -96,6 +101,9 @@ class Plot:
                 _draw_bars(canvas, x(series.x), y(series.y), y.start, colour)
             elif series.mark == "ticks":
                 canvas.segments(x(series.x), y(series.y) - 2.5, x(series.x), y(series.y) + 2.5, Pen(colour))
+            elif series.mark == "distribution" and any(series.y):
+                heights = DISTRIBUTION_HEIGHT * (y.start - y.end) * np.array(series.y) / max(series.y)
+                _draw_bars(canvas, x(series.x), y.start - heights, y.start, MUTED, opacity=0.3)
             elif series.mark == "points":
                 if series.lower:
                     canvas.segments(x(series.x), y(series.lower), x(series.x), y(series.upper), Pen(colour, 0.7))
@@ -176,6 +184,6 @@ def _draw_density(canvas: Canvas, density: Series, x: Scale, y: Scale, log_x: bo
         canvas.segments(centres, y(bottom[cells]), centres, y(top[cells]), pen)
 
 
-def _draw_bars(canvas: Canvas, x: Floats, top: Floats, bottom: float, colour: str) -> None:
+def _draw_bars(canvas: Canvas, x: Floats, top: Floats, bottom: float, colour: str, opacity: float = 0.6) -> None:
     width = 0.9 * np.diff(x).min() if len(x) > 1 else 8.0
-    canvas.segments(x, bottom, x, top, Pen(colour, round(float(width), 1), opacity=0.6))
+    canvas.segments(x, bottom, x, top, Pen(colour, round(float(width), 1), opacity=opacity))

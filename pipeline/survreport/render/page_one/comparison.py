@@ -9,6 +9,7 @@ from survreport.render.page_one.hypothesis import hypothesis_lead
 from survreport.render.page_one.shared import design_remarks, level_name, level_names, reference_name
 from survreport.render.page_one.tables import modifiers_table, ratios_table
 from survreport.render.pieces.declared_test import test_name
+from survreport.render.pieces.dose_response import shape_of_the_curve
 from survreport.render.pieces.periods import period_spans
 from survreport.render.pieces.phrases import listing
 from survreport.results import Key
@@ -67,7 +68,9 @@ def _several_comparisons(facts: Facts, leads: Sequence[Lead]) -> Iterator[Text]:
     else:
         overall, trend = facts.get("answer", term=facts.focus), facts.get("trend", "final", facts.focus, "linear")
         yield say("overall", overall, bool(facts.answer.associated))
-        if facts.answer.associated:
+        if facts.main_figure == "dose_response":
+            yield from shape_of_the_curve(facts, bool(facts.answer.associated))
+        elif facts.answer.associated:
             yield clear or say("no_level_is_clear", reference_name(facts))
         if trend.has("p"):
             yield say("trend", trend)
@@ -78,7 +81,7 @@ def _several_comparisons(facts: Facts, leads: Sequence[Lead]) -> Iterator[Text]:
 def _disagreements(facts: Facts) -> Iterator[Text]:
     """The test decides. A reader who goes by the intervals is told where that would lead elsewhere."""
     say, leads = facts.wording("comparison"), facts.answer.leads
-    if facts.answer.tested is False:
+    if facts.answer.tested is False or facts.main_figure == "dose_response":
         return
     tested = [lead for lead in leads if lead.excludes_one is not None and facts.get(*lead.key).has("p")]
     for macro, found in (

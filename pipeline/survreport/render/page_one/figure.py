@@ -5,6 +5,7 @@ from survreport.render.drawing.panels import draw_panels
 from survreport.render.facts import Facts
 from survreport.render.page_one.analyses import MOST_BESIDE_THE_FIGURE, lines_taken
 from survreport.render.pieces.curves import observed_curves, standardised_curves
+from survreport.render.pieces.dose_response import dose_response_figure
 from survreport.render.pieces.ratios import model_forest
 
 # In points: alone under a short answer, under a long one, and under a forest plot or beside another panel.
@@ -34,6 +35,8 @@ def figures_of(facts: Facts) -> Blocks:
         yield from model_forest(facts, "main", facts.leading, caption, found.model)
         if facts.curves_on_page_one:
             yield observed_curves(facts, "curves", height=SHORT)
+    elif found.figure == "dose_response":
+        yield dose_response_figure(facts, "main", height)
     elif found.figure == "standardised":
         yield standardised_curves(facts, "main", height)
     else:

@@ -16,6 +16,7 @@ from survreport.render.sections.decisions import decisions
 from survreport.render.sections.details import details
 from survreport.render.sections.discussion import discussion
 from survreport.render.sections.further import further
+from survreport.render.sections.main_table import main_table
 from survreport.render.sections.methods import methods
 from survreport.render.sections.model import model
 from survreport.render.sections.monitoring import monitoring
@@ -36,6 +37,7 @@ BUILDERS: dict[str, Callable[[Facts], Blocks]] = {
     "study": study,
     "preliminary": preliminary,
     "strategy": strategy,
+    "main_table": main_table,
     "model": model,
     "prediction": prediction,
     "checks": checks,

@@ -48,7 +48,7 @@ def _each_group(facts: Facts) -> Blocks:
     """Every variable that the preliminary investigations grouped by, beyond a treatment or a categorical exposure."""
     say, tabulated = facts.wording("descriptive_details"), ("", facts.focus if facts.groups else "")
     rows = []
-    for term, summaries in groupby(facts.find("summary"), lambda each: each.key.term):
+    for term, summaries in groupby(facts.find("summary", model=""), lambda each: each.key.term):
         if term not in tabulated:
             rows.append(group(facts.labels.with_unit(term), bold=False))
             rows += [_group_row(facts, summary) for summary in summaries]

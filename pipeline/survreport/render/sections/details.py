@@ -9,7 +9,7 @@ from survreport.render.lookup import Record
 from survreport.render.pieces.figures import panels, schoenfeld
 from survreport.render.pieces.phrases import by_level, capital, events, interval, known, term_contrast
 from survreport.render.pieces.ratios import Column, comparison, side_by_side
-from survreport.render.pieces.subgroups import MOST_ARMS_IN_TEXT, subgroup_forests
+from survreport.render.pieces.subgroups import subgroup_forests
 from survreport.render.sections.descriptive_details import descriptive_details
 from survreport.render.sections.parametric import family_label
 from survreport.render.words import words
@@ -55,8 +55,7 @@ def _subgroups(facts: Facts) -> Blocks:
             counts = events(facts.get("subgroup", at=each.key.at))
             rows.append(row(facts.labels.when(each.key.at), counts, interval(each, facts.ratio), style="indent"))
     yield table("subgroups", say("subgroups_caption"), say.each("subgroups_columns"), rows)
-    if len(facts.effects) > MOST_ARMS_IN_TEXT:
-        yield from subgroup_forests(facts)
+    yield from subgroup_forests(facts, in_text=False)
 
 
 def _fits(facts: Facts) -> Iterator[Table]:

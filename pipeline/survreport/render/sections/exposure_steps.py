@@ -70,7 +70,7 @@ def _move(facts: Facts, name: str, crude: Record) -> float:
 def _modifiers(facts: Facts) -> Blocks:
     say, holm = facts.wording("exposure_steps"), bool(facts.get("confounding")["holm"])
     yield Heading("modifiers", say("modifiers_heading"))
-    if facts.find("interaction"):
+    if facts.find("interaction", model=""):
         found = [each.term for each in facts.decisions("modifier") if each.outcome == "modifier"]
         yield Paragraph(say("step_4", holm, found))
         yield _interactions(facts, holm)

@@ -63,17 +63,19 @@ def _firth(facts: Facts) -> Blocks:
 
 
 def _shapes(facts: Facts) -> Blocks:
-    say, shapes = facts.wording("model"), facts.figures.get("shape")
+    say, shown = facts.wording("model"), facts.focus if facts.main_figure == "dose_response" else None
+    shapes = [panel for panel in facts.panels("shape") if panel.term != shown]
     ordered = [each.key.variable for each in facts.find("trend", model="final", level="quadratic")]
     if not (shapes or ordered):
         return
     yield Heading("shapes", say("shapes_heading", curved=bool(shapes), trends=bool(ordered)))
-    curved = [say("curvature", test.key.term, test) for test in facts.find("shape", "chisq") if test.has("p")]
+    tests = [test for test in facts.find("shape", "chisq") if test.has("p") and test.key.term != shown]
+    curved = [say("curvature", test.key.term, test) for test in tests]
     yield Paragraph(joined([*curved, *(_trend(facts, term) for term in ordered)]))
     if shapes:
-        names = [name for name in facts.description.variables if any(panel.term == name for panel in shapes.panels)]
+        names = [name for name in facts.description.variables if any(panel.term == name for panel in shapes)]
         caption = say("shapes_caption", [(name, facts.labels.curve_reference(name)) for name in names])
-        yield from panels(facts, "shapes", shapes.panels, caption, say("shapes_alt"))
+        yield from panels(facts, "shapes", shapes, caption, say("shapes_alt"))
 
 
 def _trend(facts: Facts, term: str) -> Text:

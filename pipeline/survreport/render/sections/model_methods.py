@@ -6,6 +6,7 @@ from survreport.render.document import Text
 from survreport.render.facts import Facts
 from survreport.render.numbers import plain
 from survreport.render.pieces.declared_test import log_rank_name, test_name
+from survreport.render.pieces.dose_response import curve_record
 from survreport.render.sections.monitoring import spending_plan
 
 Sentences = Iterator[Text]
@@ -29,7 +30,7 @@ def model_methods(facts: Facts) -> Sentences:
     if facts.selects:
         yield say("after_selection")
     yield from _codings(facts)
-    if facts.get("missing")["missing"]:
+    if facts.get("missing")["missing"] and not facts.imputation:
         yield say("missing_values")
     if any(each.has("hr") for each in facts.find("firth")):
         yield say("firth")
@@ -59,6 +60,13 @@ def _exposure(facts: Facts) -> Sentences:
         yield say("modifiers", study.modifiers)
     if answer.test:
         yield say("exposure_test", answer.test == "robust_wald", several=len(answer.leads) > 1)
+    if facts.get("summary", "models"):
+        has_trend, by_median = bool(facts.find("trend", level="score")), bool(facts.find("per_sd"))
+        yield facts.wording("main_table")("methods", list(study.models), has_trend, by_median)
+    if curve := curve_record(facts):
+        yield facts.wording("dose_response")("methods", curve, grouped=bool(facts.groups))
+    if study.subgroups:
+        yield say("subgroups", study.subgroups, bool(study.strata), keeps_strata=True)
     if facts.find("effect", "e_value"):
         yield say("e_value")
 

@@ -91,6 +91,11 @@ ANALYSES: dict[str, Statistics] = {
     "selection_round": {"step": COUNT},
     "stability": each(COUNT, "resamples failed") | each(PROPORTION, "share same_share modifier_share"),
     "trend": RATIOS,
+    "exposure_test": TEST,
+    "per_sd": RATIOS | {"sd": MEASURE},
+    "dose_response": TEST | {"reference": MEASURE, "knots": COUNT},
+    # A range of the exposure over which the curve clearly differs from its reference. An open end is left out.
+    "dose_range": each(MEASURE, "from to") | {"claim": NUMBER},
     "shape": TEST | each(MEASURE, "q25 q50 q75"),
     "knot": {"value": MEASURE},
     "time_split": RATIOS | {"time": TIME} | each(COUNT, "early_events late_events"),

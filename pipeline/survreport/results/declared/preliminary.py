@@ -50,7 +50,9 @@ ANALYSES: dict[str, Statistics] = {
         **each(TIME, "q25_follow_up median_follow_up q75_follow_up"),
         **each(of_one_subject(TIME), "min_time max_time longest_follow_up few_left_at"),
         **each(of_one_subject(FLAG), "min_censored max_censored"),
-        "rate": RATE,
+        **with_limits("rate", RATE),
+        # In the main table of a grouped exposure.
+        "median": MEASURE,
     },
     "component": {"events": COUNT, "share": PROPORTION},
     "censoring": {"n": COUNT, "share": PROPORTION},

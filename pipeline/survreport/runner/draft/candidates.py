@@ -7,6 +7,7 @@ import numpy as np
 from survreport.data.survey import Survey
 from survreport.runner.draft import names
 from survreport.runner.draft.layouts import Layout, varying_within
+from survreport.runner.draft.sampling import is_plain_weight, part_of, sampling_columns
 
 _OF_AN_ADAM_RECORD = re.compile(
     r"PARAM|AVAL|CNSR|CNSDTDSC|EVNTDESC|SRC|ADY$|ASEQ$|ANL\d\dFL|TRTDUR|TRT(\d\d)?A|DTH", re.IGNORECASE
@@ -24,7 +25,7 @@ def why_not_offered(column: Survey, layout: Layout) -> str | None:
         return why
     if any(map(names.names_bookkeeping, texts)) or np.array_equal(column.numbers, np.arange(1, len(column.cells) + 1)):
         return "is the file's own bookkeeping"
-    if any(map(names.names_survey_design, texts)):
+    if part_of(column) or (is_plain_weight(column) and column in sampling_columns(layout).get("weights", ())):
         return "seems to be a weight, stratum or sampling unit of the design"
     if _seems_later(column, texts) or any(_mirrors(column, each) for each in layout.outcome):
         return "seems not to have been known at time zero"

@@ -29,10 +29,15 @@ _NEUTRAL = _any_of(
 _EARLIER = _any_of("history hx family prior previous baseline father mother birth age")
 _LATER = _any_of("cod ucod dod los dstat discharge[d]? follow(up)? readmi.* autopsy lenfol permth")
 _LATER_PHRASE = re.compile(r"length of stay|last (contact|seen|visit|known|alive)|new tumou?r event|outcome|time to ")
-_DESIGN = re.compile(
-    r"^(sdmv\w+|wt(int|mec|saf|dr|sb|ph)\w*|\w*psu|strat(a|um)|ststr|(per|samp|svy|fin|final|llcp|p|s)(wt|wgt|weight)"
-    r"|ipt?w|ipcw)$|(sampl(e|ing)|survey|design|replicate) (weight|wt|strat)"
-)
+_SURVEY_PARTS = {
+    "weights": re.compile(
+        r"^(wt(int|mec|saf|dr|sb|ph|fa)\w*|_?(per|samp|svy|fin|final|llcp|p|s)(wt|wgt|weight)|s?ipt?w|ipcw)$"
+        r"|(sampl(e|ing)|survey|design|probability|analysis) (weight|wt)"
+    ),
+    "strata": re.compile(r"^(sdmvstra|p?strat(a|um)?|_?ststr)$|(sampl(e|ing)|survey|design) strat"),
+    "cluster": re.compile(r"^\w*psu$|sampling unit"),
+    "other": re.compile(r"^sdmv\w+$|replicate (weight|wt)"),
+}
 _BOOKKEEPING = re.compile(r"^redcap_|_complete$|_timestamp$|^_(st|t0|origin|merge)$|^(unnamed: 0|row_?names|\.\.\.1)$")
 _TREATMENT = _any_of("trt(01)?p? treat(ment)? arm rx group allocation randomi[sz]ed")
 
@@ -67,8 +72,10 @@ def names_what_came_later(name: str) -> bool:
     return bool(is_later or words_of(name) == ["cause"]) and not _has(name, _EARLIER)
 
 
-def names_survey_design(name: str) -> bool:
-    return bool(_DESIGN.search(name.lower()) or _DESIGN.search(" ".join(words_of(name))))
+def survey_part(name: str) -> str | None:
+    """The key of a study that this column may belong under. A plain `weight` is more often a body's."""
+    spellings = name.lower(), " ".join(words_of(name))
+    return next((part for part, pattern in _SURVEY_PARTS.items() if any(map(pattern.search, spellings))), None)
 
 
 def names_bookkeeping(name: str) -> bool:

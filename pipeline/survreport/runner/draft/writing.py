@@ -10,6 +10,7 @@ from survreport.data.survey import Survey
 from survreport.runner.draft.candidates import why_not_offered
 from survreport.runner.draft.layouts import Layout
 from survreport.runner.draft.names import names_a_treatment
+from survreport.runner.draft.sampling import sampling_columns
 from survreport.study.sources import DataFile
 
 _UNFIT = {"empty": "is empty", "date": "holds dates", "identifier": "holds identifiers or free text"}
@@ -30,8 +31,23 @@ def draft_lines(layout: Layout, location: str, options: DataFile, study_type: st
     yield "variables:" if offered else "variables: {}"
     yield from (_variable(each, layout, is_arm=each in arms) for each in layout.columns)
     yield from ("", *_roles(study_type, offered, arms[0] if arms else None))
+    yield from _sampling(sampling_columns(layout))
     if study_type == "rct":
         yield from ("", *_plan(layout))
+
+
+def _sampling(found: dict[str, list[Survey]]) -> Iterator[str]:
+    def line(key: str) -> str:
+        names = [each.name for each in found[key]]
+        if len(names) > 1:
+            return f"{key}:  # TODO: one of {_names(names)}"
+        return f"{key}: {_text(names[0])}  # guessed from its name"
+
+    if found:
+        yield line("weights")
+        if design := [key for key in ("strata", "cluster") if found[key]]:
+            yield "survey:  # give the whole survey, and choose a part of it with `keep`"
+            yield from (f"  {line(key)}" for key in design)
 
 
 def _data(layout: Layout, options: DataFile) -> Iterator[str]:

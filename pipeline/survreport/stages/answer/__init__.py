@@ -56,6 +56,8 @@ def _figure(found: Answer, analysis: Analysis) -> MainFigure:
         return "calibration"
     if not analysis.study.focus:
         return "forest"
+    if "dose_response" in analysis.figures and not analysis.cohort.variables[analysis.focus].is_factor:
+        return "dose_response"
     is_adjusted = analysis.study.exposure and (found.adjusted_for or analysis.study.strata)
     if is_adjusted:
         return "standardised" if "standardised" in analysis.figures else "forest"

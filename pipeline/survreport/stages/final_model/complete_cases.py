@@ -65,12 +65,7 @@ def refit_on_all_rows(analysis: Analysis) -> Iterator[Output]:
     rows = analysis.known((*known, *study.strata))
     if not final.terms or rows.sum() == len(final.cohort):
         return
-    if analysis.design.imputed:
-        modeller = analysis.modeller(known)
-    else:
-        modeller = analysis.modeller_on(analysis.cohort.take(rows), study.strata)
-        modeller.codings.keep_curves_of(final.modeller.codings, known)
-    model = modeller.model(final.terms)
+    model = analysis.modeller_like(analysis.models["final"], known).model(final.terms)
     yield from model_records(model, "all_rows", study, known)
     if study.exposure:
         found = effects(model, study.exposure, partners_of(final.terms, study.exposure))

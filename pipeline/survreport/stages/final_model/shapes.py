@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from survreport.arrays import Floats
 from survreport.modelling.coding import POWERS
 from survreport.modelling.dependence import clustered
 from survreport.modelling.estimates import estimate_of, ratio_values, reference_value, rows_varying, test_values
@@ -19,7 +20,7 @@ from survreport.stats.inference import normal_quantile
 from survreport.study import Study
 from survreport.study.terms import terms_with, without
 
-SHAPE_POINTS = 60
+SHAPE_POINTS, LARGEST_RATIO = 60, 1e3
 SHAPE_RANGE = (0.02, 0.98)
 
 
@@ -73,17 +74,23 @@ def fitted_shapes(analysis: Analysis) -> Iterator[Output]:
         yield Figure("shape", tuple(_shape_panel(model, name, study.settings.confidence) for name in curved))
 
 
+def shape_grid(values: Floats, log: bool) -> Floats:
+    """The values at which a curve is drawn."""
+    lowest, highest = np.clip(np.quantile(values, SHAPE_RANGE), *inner_range(values))
+    return (np.geomspace if log else np.linspace)(lowest, highest, SHAPE_POINTS).astype(float)
+
+
 def _shape_panel(model: Model, name: str, confidence: float) -> Panel:
     log = model.cohort.variables[name].log
-    values = model.cohort.values[name]
-    lowest, highest = np.clip(np.quantile(values, SHAPE_RANGE), *inner_range(values))
-    grid = (np.geomspace if log else np.linspace)(lowest, highest, SHAPE_POINTS)
+    grid = shape_grid(model.cohort.values[name], log)
     x = model.matrix(rows_varying(model, name, np.append(grid, reference_value(model, name))))
     contrasts = x[:, :-1] - x[:, -1:]
     value = model.fit.coef @ contrasts
     margin = normal_quantile(confidence) * np.sqrt(
         np.abs(np.sum(contrasts * (model.fit.covariance @ contrasts), axis=0))
     )
-    ratio, lower, upper = np.exp(np.clip([value, value - margin, value + margin], -np.log(1e3), np.log(1e3)))
+    ratio, lower, upper = np.exp(
+        np.clip([value, value - margin, value + margin], -np.log(LARGEST_RATIO), np.log(LARGEST_RATIO))
+    )
     marks = (level_line(grid, 1.0), series("line", grid, ratio, (lower, upper)))
     return Panel("term", model.form.ratio, marks, term=name, log_x=log, log_y=True)
