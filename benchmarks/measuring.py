@@ -18,9 +18,8 @@ HERE = Path(__file__).parent
 
 @dataclass(frozen=True)
 class Setup:
-    """`material` holds the workloads and the R program that the targets name; `scratch` takes all that is written."""
+    """`scratch` takes all that is written."""
 
-    material: Path
     scratch: Path
     rscript: str
     repeats: int

@@ -10,13 +10,16 @@ import one_fit
 import shapes
 import shaping
 import studies
-from measuring import HEADER, HERE, Setup
+import sweeps
+from measuring import HEADER, Setup
 
 GROUPS = {
     "fit": one_fit.rows,
     "studies": studies.beside_r,
     "reports": studies.reports,
     "million": studies.at_a_million,
+    "limit": studies.at_the_limit,
+    "sweeps": sweeps.rows,
     "further": further_models.beside_r,
     "further-million": further_models.at_a_million,
     "shapes": shapes.odd_shapes,
@@ -29,7 +32,6 @@ GROUPS = {
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of {', '.join(GROUPS)}; by default all")
-    parser.add_argument("--material", type=Path, default=HERE.parents[1] / "shared", help="holds bench/ and cases/")
     parser.add_argument("--rscript", default=shutil.which("Rscript") or "Rscript")
     parser.add_argument("--repeats", type=int, default=3, help="of each short measurement; the median counts")
     options = parser.parse_args()
@@ -37,7 +39,7 @@ def main() -> int:
         parser.error(f"no such group: {', '.join(unknown)}")
     disagreed = False
     with tempfile.TemporaryDirectory() as scratch:
-        setup = Setup(options.material.resolve(), Path(scratch), options.rscript, options.repeats)
+        setup = Setup(Path(scratch), options.rscript, options.repeats)
         for name in options.groups or GROUPS:
             print(f"\n{name}\n\n{HEADER}", flush=True)
             for row in GROUPS[name](setup):

@@ -48,10 +48,10 @@ def odd_shapes(setup: Setup) -> Iterator[Row]:
 
 
 def _reading(setup: Setup, path: Path, data: Path, peer: Callable[[Path], object]) -> tuple[Measured, float]:
-    """The least time of each. On a virtual machine, memory that is touched for the first time can double either."""
+    """In turns, so that a busy machine slows each alike."""
     study = load_study(path)
     readers = (lambda: load(study, gather(study, path.parent, data)), lambda: peer(data))
-    ours, theirs = np.min([[call(read)[0].seconds for read in readers] for _ in range(2 * setup.repeats)], axis=0)
+    ours, theirs = np.median([[call(read)[0].seconds for read in readers] for _ in range(2 * setup.repeats)], axis=0)
     return Measured(ours), theirs
 
 

@@ -31,11 +31,11 @@ DERIVED = {
 }
 
 
-def _least_times(setup: Setup, *studies: tuple[Path, dict]) -> list[float]:
+def _median_times(setup: Setup, *studies: tuple[Path, dict]) -> list[float]:
     """In turns, so that a busy machine slows each alike."""
     parsed = [(parse_study(yaml.safe_dump(study), "study"), folder) for folder, study in studies]
     readers = [lambda study=study, folder=folder: load(study, gather(study, folder)) for study, folder in parsed]
-    return np.min([[call(read)[0].seconds for read in readers] for _ in range(2 * setup.repeats)], axis=0).tolist()
+    return np.median([[call(read)[0].seconds for read in readers] for _ in range(2 * setup.repeats)], axis=0).tolist()
 
 
 def _written(setup: Setup, frame: pd.DataFrame) -> tuple[Path, dict]:
@@ -45,7 +45,7 @@ def _written(setup: Setup, frame: pd.DataFrame) -> tuple[Path, dict]:
 
 def rows(setup: Setup) -> Iterator[Row]:
     def beside(work: str, shaped: tuple[Path, dict], plain: tuple[Path, dict]) -> Row:
-        ours, theirs = _least_times(setup, shaped, plain)
+        ours, theirs = _median_times(setup, shaped, plain)
         return Row(work, Measured(ours), "unshaped", theirs, "adds at most a fifth", ours <= (1 + MOST_ADDED) * theirs)
 
     frame = simulate(ROWS)[["id", "time", "status", *COVARIATES, "region"]]
