@@ -1,7 +1,9 @@
 // The report's calculator: the arithmetic of stages/prediction/scoring.py, on the model embedded in the page.
 (() => {
   "use strict";
-  const model = JSON.parse(document.getElementById("saved-model").textContent);
+  const embedded = (id) => JSON.parse(document.getElementById(id).textContent);
+  const versions = [embedded("saved-model"), ...embedded("recalibrated-models")];
+  let [model] = versions;
   const form = document.getElementById("calculator");
   const fields = new Map([...form.querySelectorAll("[data-variable]")].map((field) => [field.dataset.variable, field]));
 
@@ -100,6 +102,7 @@
   }
 
   function update() {
+    model = versions[form.querySelector("[data-version]")?.selectedIndex ?? 0];
     const problems = new Map([...fields.keys()].map((name) => [name, problemOf(name)]));
     const usable = [...problems.values()].every((problem) => ["", "outside"].includes(problem));
     const stratum = model.baselines.findIndex(({ levels }) => levels.every((code, i) => code === fields.get(model.strata[i]).value));

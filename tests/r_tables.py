@@ -14,15 +14,15 @@ def as_number(value):
     return math.nan if isinstance(value, NotEstimable) else value
 
 
-def assert_close(found, expected, rel=1e-6):
+def assert_close(found, expected, rel=1e-6, abs=1e-9):
     assert expected
     assert found.keys() == expected.keys()
-    close = {key: pytest.approx(value, rel=rel, abs=1e-9, nan_ok=True) for key, value in expected.items()}
+    close = {key: pytest.approx(value, rel=rel, abs=abs, nan_ok=True) for key, value in expected.items()}
     differences = {key: (value, expected[key]) for key, value in found.items() if value != close[key]}
     assert not differences, differences
 
 
-def assert_matches_r(results, table, study, rel=1e-6):
+def assert_matches_r(results, table, study, rel=1e-6, abs=1e-9):
     """Every row that tests/reference/TABLE.R wrote for this study. The model `*` is the first competing cause."""
     with (REFERENCE / f"{table}.csv").open() as file:
         rows = [row for row in csv.DictReader(file) if row["study"] == study]
@@ -34,7 +34,7 @@ def assert_matches_r(results, table, study, rel=1e-6):
             key = key._replace(model=results.description.causes[1])
         expected[key, row["statistic"]] = float(row["value"] or "nan")
         found[key, row["statistic"]] = as_number(by_text[key][row["statistic"]])
-    assert_close(found, expected, rel)
+    assert_close(found, expected, rel, abs)
 
 
 def assert_same_numbers(one, other, apart_from=(), only=None):

@@ -12,7 +12,7 @@ from survreport.data.loading import load
 from survreport.results import TextKey
 from survreport.results.keys import at_text
 from survreport.stages.context import Analysis
-from survreport.stages.strategies import STRATEGIES
+from survreport.stages.strategies import strategy_of
 from survreport.study.loading import load_study, parse_study
 
 EXAMPLES = Path(__file__).parent.parent / "configs" / "examples"
@@ -43,7 +43,7 @@ def analyse(study, frame=None, stages=None):
     """The Results of the study's strategy, or of just these stages."""
     analysis = prepare(study, frame)
     with analysis.executor:
-        for stage in stages or STRATEGIES[analysis.study.type]:
+        for stage in stages or strategy_of(analysis.study):
             analysis.record(stage(analysis))
     return analysis.results()
 

@@ -43,7 +43,15 @@ def test_links_lead_to_a_file_and_a_heading(page):
 
 
 @pytest.mark.parametrize(
-    ("page", "example"), [("data", "trial"), ("report", "trial"), ("batches", "trial"), ("prediction", "prediction")]
+    ("page", "example"),
+    [
+        ("data", "trial"),
+        ("report", "trial"),
+        ("batches", "trial"),
+        ("prediction", "prediction"),
+        ("penalised", "penalised"),
+        ("published", "published"),
+    ],
 )
 def test_each_part_of_a_study_is_valid_within_an_example(page, example):
     base = yaml.load((EXAMPLES / f"{example}.yaml").read_text("utf-8"), yaml.BaseLoader)

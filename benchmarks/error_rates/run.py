@@ -20,7 +20,7 @@ from survreport.data.inputs import Input
 from survreport.data.loading import load
 from survreport.runner.executors import Inline
 from survreport.stages.context import Analysis
-from survreport.stages.strategies import STRATEGIES
+from survreport.stages.strategies import strategy_of
 from survreport.study import Study
 from survreport.study.loading import parse_study
 
@@ -42,7 +42,7 @@ def analysed(name: str, seed: int, number: int) -> Analysis:
     inputs = {role: Input(f"{role}.csv", rows.to_csv(index=False).encode()) for role, rows in files.items()}
     dataset = load(study_of(name), inputs)
     analysis = Analysis(dataset.study, dataset.cohort, Inline(), dataset.external)
-    for stage in STRATEGIES[dataset.study.type]:
+    for stage in strategy_of(dataset.study):
         if stage.name not in UNREAD:
             analysis.record(stage(analysis))
     return analysis

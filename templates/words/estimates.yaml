@@ -89,6 +89,9 @@ rules:
   second_fit: Independent refit
   competing_event: Association with a competing event
   transition_hazards: Proportional hazards of a transition
+  overfitting: Overfitting
+  external_slope: Calibration slope
+  external_risk: Overall calibration
   best_parametric: Best parametric model
   overlap: Overlap of propensity scores
   balance: Balance by propensity score
@@ -134,4 +137,5 @@ evidence:
   largest_smd: largest SMD
   outside_share: outside the shared range
   aic: AIC
+  factor: corrected slope
   gap: gap in standard errors

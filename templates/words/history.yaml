@@ -65,6 +65,7 @@ flip_rules:
   external_risk: External calibration of risk
   resamples_failed: Fits of the resamples
   no_predictions: Predictions possible
+  no_discrimination: Discrimination
   no_external_subjects: Subjects for validation
 
 flip_outcomes:

@@ -17,12 +17,16 @@ axes:
   net_benefit: Net benefit
   points: Points
   total_points: Total points
+  penalty: Penalty (λ)
+  standardised_coefficient: Coefficient for one standard deviation
+  validated_deviance: Cross-validated deviance for each event
   occupation: Probability of being in the state
 
 roles:
   development: Development data
   external: External data
   by_model: Act on the model
+  own_model: This study’s model
   everyone: Act for everyone
   nobody: Act for nobody
 
@@ -36,6 +40,8 @@ estimate_kinds:
   apparent: Apparent
   corrected: Corrected
   external: External
+  recalibrated_baseline: Baseline fitted again
+  recalibrated_slope: Slope and baseline fitted again
 
 performance_measures:
   n: Subjects
@@ -44,9 +50,20 @@ performance_measures:
   calibration_slope: Calibration slope
   mean_auc: Time-averaged AUC
   integrated_brier: Integrated Brier score
-  horizon: Both averaged up to
+  horizon: Follow-up counted up to
   auc: AUC
   uno: Uno’s C
   brier: Brier score
   scaled_brier: Scaled Brier score
   oe_ratio: Observed / expected risk
+  oe_events: Observed / expected events
+  observed_risk: Observed risk
+  expected_risk: Mean predicted risk
+  ici: Integrated calibration index (ICI)
+  e50: E50
+  e90: E90
+
+penalties:
+  lasso: the lasso
+  ridge: ridge regression
+  elastic-net: the elastic net

@@ -88,6 +88,7 @@ features:
 stages:
   hand_over: the prediction equation and calculator
   sample_size: the required sample size
+  leave_out_centres: the validation by centre
   validate: the validation of predictions
   patterns: the predictions for the declared patterns
   propensity_scores: the propensity scores

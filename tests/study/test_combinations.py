@@ -18,7 +18,7 @@ from inputs import merged, refusal, study, study_text
 from support import analyse, values
 from survreport import InputError
 from survreport.results import Feature
-from survreport.stages.strategies import STRATEGIES
+from survreport.stages.strategies import PENALISED, PUBLISHED, STRATEGIES
 
 PAGE = Path(__file__).parents[2] / "docs" / "combinations.md"
 
@@ -49,6 +49,7 @@ FEATURES = {
     "propensity": {"propensity": ["stratification", "weighting", "overlap"]},
     "weights": {"weights": "weight"},
     "survey": {"weights": "weight", "survey": {"strata": "region", "cluster": "ward"}},
+    "lasso": {"selection": {"method": "lasso"}},
     "imputation": {"imputation": {"datasets": 2}},
 }
 UPDATES = {"updates": {"values": ["age"]}, "recurrent": {"status": "again"}, "multistate": {"status": "ill"}}
@@ -78,7 +79,9 @@ def pairs_table():
 
 def stages_table():
     yield ["Stage", "What it does", "Is not run with"]
-    for stage in dict.fromkeys(stage for stages in STRATEGIES.values() for stage in stages):
+    for stage in dict.fromkeys(
+        stage for stages in (*STRATEGIES.values(), *PENALISED.values(), PUBLISHED) for stage in stages
+    ):
         if unmet := [feature.replace("_", " ") for feature in Feature if feature not in stage.honours]:
             yield [f"`{stage.name}`", stage.work.__doc__.splitlines()[0], ", ".join(unmet)]
 
@@ -93,7 +96,7 @@ def current_page():
 
 
 def keys_of(pair):
-    kind = next((name for name in pair if name in TYPES), "exposure-effect")
+    kind = next((name for name in pair if name in TYPES), "association" if "lasso" in pair else "exposure-effect")
     updates = [{"path": "visits.csv", "time": "day", **UPDATES[name]} for name in pair if name in UPDATES]
     keys = TYPES[kind] | functools.reduce(
         merged, (FEATURES.get(name, {}) for name in pair), {"data": {"updates": updates}}

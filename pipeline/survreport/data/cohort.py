@@ -9,6 +9,7 @@ import numpy as np
 
 from survreport.arrays import Flags, Floats, Ints
 from survreport.results.description import DataNote, Exclusion, VariableInfo
+from survreport.results.saved_model import SavedModel
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +67,8 @@ class Cohort:
     rows_read: int = 0
     exclusions: tuple[Exclusion, ...] = ()
     notes: tuple[DataNote, ...] = ()
+    # A model from elsewhere that these rows are to validate. Its variables are coded as it codes them.
+    published: SavedModel | None = field(default=None, repr=False)
 
     def __len__(self) -> int:
         return len(self.time)

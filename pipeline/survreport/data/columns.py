@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Mapping
 
 from survreport.data.assembly import Reading, assemble, require
+from survreport.data.fitness import most_parameters, or_a_penalty
 from survreport.data.inputs import Input
 from survreport.data.misreadings.adam import ADAM_COLUMNS
 from survreport.data.misreadings.rows import NAMES_A_COUNT, NAMES_A_SUBJECT
 from survreport.data.readers.header import Wanted
 from survreport.data.table import Table
 from survreport.errors import InputError
-from survreport.study import Study, limits
+from survreport.study import Study
 from survreport.study.codes import listing
 from survreport.study.sources import Source
 from survreport.study.wildcards import names_in_roles, wildcards, with_columns
@@ -48,18 +49,25 @@ def read_source(
     tested = [rule.name for rule in source.keep if rule.name in study.variables]
     measured = [name for update in source.updates for name in update.values]
     optional = {*tested, *columns_of(study, (*tested, *measured)), *ADAM_COLUMNS, *filter(None, [study.data.frequency])}
-    # External subjects need not come in clusters.
-    if role != "data" and study.cluster and needed[study.cluster] == "cluster":
-        del needed[study.cluster]
-        optional.add(study.cluster)
+    # External subjects need not come in clusters, nor be sampled as the study's own were.
+    for column in (study.cluster, *study.sampling_columns) if role != "data" else ():
+        if column and needed.get(column) in ("cluster", *study.sampling_columns.values()):
+            del needed[column]
+            optional.add(column)
     aside = () if id_of(study, source) else (NAMES_A_SUBJECT, NAMES_A_COUNT)
     table = assemble(reading, inputs, role, needed, Wanted(optional, list(patterns.values()), aside))
     if role != "data":
-        return table, study if study.cluster in table.columns else study.model_copy(update={"cluster": None})
+        design: dict[str, Iterable[str | None]] = {
+            "cluster": [study.cluster],
+            "weights": [study.weights],
+            "survey": list(study.sampling_columns),
+        }
+        absent = [key for key, columns in design.items() if not set(columns) <= table.columns.keys()]
+        return table, study.model_copy(update=dict.fromkeys(absent))
     study = with_columns(study, table.header)
-    if len(study.variables) > limits.PARAMETERS:
-        problem = f"`variables` matches {len(study.variables):,} columns, and the limit is {limits.PARAMETERS}."
-        raise InputError(f"{table.origin.file}: {problem} Narrow the wildcard.")
+    if len(study.variables) > (most := most_parameters(study)):
+        problem = f"`variables` matches {len(study.variables):,} columns, and the limit is {most:,}."
+        raise InputError(f"{table.origin.file}: {problem} Narrow the wildcard{or_a_penalty(study)}.")
     if unmatched := [name for name in dict.fromkeys(names_in_roles(study)) if name not in study.variables]:
         raise InputError(
             f"{table.origin.file}: no column matches {listing(unmatched)}. Correct the study or the header."

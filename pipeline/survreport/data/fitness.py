@@ -14,6 +14,7 @@ from survreport.results.description import DataNote, VariableInfo
 from survreport.study import Study, limits
 from survreport.study.codes import quoted
 from survreport.study.combinations import needs_one_row_each
+from survreport.study.models import STEPWISE
 
 
 def without_empty_levels(reading: Reading, cohort: Cohort, study: Study) -> Cohort:
@@ -67,6 +68,8 @@ def _too_little(cohort: Cohort, study: Study) -> Iterator[str]:
             yield f"every analysed row has the same {quoted(study.focus)}, so there is nothing to compare."
         elif info.cut and len(np.unique(values)) <= len(info.cut):
             yield f"`cut` leaves a group of {quoted(study.focus)} without rows. Remove a value, or move it."
+    if (centre := study.validation.leave_out) and len(cohort.variables[centre].levels) < 2:
+        yield f"all rows have the same {quoted(centre)}, and `validation.leave_out` needs several. Name another column."
     for key, groups in (("cluster", cohort.cluster), ("frailty", cohort.frailty)):
         if groups is not None and groups.max() == 0:
             yield f"all rows are in one group, and `{key}` needs several. Name another column."
@@ -83,8 +86,27 @@ def _too_much(cohort: Cohort, study: Study) -> Iterator[str]:
             )
     if cohort.subjects < len(cohort):
         yield from (f"subjects have several rows, but {reason}" for reason in needs_one_row_each(study))
-    if (size := _model_size(cohort, study)) > limits.PARAMETERS:
-        yield f"the model has {size:,} coefficients, and the limit is {limits.PARAMETERS}. Merge some levels."
+    size, most = _model_size(cohort, study), most_parameters(study)
+    if size > most:
+        remedy = f"Merge some levels{or_a_penalty(study)}"
+        yield f"the model has {size:,} coefficients, and the limit is {most:,}. {remedy}."
+    elif study.candidates and study.selection_method in STEPWISE:
+        events = np.count_nonzero(cohort.event & cohort.known(study.in_final_model))
+        # Before the first event nothing is selected.
+        if 0 < events < size:
+            yield (
+                f"the candidates have {size:,} parameters for {events:,} events, so stepwise selection would keep "
+                f"noise. List fewer{or_a_penalty(study)}."
+            )
+
+
+def most_parameters(study: Study) -> int:
+    return limits.CANDIDATES if study.penalised or study.published else limits.PARAMETERS
+
+
+def or_a_penalty(study: Study) -> str:
+    """The end of a remedy, where a penalty would be one too."""
+    return ", or use `selection: {method: lasso}` (docs/prediction.md)" * bool(study.candidates and not study.penalised)
 
 
 def _model_size(cohort: Cohort, study: Study) -> int:

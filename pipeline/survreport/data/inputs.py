@@ -38,6 +38,8 @@ def gather(study: Study, folder: Path, data: "StandIn" = None) -> dict[str, Inpu
     inputs = _gather_source("data", study.data, folder, data)
     if study.validation.data:
         inputs |= _gather_source("validation", study.validation.data, folder, None)
+    if study.published and study.published.path:
+        inputs["published"] = as_input(folder / study.published.path)
     return inputs
 
 
@@ -66,7 +68,8 @@ def _main_place(source: Source) -> tuple[object, ...]:
 
 def _places(study: Study) -> list[object]:
     sources = filter(None, (study.data, study.validation.data))
-    return [(_main_place(each), [j.path for j in each.join], [u.path for u in each.updates]) for each in sources]
+    files = [(_main_place(each), [j.path for j in each.join], [u.path for u in each.updates]) for each in sources]
+    return [*files, study.published and study.published.path]
 
 
 def as_input(data: "AnyPath | DataFrame") -> Input:

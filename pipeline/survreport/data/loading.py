@@ -22,6 +22,7 @@ from survreport.data.misreadings.adam import check_adam
 from survreport.data.misreadings.rows import check_repeated_subjects, check_uncounted_rows
 from survreport.data.ordering import in_order, merge_near_ties
 from survreport.data.outcome import FollowUp, causes_by_label
+from survreport.data.published import with_published
 from survreport.data.sampling import with_sampled_clusters, with_sampling, with_weights_scaled
 from survreport.data.shaping.formulas import with_formulas
 from survreport.data.shaping.grouping import with_quantile_groups, with_references_first
@@ -37,6 +38,7 @@ from survreport.study import Study
 from survreport.study.analyses import within_analysis
 from survreport.study.codes import Codes, listing
 from survreport.study.sources import Source
+from survreport.study.wildcards import with_groupings
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,10 @@ def load_plan(studies: Mapping[str, Study], inputs: Mapping[str, Input]) -> dict
 
 
 def load(study: Study, inputs: Mapping[str, Input]) -> Dataset:
-    dataset = _load(study, study.data, inputs, "data")
+    dataset = _load(with_groupings(study), study.data, inputs, "data")
+    if study.published:
+        study, cohort = with_published(dataset.study, dataset.cohort, inputs)
+        dataset = replace(dataset, study=study, cohort=cohort)
     study = dataset.study
     check_fitness(dataset.cohort, study, inputs["data"].name)
     source = study.validation.data
@@ -93,7 +98,9 @@ def load(study: Study, inputs: Mapping[str, Input]) -> Dataset:
 
 
 def _load_external(study: Study, source: Source, inputs: Mapping[str, Input], development: Dataset) -> Cohort:
-    frozen = {name: development.cohort.variables[name] for name in (*study.modelled, *study.strata)}
+    frozen = {
+        name: development.cohort.variables[name] for name in (*study.modelled, *study.strata, *study.validation.by)
+    }
     distinct = study.data.distinct if source.distinct is None else source.distinct
     source = source.model_copy(update={"missing": (*study.data.missing, *source.missing), "distinct": distinct})
     outcome = study.outcome.recorded_as(study.validation.outcome)
@@ -185,7 +192,7 @@ def _chosen_rows(
 def _with_final_levels(reading: Reading, rows: Cohort, study: Study, file: str) -> Cohort:
     """What only the analysed rows can settle. It stays fixed for validation data and for new subjects."""
     rows = without_empty_levels(reading, with_quantile_groups(rows, study, file), study)
-    roles = {*study.modelled, *study.strata, *study.auxiliary}
+    roles = {*study.modelled, *study.strata, *study.auxiliary, *study.validation.groupings}
     reading.notes += [DataNote("no_role", 0, name) for name in study.variables if name not in roles]
     return with_references_first(rows, study, file)
 

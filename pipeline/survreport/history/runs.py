@@ -11,7 +11,7 @@ from survreport.history.folder import MANIFEST, STAGING, Trail
 from survreport.history.formats import Entry, Manifest, StoredResults, StoredStudy
 from survreport.history.upgrade import Stored, read_stored
 from survreport.results import Results
-from survreport.results.saved_model import SavedModel
+from survreport.results.saved_model import SavedModel, model_file
 from survreport.study import Study
 from survreport.study.plan import PRIMARY
 from survreport.study.resolved import Resolved, as_study
@@ -39,7 +39,11 @@ class StoredRun:
 
     @cached_property
     def saved_model(self) -> SavedModel | None:
-        return self._document(SavedModel, "model.json") if "model.json" in self.manifest.outputs else None
+        return self.model()
+
+    def model(self, recalibrated: str | None = None) -> SavedModel | None:
+        name = model_file(recalibrated)
+        return self._document(SavedModel, name) if name in self.manifest.outputs else None
 
     @cached_property
     def resolved(self) -> Resolved:

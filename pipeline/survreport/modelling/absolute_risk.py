@@ -1,5 +1,6 @@
 """Absolute risks from a model. With competing events they combine a Cox model of each cause, on the same terms."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -10,7 +11,7 @@ from survreport.arrays import Floats, Ints
 from survreport.data.cohort import Cohort, match_strata
 from survreport.modelling.coding import Values
 from survreport.modelling.dependence import clusters_of
-from survreport.modelling.modeller import Model
+from survreport.modelling.modeller import Model, Modeller
 from survreport.modelling.subjects import Subjects, origin_of
 from survreport.modelling.units import as_sampled
 from survreport.stats.absolute_risk.cause_specific import cumulative_incidence, interval_ends
@@ -38,10 +39,16 @@ def units_of(cohort: Cohort) -> Ints:
     return cohort.subject if clusters is None else clusters
 
 
+def modeller_of_cause(modeller: Modeller, cause: int) -> Modeller:
+    """The same rows and columns, for the hazard of one cause. The event is the first."""
+    if cause == 1:
+        return modeller
+    return modeller.variant(cohort=replace(modeller.cohort, cause=(modeller.cohort.cause == cause).astype(np.intp)))
+
+
 def model_of_cause(model: Model, cause: int) -> Model:
     """The same terms, for the hazard of a competing cause."""
-    of_this_cause = replace(model.cohort, cause=(model.cohort.cause == cause).astype(np.intp))
-    return model.modeller.variant(cohort=of_this_cause).model(model.terms)
+    return modeller_of_cause(model.modeller, cause).model(model.terms)
 
 
 def whole_follow_up(model: Model) -> Cohort | None:
@@ -69,6 +76,13 @@ class Risks:
         self.times = times
         self.counts = counts
         self.baseline = baseline_of(model.fit)
+
+    @classmethod
+    def of_causes(cls, models: Sequence[Model], times: Floats) -> "Risks":
+        """From a given model of the event and of each competing cause, all on the same terms."""
+        risks = cls(models[0], times)
+        risks.fits = [model.fit for model in models]
+        return risks
 
     @property
     def competing(self) -> bool:

@@ -11,7 +11,6 @@ from survreport.stats.fitting.forms import power_columns, spline_columns, spline
 from survreport.study.terms import Level, Product, Term, Terms, VariableNames, parts_of, variables_of
 
 Values = Mapping[str, Floats]
-POWERS = ("linear", "quadratic", "cubic", "quartic", "quintic")
 QUARTILES = {"q25": 0.25, "q50": 0.5, "q75": 0.75}
 
 
@@ -55,11 +54,7 @@ class Coding:
     @property
     def levels(self) -> tuple[str, ...]:
         """The name of each column."""
-        if self.info.is_factor:
-            return tuple(code for i, code in enumerate(self.info.levels) if i != self.reference)
-        if self.knots:
-            return ("linear", *(f"spline{i}" for i in range(1, len(self.knots) - 1)))
-        return POWERS[: self.info.degree] if self.curved else ("",)
+        return self.info.column_names(self.reference, len(self.knots))
 
     def columns(self, values: Floats) -> Floats:
         if self.info.is_factor:

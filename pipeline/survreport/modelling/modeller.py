@@ -17,7 +17,7 @@ from survreport.stats.cox.model import Cox
 from survreport.stats.cox.risk_sets import RiskSets, Ties
 from survreport.stats.fitting.columns import Columns, stack, standardise
 from survreport.stats.fitting.fit import Family as Likelihood
-from survreport.stats.fitting.fit import Fit, null_start
+from survreport.stats.fitting.fit import Fit, fit_baseline, null_start
 from survreport.stats.fitting.newton import FOR_ESTIMATES, FOR_LIKELIHOOD, Maximum, Solved, invert, maximise
 from survreport.stats.imputation.pooling import PooledFit
 from survreport.stats.inference import ChiSquare
@@ -91,6 +91,11 @@ class Modeller:
     def for_resample(self, number: int) -> "Modeller":
         """What the resample of this number is drawn from."""
         return self
+
+    @property
+    def rows(self) -> Ints:
+        """Of a resample or a subset, each row's position in the original."""
+        return self._parent[1] if self._parent else np.arange(len(self.cohort))
 
     def __getstate__(self) -> dict[str, object]:
         """A worker is sent what was fitted, but not the arrays that it can derive from the cohort."""
@@ -191,6 +196,10 @@ class Modeller:
             cluster = self.cohort.subject
         units = as_sampled(self.cohort, cluster)
         return Model(self, terms, Fit(self.likelihood, columns, solved.maximum, solved.point, units))
+
+    def model_at(self, terms: Terms, held: Floats) -> "Model":
+        """With these parameters for the standardised columns, and a baseline fitted to them. It has no variance."""
+        return Model(self, terms, fit_baseline(self.likelihood, self.columns(terms), held))
 
     def test(self, terms: Terms, *dropped: Term) -> Test:
         """Test some of a model's terms: by likelihood ratio or, with clusters or weights, by robust Wald."""

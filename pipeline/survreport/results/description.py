@@ -6,6 +6,7 @@ from typing import Literal
 from survreport.study.models import VariableType
 from survreport.study.units import TimeUnit
 
+POWERS = ("linear", "quadratic", "cubic", "quartic", "quintic")
 ExclusionRule = Literal[
     "other_endpoint",
     "keep",
@@ -84,6 +85,14 @@ class VariableInfo:
     def is_shown_doubled(self) -> bool:
         """Whether its ratios are shown for a doubling: it is a straight line in the logarithm, with no `per`."""
         return self.log and self.per == 1 and not (self.spline or self.degree)
+
+    def column_names(self, reference: int, knots: int) -> tuple[str, ...]:
+        """In a model where the level in the position `reference` has no column, or the spline has so many knots."""
+        if self.is_factor:
+            return tuple(code for i, code in enumerate(self.levels) if i != reference)
+        if knots:
+            return ("linear", *(f"spline{i}" for i in range(1, knots - 1)))
+        return POWERS[: self.degree] if (self.degree or 1) > 1 else ("",)
 
     @property
     def rising(self) -> tuple[int, ...]:

@@ -6,7 +6,7 @@ from typing import Literal
 from survreport.results.keys import At
 from survreport.study.terms import Level, Term
 
-Mark = Literal["step", "line", "guide", "points", "density", "bars", "ticks", "distribution"]
+Mark = Literal["step", "line", "guide", "points", "density", "bars", "ticks", "distribution", "faint"]
 Coordinates = tuple[float, ...]
 
 
@@ -17,6 +17,7 @@ class Series:
     `lower` and `upper` are a band around a step or line, or intervals on points. A guide is a thin reference line.
     A density has one cell centre in `x` and `y` for each `count`. Bars are centred on `x`. Ticks cross a curve.
     A distribution is a histogram along the foot of the panel, on a scale of its own.
+    A faint line is one of many that go without a name.
     `cell` is the width and height of a density's cells; on a logarithmic axis, the width is that of the logarithm.
     `level` is a level of the panel's term, and fixes the colour; `role` names anything else that needs a legend.
     """

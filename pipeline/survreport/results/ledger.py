@@ -10,9 +10,21 @@ from survreport.results.design import LeftOut
 from survreport.results.figures import Figure, SubjectFigure
 from survreport.results.keys import Key, ModelName
 from survreport.results.records import Decision, Finding, ModelTerms, Numbers, PerRow, Value
-from survreport.results.saved_model import SavedModel
+from survreport.results.saved_model import Recalibrated, Recalibration, SavedModel
 
-Output = Numbers | Decision | Finding | ModelTerms | Figure | SubjectFigure | PerRow | SavedModel | LeftOut | Answer
+Output = (
+    Numbers
+    | Decision
+    | Finding
+    | ModelTerms
+    | Figure
+    | SubjectFigure
+    | PerRow
+    | SavedModel
+    | Recalibrated
+    | LeftOut
+    | Answer
+)
 Name = TypeVar("Name")
 Item = TypeVar("Item")
 
@@ -32,6 +44,7 @@ class Ledger:
     subject_figures: list[SubjectFigure] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
     saved_model: SavedModel | None = None
+    recalibrated: dict[Recalibration, SavedModel] = field(default_factory=dict)
     answer: Answer | None = None
 
     def record(self, outputs: Iterable[Output]) -> None:
@@ -53,6 +66,8 @@ class Ledger:
                     if self.saved_model:
                         raise WrittenTwiceError("the prediction model")
                     self.saved_model = output
+                case Recalibrated():
+                    _add(self.recalibrated, output.name, output.model)
                 case SubjectFigure():
                     self.subject_figures.append(output)
                 case Answer():

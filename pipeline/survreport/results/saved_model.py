@@ -1,12 +1,13 @@
 """A prediction model in a form that others can use, and its saved form, model.json."""
 
+from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
 from survreport.results.description import VariableInfo
 from survreport.study.families import Link
-from survreport.study.terms import Terms, parse_term
+from survreport.study.terms import Level, Product, Term, Terms, parse_term
 from survreport.study.units import TimeUnit
 
 
@@ -98,3 +99,27 @@ class SavedModel(Part):
         """For the report's calculator. Templates may not call a model's inherited methods."""
         accepted = {name: predictor.accepted for name, predictor in self.predictors.items()}
         return self.model_dump(mode="json") | {"accepted": accepted}
+
+
+def column_names(predictors: dict[str, Predictor], term: Term) -> tuple[Level, ...]:
+    """In the order of the term's coefficients."""
+    if isinstance(term, Product):
+        firsts, seconds = (column_names(predictors, name) for name in term)
+        return tuple(Product(str(first), str(second)) for second in seconds for first in firsts)
+    predictor = predictors[term]
+    return predictor.variable.column_names(predictor.reference, len(predictor.knots))
+
+
+# What of a published model is fitted again: its baseline, or the slope of its score too.
+Recalibration = Literal["baseline", "slope"]
+
+
+@dataclass(frozen=True)
+class Recalibrated:
+    name: Recalibration
+    model: SavedModel
+
+
+def model_file(recalibrated: str | None = None) -> str:
+    """Within a run's folder."""
+    return f"model-recalibrated-{recalibrated}.json" if recalibrated else "model.json"

@@ -11,7 +11,7 @@ from survreport.results.design import Design, LeftOut
 from survreport.results.figures import Figure
 from survreport.results.keys import Key, ModelName
 from survreport.results.records import Decision, Finding, ModelTerms, Numbers, Value
-from survreport.results.saved_model import SavedModel
+from survreport.results.saved_model import Recalibration, SavedModel
 from survreport.study import Study
 
 
@@ -27,6 +27,7 @@ class Results(BaseModel):
     findings: tuple[Finding, ...]
     figures: dict[str, Figure]
     saved_model: SavedModel | None = None
+    recalibrated: dict[Recalibration, SavedModel] = {}
     left_out: tuple[LeftOut, ...] = ()
     answer: Answer = Answer("not_fitted")
 

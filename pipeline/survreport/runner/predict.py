@@ -24,6 +24,7 @@ from survreport.results.saved_model import SavedModel
 from survreport.runner.whole_files import replacing
 from survreport.runner.withheld_levels import as_in_the_data
 from survreport.stages.prediction.scoring import Caveat, predictions
+from survreport.study.codes import quoted
 from survreport.study.files import AnyPath, as_path
 
 if TYPE_CHECKING:
@@ -48,23 +49,30 @@ class Scored:
     counts: dict[str, int]
 
 
-def predict(run: AnyPath, data: "AnyPath | DataFrame", out: AnyPath | None = None) -> "DataFrame":
+def predict(
+    run: AnyPath, data: "AnyPath | DataFrame", out: AnyPath | None = None, recalibrated: str | None = None
+) -> "DataFrame":
     """Score each row of `data` with the model of a run, or of an output folder's last run.
 
     The result has `survival_<time>` and `risk_<time>` for each report time, and a `note` on any row that has no
     prediction or a doubtful one. It keeps the order of the rows, and the index of a DataFrame. `out` also saves it.
+    A run that validated a published model has it `recalibrated` too, in its "baseline" or also in its "slope".
     """
     data = as_path(data) if isinstance(data, str | os.PathLike) else data
-    frame = score(as_path(run), data, None if out is None else as_path(out)).table.to_pandas()
+    frame = score(as_path(run), data, None if out is None else as_path(out), recalibrated).table.to_pandas()
     return frame if isinstance(data, Path) else frame.set_axis(data.index)
 
 
-def score(run: Path, data: "Path | DataFrame", out: Path | None) -> Scored:
+def score(run: Path, data: "Path | DataFrame", out: Path | None, recalibrated: str | None = None) -> Scored:
     stored = open_run(run)
     study, saved = stored.results.study, stored.saved_model
     if saved is None:
         cause = "could fit no model: see its report" if study.type == "prediction" else f"has `type: {study.type}`"
         raise InputError(f"{run}: only a prediction study saves a model, and this run {cause}.")
+    if recalibrated is not None and (saved := stored.model(recalibrated)) is None:
+        offered = " or ".join(f"`{name}`" for name in stored.results.recalibrated)
+        remedy = f"Give {offered}" if offered else "A study with `published` saves one"
+        raise InputError(f"{run}: this run has no model with a recalibrated {quoted(recalibrated)}. {remedy}.")
     if out is not None:
         _check_destination(out, stored.folder)
     variables = {name: predictor.variable for name, predictor in saved.predictors.items()}
@@ -75,7 +83,7 @@ def score(run: Path, data: "Path | DataFrame", out: Path | None) -> Scored:
     for name, values in {"survival": 1 - found.risk, "risk": found.risk}.items():
         for time, column in zip(saved.times, values, strict=True):
             columns[f"{name}_{at_text(time)}"] = pa.array(column, mask=np.isnan(column))
-    notes = dict(_notes(saved, found.caveats))
+    notes = dict(_notes(saved, found.caveats, study.range_comes_from))
     table = pa.table(columns).append_column("note", _joined(notes, len(subjects.lines)))
     if subjects.ids is None and isinstance(data, Path):
         # A file's empty rows are skipped, so position alone could pair a prediction with the wrong subject.
@@ -85,7 +93,7 @@ def score(run: Path, data: "Path | DataFrame", out: Path | None) -> Scored:
     return Scored(table, {note: int(rows.sum()) for note, rows in notes.items()})
 
 
-def _notes(saved: SavedModel, caveats: list[Caveat]) -> Iterator[tuple[str, Flags]]:
+def _notes(saved: SavedModel, caveats: list[Caveat], range_comes_from: str) -> Iterator[tuple[str, Flags]]:
     for caveat in caveats:
         if isinstance(caveat.about, int):
             time = f"{at_text(saved.times[caveat.about])} {saved.time_unit}"
@@ -96,7 +104,7 @@ def _notes(saved: SavedModel, caveats: list[Caveat]) -> Iterator[tuple[str, Flag
             note = f"no prediction: {caveat.about} is missing"
         elif span := saved.predictors[caveat.about].range:
             problem = _RANGE_NOTES[caveat.limit].format(caveat.about)
-            note = f"{problem} the development range, {span[0]:g} to {span[1]:g}"
+            note = f"{problem} the {range_comes_from} range, {span[0]:g} to {span[1]:g}"
         else:
             note = f"no prediction: the development data had no events at this level of {caveat.about}"
         yield note, caveat.rows

@@ -21,6 +21,7 @@ from survreport.render.summary import summarise
 from survreport.render.tables import write_all_results
 from survreport.results import Key, PerRow, Results
 from survreport.results.run import RunInfo, Summary
+from survreport.results.saved_model import model_file
 from survreport.runner.index import commit_with_index
 from survreport.runner.looks import changed_after_a_look, logged_looks, looks_made
 from survreport.runner.per_row import notable_subjects, write_per_row, write_rows_for_r
@@ -99,8 +100,9 @@ class Publication:
         (self.folder / "study.yaml").write_bytes(self.given.content)
         (self.folder / STUDY).write_bytes(StoredStudy(study=resolved(self.given.study)).as_json())
         (self.folder / "replicate.R").write_bytes(replicate_script(results, f"../../{self.private}/rows.csv").encode())
-        if results.saved_model:
-            (self.folder / "model.json").write_bytes(results.saved_model.model_dump_json(indent=2).encode())
+        for name, model in (("", results.saved_model), *results.recalibrated.items()):
+            if model:
+                (self.folder / model_file(name)).write_bytes(model.model_dump_json(indent=2).encode())
         write_all_results(analyses, self.folder)
         return analyses
 

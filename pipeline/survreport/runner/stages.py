@@ -12,7 +12,7 @@ from survreport.runner.progress import Silence, Steps
 from survreport.stages.answer.revising import changed
 from survreport.stages.answer.together import judged_together
 from survreport.stages.context import Analysis
-from survreport.stages.strategies import STRATEGIES
+from survreport.stages.strategies import strategy_of
 from survreport.study.analyses import within_analysis
 from survreport.study.plan import PRIMARY
 
@@ -52,7 +52,7 @@ def analyse_plan(datasets: Mapping[str, Dataset], executor: Executor, steps: Ste
 
 def analyse(dataset: Dataset, executor: Executor, steps: Steps) -> Analysis:
     analysis = Analysis(dataset.study, dataset.cohort, executor, dataset.external, steps.advance)
-    for stage in STRATEGIES[dataset.study.type]:
+    for stage in strategy_of(dataset.study):
         with steps(stage.name):
             analysis.record(stage(analysis))
     return analysis

@@ -12,13 +12,17 @@ from survreport.arrays import Flags
 from survreport.data.cohort import Cohort
 from survreport.modelling.absolute_risk import Risks, equal_steps, risks_of
 from survreport.modelling.design import design_of
+from survreport.modelling.development import shrunk
 from survreport.modelling.imputation import Chain, ImputationModel
 from survreport.modelling.modeller import Model, Modeller
+from survreport.modelling.penalised import Candidates, Penalised
 from survreport.modelling.pooled import PooledModeller
 from survreport.modelling.subjects import origin_of
 from survreport.results import (
+    Cause,
     Description,
     Design,
+    Key,
     ModelName,
     ModelTerms,
     Numbers,
@@ -103,6 +107,10 @@ class Analysis(Ledger):
     def modeller_on(self, cohort: Cohort, strata: VariableNames) -> Modeller:
         return Modeller(cohort, self.design.family, self.study.settings.ties, strata)
 
+    def with_gaps(self, names: Iterable[str]) -> VariableNames:
+        """Those of these variables that some rows lack."""
+        return tuple(name for name in names if name in self._incomplete)
+
     @cached_property
     def _incomplete(self) -> set[str]:
         return {name for name in self.cohort.values if not self.cohort.known([name]).all()}
@@ -110,7 +118,12 @@ class Analysis(Ledger):
     @cached_property
     def final(self) -> Model:
         """The final model, once a strategy has recorded its terms."""
-        return self.model_named("final")
+        return self.penalised.models[0] if self.study.penalised else self.model_named("final")
+
+    @cached_property
+    def penalised(self) -> Penalised:
+        modeller = self.modeller(self.study.needed)
+        return Candidates(modeller, self.study).fit(modeller)
 
     def model_named(self, name: ModelName) -> Model:
         chosen = self.models[name]
@@ -135,7 +148,18 @@ class Analysis(Ledger):
 
     def _risks_of(self, model: Model) -> Risks | None:
         times = np.union1d(equal_steps(self.final.cohort, self.description.times), self.description.times)
-        return risks_of(model, times, self.design.recurrent)
+        return self.penalised.risks(times) if self.study.penalised else risks_of(model, times, self.design.recurrent)
+
+    @property
+    def shrinkage(self) -> tuple[float, ...]:
+        """The factor that has been applied to each cause's score, if any has."""
+        found = (self.values(shrinkage_key(cause)) for cause in range(1, len(self.cohort.causes) + 1))
+        return tuple(float(values["applied"]) for values in found if "applied" in values)
+
+    @cached_property
+    def prediction_risks(self) -> Risks | None:
+        """Those that a prediction study validates and hands over."""
+        return shrunk(self.final_risks, self.shrinkage) if self.final_risks and self.shrinkage else self.final_risks
 
     @cached_property
     def description(self) -> Description:
@@ -168,9 +192,14 @@ class Analysis(Ledger):
             findings=tuple(self.findings),
             figures=self.figures,
             saved_model=self.saved_model,
+            recalibrated=self.recalibrated,
             left_out=tuple(self.left_out),
             answer=self.answer or Answer("not_fitted"),
         )
+
+
+def shrinkage_key(cause: int) -> Key:
+    return Key("shrinkage", "" if cause == 1 else Cause(cause))
 
 
 def _default_times(cohort: Cohort, first: float, last: float, unit: TimeUnit, shown: TimeUnit) -> tuple[float, ...]:

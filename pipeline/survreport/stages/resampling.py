@@ -1,6 +1,7 @@
 """The seeded bootstrap. Each resample has a seed of its own, so results do not depend on how the work is shared out."""
 
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -107,5 +108,6 @@ def stability(variables: VariableNames, chosen: Sequence[Terms | None], final: T
 
     same = share(sum(set(terms) == set(final) for terms in fitted))
     yield numbers(Key("stability"), {"resamples": len(chosen), "failed": len(chosen) - len(fitted), "same_share": same})
+    hits = Counter(term for terms in fitted for term in terms)
     for name in variables:
-        yield numbers(Key("stability", term=name), {"share": share(sum(name in terms for terms in fitted))})
+        yield numbers(Key("stability", term=name), {"share": share(hits[name])})

@@ -26,8 +26,6 @@ UNSOUND: dict[tuple[str, str], str] = {
     ): "a parametric model has one baseline. Make the variable a covariate, or use `model: cox`.",
     ("frailty", "weights"): "a frailty model needs weights for the groups and within them. Use `cluster`.",
     ("cluster", "survey"): "a survey has its own clusters. Name the column under `survey.cluster`.",
-    ("weights", "prediction"): "a model is validated on subjects who count equally. Use `type: association`, "
-    "whose `patterns` give weighted predictions.",
     ("imputation", "prediction"): "a model is validated on complete cases. Remove `imputation`.",
     ("multistate", "recurrent"): "an event cannot both recur and end in a final state. Give each recurrence a state.",
     ("multistate", "prediction"): "a prediction is for one event. Use `competing` for what prevents it.",
@@ -46,6 +44,13 @@ UNSOUND: dict[tuple[str, str], str] = {
     "under `censored` for the rate among those still followed.",
     ("first_of", "recurrent"): "a composite ends at its first event. Give each event a row, with `time` and `status`.",
     ("first_of", "multistate"): "a composite ends at its first event. Give each move a row, with `time` and `status`.",
+    ("penalised", "parametric"): "the penalty is on Cox's partial likelihood. Use `model: cox`.",
+    ("penalised", "frailty"): "a frailty model has no penalty. Use `cluster`.",
+    ("penalised", "multistate"): "each transition would need a penalty of its own. Use `competing`, for one event.",
+    ("penalised", "imputation"): "each completed data set would keep other variables, and Rubin's rules need standard "
+    "errors. Leave out the candidates with most gaps.",
+    ("published", "parametric"): "a published model brings its own family. Remove `model`.",
+    ("published", "imputation"): "a model is validated on the subjects whom it can score. Remove `imputation`.",
     **{("updates", other): f"{reason}. {_LANDMARK}" for other, reason in _ONE_ROW_EACH.items()},
 }
 
@@ -56,6 +61,8 @@ def features(study: Study) -> dict[str, Place]:
     asked: dict[str, tuple[object, Place]] = {
         "prediction": (study.type == "prediction", ("type",)),
         "parametric": (study.family.parametric, ("model",)),
+        "penalised": (study.penalised, ("selection", "method")),
+        "published": (study.published, ("published",)),
         "competing": (outcome.rivals, ("outcome", "first_of" if outcome.first_of else "competing")),
         "recurrent": (outcome.recurrent, ("outcome", "recurrent")),
         "first_of": (outcome.first_of, ("outcome", "first_of")),

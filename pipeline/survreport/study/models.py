@@ -1,5 +1,6 @@
 """The study file as frozen models. Each key's docstring is its entry in the JSON Schema and the manual."""
 
+from itertools import chain
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field
@@ -24,8 +25,9 @@ from survreport.study.fields import (
     Time,
 )
 from survreport.study.formulas import parse_formula
-from survreport.study.outcome import Outcome, Recording
+from survreport.study.outcome import Outcome
 from survreport.study.plan import FurtherAnalysis, Holm, Hypothesis, Monitoring, Testing
+from survreport.study.prediction import PublishedOrPath, Validation
 from survreport.study.report import Report
 from survreport.study.sources import Source
 from survreport.study.terms import Terms, parse_term, variables_of
@@ -36,7 +38,10 @@ if TYPE_CHECKING:
     ModelFamily = str
 else:
     ModelFamily = Literal[*FAMILIES]
-SelectionMethod = Literal["collett", "backward", "full"]
+SelectionMethod = Literal["collett", "backward", "full", "lasso", "ridge", "elastic-net"]
+STEPWISE = ("collett", "backward")
+# The lasso's share of each method's penalty. The rest is ridge's.
+MIXES = {"lasso": 1.0, "ridge": 0.0, "elastic-net": 0.5}
 PropensityMethod = Literal["stratification", "weighting", "overlap", "matching"]
 
 
@@ -101,20 +106,13 @@ class Selection(Section):
     method: Annotated[SelectionMethod | None, AnyCase] = None
     """Default: `collett` for association and `full` for prediction. An exposure takes only `full`, to keep all."""
     alpha: Proportion = 0.10
-    """The p-value below which a variable stays."""
+    """The p-value below which a variable stays, in `collett` and `backward`."""
+    penalty: Positive | None = None
+    """The λ of `lasso`, `ridge` or `elastic-net`, on glmnet's scale. Default: by ten-fold cross-validation."""
+    mix: Proportion = MIXES["elastic-net"]
+    """The lasso's share of an elastic net's penalty: glmnet's `alpha`."""
     bootstrap: Resamples | None = None
     """Resamples on which the selection is repeated. Default: 200 up to 10,000 rows, none above."""
-
-
-class Validation(Section):
-    """How a prediction model is validated."""
-
-    bootstrap: Resamples = 200
-    """Resamples for the correction of optimism."""
-    data: Source | None = None
-    """Other subjects with the same columns, on whom the frozen model is tried."""
-    outcome: Recording | None = None
-    """That file's `time`, `status`, codes and so on, as under `outcome`, where it records follow-up otherwise."""
 
 
 class Multistate(Section):
@@ -205,7 +203,7 @@ class Study(Section):
     """Where the data is. It may be left out where a DataFrame or `--data` is given."""
     outcome: Outcome
     """The time to the event."""
-    variables: Annotated[dict[str, Variable], Field(max_length=limits.PARAMETERS)] = Field(default_factory=dict)
+    variables: Annotated[dict[str, Variable], Field(max_length=limits.CANDIDATES)] = Field(default_factory=dict)
     """The variables, by the names that the keys below use."""
     times: Annotated[tuple[Time, ...], OneOrMore, Field(max_length=limits.REPORT_TIMES)] = ()
     """The times at which survival is reported. Default: round values within follow-up."""
@@ -243,6 +241,12 @@ class Study(Section):
     """How variables are chosen."""
     validation: Validation = Validation()
     """How the model is validated."""
+    compare: Annotated[dict[str, Names], Field(max_length=limits.COMPARED)] = Field(default_factory=dict)
+    """Other models by their names, as `{Basic: [age, size]}`. Each is set against the study's own."""
+    shrink: bool = False
+    """Whether the coefficients are multiplied by the uniform shrinkage factor, and the baseline fitted again."""
+    published: PublishedOrPath = None
+    """A model from elsewhere, for the study's data to validate. Nothing is then fitted but its recalibration."""
     strata: Names = ()
     """Factors whose levels each have their own baseline hazard."""
     cluster: Text | None = None
@@ -327,9 +331,20 @@ class Study(Section):
         return tuple(dict.fromkeys((*listed, *self.interacting)))
 
     @property
+    def compared(self) -> dict[str, Terms]:
+        """The terms of each model under `compare`. A product brings its variables."""
+        listed = {name: tuple(map(parse_term, terms)) for name, terms in self.compare.items()}
+        return {name: tuple(dict.fromkeys((*variables_of(terms), *terms))) for name, terms in listed.items()}
+
+    @property
+    def needed(self) -> tuple[str, ...]:
+        """The variables that must all be known in the rows on which models are chosen and compared."""
+        return tuple(dict.fromkeys((*self.others, *variables_of(chain(*self.compared.values())))))
+
+    @property
     def modelled(self) -> tuple[str, ...]:
         """Every variable that can have a coefficient."""
-        named = (self.focus, *self.others, *self.mediators, *self.subgroups, *self.in_declared_models)
+        named = (self.focus, *self.needed, *self.mediators, *self.subgroups, *self.in_declared_models)
         return tuple(dict.fromkeys(filter(None, named)))
 
     @property
@@ -350,6 +365,30 @@ class Study(Section):
     @property
     def selection_method(self) -> SelectionMethod:
         return self.selection.method or ("full" if self.type == "prediction" else "collett")
+
+    @property
+    def penalised(self) -> bool:
+        return self.selection.method in MIXES
+
+    @property
+    def describes_only_the_leading(self) -> bool:
+        """Whether there are too many variables to describe, in a study that does not need each one's own results."""
+        return bool(self.penalised or self.published) and len(self.variables) > limits.DESCRIBED
+
+    @property
+    def range_comes_from(self) -> Literal["development", "validation"]:
+        """The data whose values bound those that the model scores. One that is written out brings no range."""
+        return "validation" if self.published and not self.published.path else "development"
+
+    @property
+    def predicts_as_fitted(self) -> bool:
+        """Whether risks come from a maximum of the likelihood, and so have standard errors."""
+        return not (self.penalised or self.shrink or self.published)
+
+    @property
+    def mix(self) -> float:
+        """The lasso's share of a penalised study's penalty."""
+        return self.selection.mix if self.selection.method == "elastic-net" else MIXES[self.selection_method]
 
     @property
     def competing_codes(self) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ from typing import Any
 from survreport.study.codes import Codes, as_number, listing, loose, quoted, suggestion
 from survreport.study.document import Fault
 from survreport.study.models import Study, StudyType
+from survreport.study.terms import in_order
 
 _SELECTING: tuple[StudyType, ...] = ("association", "prediction")
 _MODELLING: tuple[StudyType, ...] = ("rct", "exposure-effect", *_SELECTING)
@@ -31,7 +32,9 @@ TYPES_OF_KEY: dict[str, tuple[StudyType, ...]] = {
     "selection.method": ("exposure-effect", *_SELECTING),
     "selection.alpha": _SELECTING,
     "testing": ("rct", "exposure-effect"),
-    "validation": ("prediction",),
+    "selection.penalty": _SELECTING,
+    "selection.mix": _SELECTING,
+    **dict.fromkeys(("validation", "compare", "shrink", "published"), ("prediction",)),
     "settings.change_in_estimate": ("exposure-effect",),
     "settings.rmst_time": ("rct", "exposure-effect", "description"),
     **dict.fromkeys(_OF_MODELS, _MODELLING),
@@ -67,7 +70,7 @@ def _keys(study: Study) -> Iterator[Fault]:
             yield (key,), f"this is required where `type` is {study.type}. Name one of the variables."
     if not (study.fits_models or study.by) and study.settings.rmst_time:
         yield ("settings", "rmst_time"), "restricted means compare groups. Give `by`, or remove this."
-    if study.type in _SELECTING and not study.others:
+    if study.type in _SELECTING and not (study.others or study.published):
         yield ("candidates",), f"this is required where `type` is {study.type}. List some of the variables."
     if study.exposure and study.selection.method not in (None, "full"):
         yield ("selection", "method"), "an exposure's confounders have steps of their own. Remove this, or use `full`."
@@ -116,9 +119,8 @@ def _conflicts(study: Study) -> Iterator[Fault]:
     reasons |= {(key, "strata"): "A stratifying variable has no estimate: choose one role." for key in _ADJUSTING}
     reasons["strata", "models"] = "Every model is stratified by it already: remove it here."
     for (first, second), reason in reasons.items():
-        for name in roles.get(first, ()):
-            if name in roles[second]:
-                yield tuple(second.split(".")), f"{quoted(name)} is also under `{first}`. {reason}"
+        for name in in_order(roles[second], roles.get(first, ())):
+            yield tuple(second.split(".")), f"{quoted(name)} is also under `{first}`. {reason}"
     for key in ("treatment", "by", "subgroups", "strata"):
         for name in roles.get(key, ()):
             if not study.variables[name].is_factor:

@@ -41,7 +41,8 @@ def main_effects(terms: Iterable[Term]) -> VariableNames:
 
 
 def without(terms: Iterable[T], *dropped: Term) -> tuple[T, ...]:
-    return tuple(term for term in terms if term not in dropped)
+    gone = set(dropped)
+    return tuple(term for term in terms if term not in gone)
 
 
 def in_order(terms: Iterable[Term], order: Iterable[T]) -> tuple[T, ...]:

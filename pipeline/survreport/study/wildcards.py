@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable
+from itertools import chain
 
 from survreport.study.codes import loose
-from survreport.study.models import Study
+from survreport.study.models import Study, Variable
 from survreport.study.roles import ROLE_LISTS
+from survreport.study.terms import parse_term, variables_of
 
 
 def as_pattern(wildcard: str) -> re.Pattern[str]:
@@ -26,14 +28,23 @@ def names_in_roles(study: Study) -> list[str]:
     """What the study itself says of the columns, before any file is read."""
     listed = [name for key in ROLE_LISTS for name in getattr(study, key) or ()]
     in_patterns = [name for pattern in study.patterns.values() for name in pattern]
+    published = map(parse_term, study.published.coefficients if study.published else ())
+    in_models = variables_of((*study.products, *published, *chain(*study.compared.values())))
     return [
         *filter(None, [study.focus]),
         *listed,
-        *study.interacting,
+        *in_models,
         *study.in_declared_models,
         *study.auxiliary,
         *in_patterns,
     ]
+
+
+def with_groupings(study: Study) -> Study:
+    """A column by which a model is validated is a factor, whether or not it is declared."""
+    undeclared = [name for name in study.validation.groupings if name not in study.variables]
+    factors = dict.fromkeys(undeclared, Variable(type="categorical"))
+    return study.model_copy(update={"variables": study.variables | factors}) if factors else study
 
 
 def with_columns(study: Study, header: Iterable[str]) -> Study:
@@ -88,6 +99,7 @@ def _spelt_out_roles(study: Study, names: list[str]) -> dict[str, tuple[str, ...
         if any("*" in name for name in listed):
             apart = {
                 study.focus,
+                study.validation.leave_out,
                 *(name for other in {"strata", "mediators"} - {key} for name in getattr(study, other)),
             }
             open_names = [name for name in names if name not in apart]

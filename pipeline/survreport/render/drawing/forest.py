@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NotRequired, TypedDict
 
-from survreport.render.drawing.axes import Scale, draw_x_axis, log_scale
+from survreport.render.drawing.axes import Scale, draw_x_axis, linear_scale, log_scale
 from survreport.render.drawing.canvas import COLOURS, INK, LEADING, MUTED, RULE, WIDTH, Canvas, Pen, widest, wrap
 from survreport.render.labels import Labels
 from survreport.render.lookup import Record
@@ -35,8 +35,13 @@ def draw_forest(
     title: str,
     before: int = 0,
     sides: Sequence[str] = (),
+    linear_about: float | None = None,
 ) -> Canvas:
-    """`headings` are the lines over each column, of which `before` stand left of the plot. `sides` name its sides."""
+    """`headings` are the lines over each column, of which `before` stand left of the plot. `sides` name its sides.
+
+    A measure that is no ratio has a linear axis, with its line at `linear_about`.
+    """
+    null = 1.0 if linear_about is None else linear_about
     cells = [[str(cell) for cell in row.get("cells", ())] for row in rows]
     widths = [
         GAP + max(1.06 * widest(heading), widest([line[column] for line in cells if column < len(line)]))
@@ -45,7 +50,8 @@ def draw_forest(
     room = WIDTH - sum(widths) - LEAST_AXIS - 2 * GAP
     label_width = min(1.06 * widest([row["label"] for row in rows]) + INDENT, max(room, 70))
     start = label_width + sum(widths[:before]) + 1.5 * GAP
-    x = _scale(rows, statistic).between(start, WIDTH - sum(widths[before:]) - GAP / 2).thinned()
+    scale = _scale(rows, statistic) if linear_about is None else _linear_scale(rows, statistic, null)
+    x = scale.between(start, WIDTH - sum(widths[before:]) - GAP / 2).thinned()
     edges = [
         label_width + sum(widths[: column + 1]) if column < before else WIDTH - 1 - sum(widths[column + 1 :])
         for column in range(len(widths))
@@ -64,13 +70,13 @@ def draw_forest(
         indent = INDENT * row.get("indent", False)
         lines = wrap(
             row["label"],
-            ((label_width if any(line[:before]) or "record" in row else float(x(1)) - 4) - indent) / 1.06 + 0.1,
+            ((label_width if any(line[:before]) or "record" in row else float(x(null)) - 4) - indent) / 1.06 + 0.1,
         )
         top = canvas.lines(indent, top, lines, bold=row.get("heading", False) or row.get("accent", False))
-    canvas.line([x(1), x(1)], [first, top + 4], Pen(MUTED, 0.6, (2, 2)))
+    canvas.line([x(null), x(null)], [first, top + 4], Pen(MUTED, 0.6, (2, 2)))
     top = draw_x_axis(canvas, x, top + 4, [title])
     if sides:
-        one = float(x(1))
+        one = float(x(null))
         left = canvas.lines(one - 5, top, wrap(sides[0], one - 5), "right", colour=MUTED)
         top = max(left, canvas.lines(one + 5, top, wrap(sides[1], WIDTH - one - 5), colour=MUTED))
     canvas.height = top + 3
@@ -82,9 +88,25 @@ def _values(row: Row, *statistics: str) -> list[float]:
     return [float(record[name].value) for name in statistics if record and record.has(name)]
 
 
+def _limits(row: Row, statistic: str) -> list[float]:
+    prefix = f"{statistic}_" if "record" in row and f"{statistic}_lower" in row["record"].values else ""
+    return _values(row, f"{prefix}lower", f"{prefix}upper")
+
+
+def _linear_scale(rows: Sequence[Row], statistic: str, null: float) -> Scale:
+    estimates = [null, *(value for row in rows for value in _values(row, statistic))]
+    reach = max(max(estimates) - min(estimates), null)
+    limits = [value for row in rows for value in _limits(row, statistic)]
+    low, high = (
+        max(min(limits + estimates), min(estimates) - reach),
+        min(max(limits + estimates), max(estimates) + reach),
+    )
+    return linear_scale(low, high, 6, pad=0.04)
+
+
 def _scale(rows: Sequence[Row], statistic: str) -> Scale:
     estimates = [min(max(value, 1e-3), 1e3) for row in rows for value in _values(row, statistic)]
-    limits = [min(max(value, 1 / REACH), REACH) for row in rows for value in _values(row, "lower", "upper")]
+    limits = [min(max(value, 1 / REACH), REACH) for row in rows for value in _limits(row, statistic)]
     low = min(0.8, *(value / 1.2 for value in estimates), *limits, 1)
     high = max(1.25, *(value * 1.2 for value in estimates), *limits, 1)
     return log_scale(low, high, 7)
@@ -96,7 +118,7 @@ def _draw_mark(canvas: Canvas, x: Scale, y: float, row: Row, statistic: str) -> 
     if not (estimate := _values(row, statistic)):
         return
     pen, middle = Pen(INK if row.get("accent") else COLOURS[0], 1.0), float(x(estimate[0]))
-    for limit in _values(row, "lower", "upper"):
+    for limit in _limits(row, statistic):
         if x.low <= limit <= x.high:
             canvas.line([middle, float(x(limit))], [y, y], pen)
         else:

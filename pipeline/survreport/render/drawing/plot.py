@@ -76,6 +76,8 @@ class Plot:
             pen = level_pen(self._levels.index(series.level), chosen)
         elif series.mark == "guide":
             return Pen(MUTED, 0.7, (3, 2))
+        elif series.mark == "faint":
+            return Pen(MUTED, 0.5, opacity=0.45)
         elif series.role and len(self._roles) > 1:
             pen = level_pen(self._roles.index(series.role))
         else:
@@ -99,6 +101,8 @@ class Plot:
                 _draw_density(canvas, series, x, y, self.panel.log_x)
             elif series.mark == "bars":
                 _draw_bars(canvas, x(series.x), y(series.y), y.start, colour)
+            elif series.mark == "faint":
+                canvas.line(x(series.x), y(series.y), self.pen(series))
             elif series.mark == "ticks":
                 canvas.segments(x(series.x), y(series.y) - 2.5, x(series.x), y(series.y) + 2.5, Pen(colour))
             elif series.mark == "distribution" and any(series.y):

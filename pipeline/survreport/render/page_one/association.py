@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from survreport.render.document import Blocks, Content, Paragraph, Text, joined
 from survreport.render.facts import Facts
+from survreport.render.page_one.penalised import penalised_answer
 from survreport.render.page_one.shared import design_remarks
 from survreport.render.pieces.phrases import listing
 from survreport.study.terms import main_effects, partners_of
@@ -12,6 +13,9 @@ MOST_NAMED, MOST_LEVELS_NAMED = 8, 3
 
 
 def association(facts: Facts) -> Blocks:
+    if facts.study.penalised:
+        yield from penalised_answer(facts)
+        return
     yield Paragraph(joined(_lead(facts)), style="lead")
     yield Paragraph(joined(_remarks(facts)))
 

@@ -35,11 +35,15 @@ def failed_checks(facts: Facts) -> Blocks:
 
 
 def _passed(facts: Facts) -> Text:
-    rules = dict.fromkeys(each.rule for each in facts.decisions(*CHECKS) if each.outcome == "passed")
+    # A prediction study's hazards may have failed their test, and done no harm.
+    passed = (each.rule for each in facts.decisions(*CHECKS) if each.outcome == "passed")
+    rules = dict.fromkeys(rule for rule in passed if not facts.findings(rule))
     names = [words()["rules"][rule].lower() for rule in rules]
     say = facts.wording("failed_checks")
     if names:
         return say("none_failed", listing(names))
+    if facts.study.penalised:
+        return say("only_the_data")
     return say("nothing_to_check" if facts.study.fits_models else "no_model")
 
 

@@ -47,5 +47,8 @@ def _calibration(facts: Facts) -> Figure:
     say, calibration = facts.wording("prediction_answer"), facts.figures["calibration"].panels[-1]
     groups = facts.figures["risk_groups"].panels if "risk_groups" in facts.figures else ()
     beside = [panel for panel in groups if panel.role == calibration.role]
-    caption = say("figure_caption", calibration.at, facts.labels.role(calibration.role).lower(), bool(beside))
+    corrected = calibration.role == "development" and bool(facts.get("performance", "corrected"))
+    caption = say(
+        "figure_caption", calibration.at, facts.labels.role(calibration.role).lower(), bool(beside), corrected
+    )
     return figure("main", draw_panels(facts.labels, [calibration, *beside], height=SHORT), caption, say("figure_alt"))

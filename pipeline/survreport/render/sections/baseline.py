@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from survreport.render.document import Content, Row, Table, Text, row, table
+from survreport.render.document import Content, Row, Table, Text, joined, row, table
 from survreport.render.facts import Facts
 from survreport.render.lookup import Record
 from survreport.render.pieces.figures import in_parts
@@ -17,12 +17,14 @@ EVERYONE, EXTERNAL = "", "external"
 
 def baseline_tables(facts: Facts) -> Iterator[Table]:
     say = facts.wording("study")
-    names = [name for name in facts.description.variables if name != facts.focus]
+    names = [name for name in facts.description.variables if name != facts.focus and facts.get("baseline", term=name)]
     if not names:
         return
     groups = [each.key.at for each in facts.find("baseline", term="") if each.key.at != EVERYONE]
     samples: list[At] = [*groups, EVERYONE] if facts.focus else [EVERYONE, *groups]
     caption = say("baseline_caption", facts.focus)
+    if facts.study.describes_only_the_leading:
+        caption = joined([caption, say("only_the_leading")])
     for id, own_caption, columns in in_parts(facts, "table", "baseline", caption, samples, MOST_COLUMNS):
         compared = samples[-1] in columns and bool(facts.find("baseline", "smd"))
         headings = [say("characteristic"), *(_heading(facts, at) for at in columns), *[say("smd")] * compared]

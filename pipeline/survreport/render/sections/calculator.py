@@ -2,11 +2,15 @@
 
 from dataclasses import dataclass
 
-from survreport.render.document import Blocks, Box, Verbatim
+from survreport.render.document import Blocks, Box, Heading, Paragraph, Verbatim
 from survreport.render.environment import environment
 from survreport.render.facts import Facts
 from survreport.render.numbers import plain
+from survreport.render.words import words
 from survreport.results.saved_model import Predictor, SavedModel
+
+# Nobody would type in more.
+MOST_FIELDS = 150
 
 
 @dataclass(frozen=True)
@@ -32,16 +36,30 @@ class Field:
     valid: tuple[str, ...]
 
 
+def has_calculator(saved: SavedModel) -> bool:
+    return 0 < len(saved.predictors) <= MOST_FIELDS
+
+
 def calculator(facts: Facts, saved: SavedModel) -> Blocks:
-    if not saved.predictors:
+    if not has_calculator(saved):
         return
+    say = facts.wording("prediction_use")
+    versions = [
+        (words()["estimate_kinds"][f"recalibrated_{name}"], model.as_dict())
+        for name, model in facts.results.recalibrated.items()
+    ]
     form = environment(purpose="calculator").get_template("calculator.html")
     markup = form.render(
         fields=[_field(facts, name, predictor) for name, predictor in saved.predictors.items()],
         times=[facts.labels.when(time) for time in saved.times],
         event=facts.event,
         model=saved.as_dict(),
+        versions=[name for name, _ in versions],
+        recalibrated=[model for _, model in versions],
+        data=facts.study.range_comes_from,
     )
+    yield Heading("risk-calculator", say("calculator_heading"))
+    yield Paragraph(say("calculator"))
     yield Box([Verbatim(markup)], style="screen")
 
 

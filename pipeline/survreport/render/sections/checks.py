@@ -49,6 +49,8 @@ def _proportional_hazards(facts: Facts) -> Blocks:
     note = say("hazards_note", transform, robust, _rule(facts, verdicts, several), facts.get("time_steps", "final"))
     rows = [_hazards_row(facts, each, robust, several) for each in verdicts]
     yield Heading("proportional-hazards", say("hazards_heading"))
+    if harm := facts.get("hazards_harm"):
+        opening = joined([opening, say("harm", harm)])
     yield Paragraph(opening, "opens")
     headings = say.each("hazards_columns", robust, several)
     yield table("proportional-hazards", say("hazards_caption"), headings, rows, note, verdicts=True)

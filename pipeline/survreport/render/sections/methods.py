@@ -60,7 +60,9 @@ def _absolute(facts: Facts) -> Sentences:
         entered_early = facts.get("standardised")
         if entered_early.has("share") and entered_early["share"].value != 1:
             yield say("standardised_entry", entered_early)
-    if facts.competing and (standardised or facts.find("prediction") or facts.results.saved_model):
+    if facts.competing and (
+        standardised or facts.find("prediction") or (facts.results.saved_model and not facts.study.published)
+    ):
         yield say("cause_specific_risks")
 
 
@@ -103,13 +105,25 @@ def _further(facts: Facts) -> Sentences:
 def _validation(facts: Facts) -> Sentences:
     if not (kinds := estimate_kinds(facts)):
         return
-    say = facts.wording("methods")
+    say, study = facts.wording("methods"), facts.study
     yield say("performance", facts.design.has_entry)
     if "corrected" in kinds:
-        yield say("optimism", facts.get("validation", "corrected"), selected=facts.study.selection_method != "full")
-    if "external" in kinds:
+        bootstrap = facts.get("validation", "corrected")
+        yield say(
+            "optimism", bootstrap, selected=study.selection_method not in ("full", "ridge"), penalised=study.penalised
+        )
+    if study.shrink:
+        yield say("shrunk")
+    if "external" in kinds and not study.published:
         yield say("external_validation")
-    yield say("sample_size")
+    if study.validation.by:
+        yield say("validated_by", study.validation.by)
+    if study.validation.leave_out:
+        yield say("left_out_centres", study.validation.leave_out)
+    if study.compare:
+        yield say("compared")
+    if facts.get("riley"):
+        yield say("sample_size")
 
 
 def _conventions(facts: Facts) -> Sentences:

@@ -7,8 +7,10 @@ from survreport.render.pieces.figures import panels
 from survreport.render.pieces.phrases import interval, term_contrast
 from survreport.render.pieces.ratios import Column, model_column, model_forest, side_by_side
 from survreport.render.sections.exposure_model import exposure_model
+from survreport.render.sections.penalised import penalised_model
 from survreport.render.sections.trial_model import trial_model
 from survreport.render.words import words
+from survreport.results import Step
 from survreport.study.terms import partners_of
 
 MOST_TERMS_NAMED = 10
@@ -16,6 +18,8 @@ MODELS_SHOWN = ("final", "adjusted", "full", "subgroup")
 
 
 def model(facts: Facts) -> Blocks:
+    if facts.get("penalty", "final"):
+        yield Section("model", facts.wording("model")("title"), list(penalised_model(facts)))
     if not facts.fitted:
         return
     estimates = trial_model if facts.trial else exposure_model if facts.focus else _association_model
@@ -28,12 +32,20 @@ def _opening(facts: Facts) -> Blocks:
     if not facts.terms:
         yield Paragraph(say("empty", final))
         return
-    sentences = [say("opening", final, facts.terms, len(facts.terms) <= MOST_TERMS_NAMED, facts.study.strata)]
-    if final.has("concordance"):
+    few = len(facts.terms) <= MOST_TERMS_NAMED
+    sentences = [say("opening", final, facts.terms, few, facts.study.strata, _causes_together(facts))]
+    if facts.study.shrink:
+        sentences.append(say("before_shrinkage"))
+    # The model that predicts then has another concordance than the event's hazard alone.
+    if final.has("concordance") and not _causes_together(facts):
         sentences.append(say("concordance", final, with_error=final.has("concordance_se")))
     if facts.selects:
         sentences.append(say("after_selection"))
     yield Paragraph(joined(sentences))
+
+
+def _causes_together(facts: Facts) -> bool:
+    return facts.competing and facts.study.type == "prediction"
 
 
 def _association_model(facts: Facts) -> Blocks:
@@ -42,12 +54,22 @@ def _association_model(facts: Facts) -> Blocks:
     columns = [Column(alone, facts.fit, "univariable", facts.ratio, facts.final)]
     if facts.terms:
         columns.append(model_column(facts, final, "final", with_p=True))
-    if "full" in facts.models:
+    if facts.terms and _causes_together(facts):
+        columns = [model_column(facts, say("of_cause", facts.description.causes[0]), "final")]
+        for cause in facts.find("cause_specific", term=""):
+            heading = say("of_cause", facts.labels.model(cause.key.model))
+            columns.append(Column(heading, "cause_specific", cause.key.model, facts.ratio, cause))
+    elif "full" in facts.models:
         columns.append(model_column(facts, full, "full"))
     note = say("few_events", size) if (size := facts.few_events("full")) else ""
-    yield side_by_side(facts, "estimates", say("caption"), [*study.others, *study.products], columns, note)
+    terms = facts.terms if facts.terms and _causes_together(facts) else [*study.others, *study.products]
+    yield side_by_side(facts, "estimates", say("caption"), terms, columns, note)
+    if compared := [name for name in study.compare if Step("compared", name) in facts.models]:
+        columns = [model_column(facts, name, Step("compared", name)) for name in compared]
+        terms = list(dict.fromkeys(term for each in columns for term in facts.models[each.model].terms))
+        yield side_by_side(facts, "compared-estimates", say("compared_caption", len(compared)), terms, columns)
     if facts.terms and (facts.main_figure != "forest" or facts.leading != facts.ranked):
-        yield from model_forest(facts, "final", facts.ranked, say("forest_caption"))
+        yield from model_forest(facts, "final", facts.ranked, say("forest_caption", _causes_together(facts)))
 
 
 def _firth(facts: Facts) -> Blocks:

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 
 from survreport.render.document import Text
 from survreport.render.facts import Facts
+from survreport.render.lookup import Record
 from survreport.render.numbers import plain
 from survreport.render.pieces.declared_test import log_rank_name, test_name
 from survreport.render.pieces.dose_response import curve_record
 from survreport.render.sections.monitoring import spending_plan
+from survreport.render.words import words
 
 Sentences = Iterator[Text]
 
@@ -15,6 +17,12 @@ Sentences = Iterator[Text]
 def model_methods(facts: Facts) -> Sentences:
     say, study = facts.wording("model_methods"), facts.study
     if not study.fits_models:
+        return
+    if study.published:
+        yield say("published", bool(facts.results.recalibrated), "slope" in facts.results.recalibrated)
+        return
+    if penalty := facts.get("penalty", "final"):
+        yield from _penalised(facts, penalty)
         return
     if not facts.fitted:
         yield say("no_model")
@@ -34,6 +42,22 @@ def model_methods(facts: Facts) -> Sentences:
         yield say("missing_values")
     if any(each.has("hr") for each in facts.find("firth")):
         yield say("firth")
+
+
+def _penalised(facts: Facts, penalty: Record) -> Sentences:
+    say, study = facts.wording("model_methods"), facts.study
+    name, chosen = words()["penalties"][study.selection_method], not study.selection.penalty
+    mix = plain(study.mix) if study.selection.method == "elastic-net" else ""
+    yield facts.wording("penalised")("methods", name, penalty, mix, chosen, study.strata, study.settings.ties)
+    if study.weights:
+        yield say("weighted_penalised")
+    if study.forced:
+        yield facts.wording("penalised")("unpenalised", study.forced)
+    if stability := facts.get("stability"):
+        yield say("stability", stability)
+    yield from _codings(facts)
+    if facts.get("missing")["missing"]:
+        yield say("missing_values")
 
 
 def _trial(facts: Facts) -> Sentences:
@@ -104,7 +128,10 @@ def _dependence(facts: Facts) -> Sentences:
 
 def _codings(facts: Facts) -> Sentences:
     say = facts.wording("model_methods")
-    variables = [variable for name, variable in facts.description.variables.items() if name in facts.study.modelled]
+    modelled = set(facts.study.modelled)
+    if facts.study.describes_only_the_leading:
+        modelled = {each.key.variable for each in facts.find("baseline")}
+    variables = [variable for name, variable in facts.description.variables.items() if name in modelled]
     if logged := [variable.name for variable in variables if variable.log]:
         yield say("logged", logged)
     for variable in variables:

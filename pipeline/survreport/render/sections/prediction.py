@@ -7,7 +7,6 @@ from survreport.render.document import (
     Content,
     Heading,
     Paragraph,
-    Row,
     Section,
     Table,
     Text,
@@ -21,14 +20,12 @@ from survreport.render.lookup import Record
 from survreport.render.numbers import plain
 from survreport.render.pieces.figures import panels
 from survreport.render.pieces.phrases import cell, interval
-from survreport.render.pieces.validation import estimate_kinds
+from survreport.render.pieces.validation import estimate_kinds, every_measure
+from survreport.render.sections.prediction_comparison import comparison
+from survreport.render.sections.prediction_subsets import by_group, by_left_out_centre
 from survreport.render.sections.prediction_use import prediction_use
 from survreport.render.words import words
-from survreport.results import At
-
-OVERALL = ("n", "events", "concordance", "calibration_slope")
-AVERAGED = ("mean_auc", "integrated_brier", "horizon")
-AT_EACH_TIME = ("auc", "uno", "brier", "scaled_brier", "oe_ratio")
+from survreport.results import ModelName, Step
 
 
 def prediction(facts: Facts) -> Blocks:
@@ -37,56 +34,62 @@ def prediction(facts: Facts) -> Blocks:
     blocks = [*_performance(facts, kinds)]
     if "calibration" in facts.figures and facts.terms:
         blocks += [*_discrimination(facts, kinds), *_calibration(facts, kinds), *_net_benefit(facts, kinds)]
+    blocks += [*comparison(facts, kinds), *by_group(facts, kinds[-1]), *by_left_out_centre(facts)]
     yield Section("prediction", facts.wording("prediction")("title"), [*blocks, *_sample_size(facts)])
     yield from prediction_use(facts)
 
 
 def _performance(facts: Facts, kinds: Sequence[str]) -> Blocks:
-    say = facts.wording("prediction")
-    sentences = [say("apparent")]
-    if "corrected" in kinds:
-        sentences.append(say("corrected", facts.get("validation", "corrected"), facts.study.selection_method != "full"))
-    if "external" in kinds:
-        sentences.append(say("external", facts.get("validation", "external")))
-        if facts.design.clustered and "clusters" not in facts.get("validation", "external"):
-            sentences.append(say("external_without_clusters"))
-    if facts.competing:
-        sentences.append(say("competing_risks"))
-    yield Paragraph(joined(sentences))
-
-    def measures(statistics: Sequence[str], at: At = "") -> Iterator[Row]:
-        for statistic in statistics:
-            cells = (_measure(facts, facts.get("performance", kind, at=at), statistic) for kind in kinds)
-            yield row(facts.labels.phrase("performance_measures", statistic), *cells, style="indent")
-
-    rows = [group(say("overall")), *measures(OVERALL + AVERAGED if "calibration" in facts.figures else OVERALL)]
-    for each in facts.find("performance", "auc", model="apparent"):
-        rows += [group(say("at", each.key.at)), *measures(AT_EACH_TIME, each.key.at)]
+    say, study = facts.wording("prediction"), facts.study
+    yield Paragraph(joined(_origins(facts, kinds)))
     headings = (words()["estimate_kinds"][kind] for kind in kinds)
-    note = say("performance_note", stratified=bool(facts.study.strata), corrected="corrected" in kinds)
-    yield table("performance", say("performance_caption"), [say("measure"), *headings], rows, note)
+    note = say("performance_note", bool(study.strata), "corrected" in kinds, study.penalised, bool(study.published))
+    yield table(
+        "performance", say("performance_caption"), [say("measure"), *headings], every_measure(facts, kinds), note
+    )
 
 
-def _measure(facts: Facts, performance: Record, statistic: str) -> Content:
-    if statistic == "horizon" and performance.has(statistic):
-        return facts.labels.when(float(performance[statistic].value))
-    return interval(performance, statistic)
+def _origins(facts: Facts, kinds: Sequence[str]) -> Iterator[Text]:
+    """Where each kind of estimate comes from."""
+    say, study, external = facts.wording("prediction"), facts.study, facts.get("validation", "external")
+    if study.published:
+        yield say("published", external)
+        return
+    yield say("apparent")
+    if "corrected" in kinds:
+        bootstrap = facts.get("validation", "corrected")
+        if study.penalised:
+            yield say("corrected_penalised", bootstrap, chosen=not study.selection.penalty)
+        else:
+            yield say("corrected", bootstrap, study.selection_method != "full")
+        yield say("failed_fits", bootstrap)
+    if "external" in kinds:
+        yield say("external", external)
+        if study.cluster and "clusters" not in external:
+            yield say("external_without_clusters")
+        if study.weights and not external["weighted"]:
+            yield say("external_without_weights")
+    if facts.competing:
+        yield say("competing_risks")
+    if study.shrink:
+        yield say("of_the_shrunk_model")
 
 
 def _discrimination(facts: Facts, kinds: Sequence[str]) -> Blocks:
     say, risk_groups = facts.wording("prediction"), facts.panels("risk_groups")
     yield Heading("discrimination", say("discrimination_heading"))
-    yield Paragraph(say("discrimination", grouped=bool(risk_groups), external="external" in kinds))
+    yield Paragraph(say("discrimination", bool(risk_groups), "external" in kinds, bool(facts.study.published)))
     yield from panels(facts, "roc", facts.panels("roc"), say("roc_caption"), say("roc_alt"))
     if risk_groups:
         yield from panels(facts, "risk-groups", risk_groups, say("groups_caption"), say("groups_alt"))
-        yield _risk_groups(facts, validated="external" in kinds)
+        yield _risk_groups(facts, kinds)
 
 
-def _risk_groups(facts: Facts, validated: bool) -> Table:
+def _risk_groups(facts: Facts, kinds: Sequence[str]) -> Table:
     say, rows = facts.wording("prediction"), []
-    time = facts.find("risk_group", "observed_risk", model="apparent")[-1].key.at
-    samples = {"apparent": "development", "external": "external"} if validated else {"apparent": "development"}
+    time = facts.find("risk_group", "observed_risk", model=kinds[0])[-1].key.at
+    samples = {kind: "development" if kind == "apparent" else kind for kind in kinds if kind != "corrected"}
+    validated = len(samples) > 1
     for kind, role in samples.items():
         if validated:
             rows.append(group(facts.labels.role(role)))
@@ -118,6 +121,21 @@ def _net_benefit(facts: Facts, kinds: Sequence[str]) -> Blocks:
     yield Paragraph(say("net_benefit", say(f"in_{best}"), thresholds))
     caption = say("decision_caption", corrected="corrected" in kinds)
     yield from panels(facts, "decision-curve", facts.panels("decision_curve"), caption, say("decision_alt"))
+    if facts.find("benefit_at"):
+        yield _at_declared_thresholds(facts, [kind for kind in kinds if kind != "apparent" or "corrected" not in kinds])
+
+
+def _at_declared_thresholds(facts: Facts, kinds: Sequence[str]) -> Table:
+    say, rows = facts.wording("prediction"), []
+    for kind in kinds:
+        models: list[ModelName] = [kind, *(Step(kind, name) for name in facts.study.compare)]
+        rows.append(group(say(f"in_{kind}")))
+        for each in facts.find("benefit_at", model=kind):
+            benefits = (cell(facts.get(*each.key._replace(model=model)), "net_benefit") for model in models)
+            rows.append(row(say("threshold", each), each["share"], *benefits, each["treat_all"], style="indent"))
+    threshold, share, own, everyone = say.each("benefit_columns")
+    headings: list[Content] = [threshold, share, own, *facts.study.compare, everyone]
+    return table("net-benefit", say("benefit_caption"), headings, rows, say("benefit_note"))
 
 
 def _useful_thresholds(facts: Facts, benefit: Record) -> Text:
@@ -128,8 +146,29 @@ def _useful_thresholds(facts: Facts, benefit: Record) -> Text:
 
 
 def _sample_size(facts: Facts) -> Blocks:
-    if not (size := facts.get("riley")):
-        return
+    say, size, factors = facts.wording("prediction"), facts.get("riley"), facts.get("shrinkage")
+    if size or (factors and facts.terms):
+        yield Heading("sample-size", say("sample_size_heading", bool(size)))
+    if size:
+        yield from _riley(facts, size)
+    if factors and facts.terms:
+        yield Paragraph(_shrinkage(facts, factors), attributes={"id": "shrinkage"})
+
+
+def _shrinkage(facts: Facts, factors: Record) -> Text:
+    say = facts.wording("prediction")
+    if facts.study.penalised:
+        return say("penalised_slope", factors)
+    if facts.study.shrink:
+        others = [
+            (facts.labels.model(each.key.model), each) for each in facts.find("shrinkage", "applied") if each.key.model
+        ]
+        return say("shrunk", factors, "factor" in factors, others)
+    needless = factors.has("factor") and float(factors["factor"].value) >= 1
+    return say("shrinkage", factors, "factor" in factors, "heuristic" in factors, needless)
+
+
+def _riley(facts: Facts, size: Record) -> Blocks:
     say = facts.wording("prediction")
     shrinkage, optimism, precision = (facts.get("riley", name) for name in ("shrinkage", "optimism", "precision"))
     rows = [
@@ -137,13 +176,8 @@ def _sample_size(facts: Facts) -> Blocks:
         row(say("optimism_criterion", _target(optimism)), optimism["needed"], size["n"], optimism["met"]),
         row(say("precision_criterion"), say("at_most", precision["tolerated"]), precision["margin"], precision["met"]),
     ]
-    yield Heading("sample-size", say("sample_size_heading"))
     yield Paragraph(say("sample_size", size))
     yield table("riley", say("riley_caption"), say.each("riley_columns"), rows, say("riley_note"))
-    if facts.terms:
-        factors = facts.get("shrinkage")
-        needless = factors.has("factor") and float(factors["factor"].value) >= 1
-        yield Paragraph(say("shrinkage", factors, factors.has("factor"), needless), attributes={"id": "shrinkage"})
 
 
 def _target(criterion: Record) -> str:

@@ -2,20 +2,37 @@
 
 from collections.abc import Iterator
 
-from survreport.render.document import Blocks, Heading, Paragraph, Row, Section, Text, figure, group, joined, row, table
+from survreport.render.document import (
+    Blocks,
+    Content,
+    Heading,
+    Paragraph,
+    Row,
+    Section,
+    Text,
+    figure,
+    group,
+    joined,
+    row,
+    table,
+)
 from survreport.render.drawing.nomogram import draw_nomogram
 from survreport.render.facts import Facts
 from survreport.render.numbers import plain
 from survreport.render.pieces.phrases import by_level, listing
 from survreport.render.sections.calculator import calculator
-from survreport.results import Panel, Where
-from survreport.results.saved_model import Baseline, SavedModel
+from survreport.render.sections.recalibration import recalibration, stratum_name
+from survreport.results import Panel
+from survreport.results.saved_model import SavedModel
+from survreport.study.families import FAMILIES
 from survreport.study.terms import Product, Term, spelt
+
+MOST_WEIGHTS_PRINTED = 150
 
 
 def prediction_use(facts: Facts) -> Blocks:
     if saved := facts.results.saved_model:
-        parts = (_equation, _splines, _eventless_levels, _baselines, _nomogram, calculator)
+        parts = (calculator, _equation, _splines, _eventless_levels, _baselines, _patterns, recalibration, _nomogram)
         blocks = [block for part in parts for block in part(facts, saved)]
         yield Section("using", facts.wording("prediction_use")("title"), blocks)
 
@@ -26,15 +43,30 @@ def _equation(facts: Facts, saved: SavedModel) -> Blocks:
         equation = say("causes_equation")
         weights = [say("weight_of", name) for name in facts.description.causes]
     else:
-        equation = say("equation", say(f"{saved.link}_formula"), stratified=bool(saved.strata))
+        equation = say(
+            "equation",
+            say(f"{saved.link}_formula"),
+            stratified=bool(saved.strata),
+            centred=not facts.study.published,
+            parametric=saved.family in FAMILIES and FAMILIES[saved.family].parametric,
+        )
         weights = [say("weight")]
+    if len(saved.coefficients) > MOST_WEIGHTS_PRINTED:
+        yield Heading("equation", say("equation_heading"))
+        yield Paragraph(joined([say("too_long", f"{len(saved.coefficients):,}"), say("model_file")]))
+        return
     rows = [row("1", "", *(each["weight"] for each in facts.find("equation", term="")))]
     rows += [each for term in saved.model_terms for each in _weights(facts, saved, term)]
     yield Heading("equation", say("equation_heading"))
     shaped = [each.variable for each in saved.predictors.values() if each.variable.formula or each.variable.cap]
     inputs = [say("shaped", each.name, each.formula, list(map(plain, each.cap))) for each in shaped]
     yield Paragraph(joined([equation, *inputs, say("model_file")]))
-    yield table("equation", say("equation_caption"), [*say.each("equation_columns"), *weights], rows)
+    yield table(
+        "equation",
+        say("equation_caption"),
+        [*say.each("equation_columns", facts.study.range_comes_from), *weights],
+        rows,
+    )
 
 
 def _weights(facts: Facts, saved: SavedModel, term: Term) -> Iterator[Row]:
@@ -72,7 +104,7 @@ def _scaled(facts: Facts, saved: SavedModel, name: str) -> Text:
 
 def _splines(facts: Facts, saved: SavedModel) -> Blocks:
     say, knots = facts.wording("prediction_use"), []
-    for name in saved.predictors:
+    for name in saved.predictors if len(saved.coefficients) <= MOST_WEIGHTS_PRINTED else ():
         if positions := [each["position"] for each in facts.find("equation_knot", term=name)]:
             knots.append(say("knots", _scaled(facts, saved, name), listing(positions)))
     if knots:
@@ -91,14 +123,24 @@ def _baselines(facts: Facts, saved: SavedModel) -> Blocks:
     say, rows, style = facts.wording("prediction_use"), [], "indent" if saved.strata else ""
     for number, baseline in enumerate(saved.baselines, 1):
         if saved.strata:
-            rows.append(group(_stratum(facts, saved, baseline)))
-        for each in facts.find("equation_baseline", level=str(number)):
+            rows.append(group(stratum_name(facts, saved, baseline)))
+        for each in facts.find("equation_baseline", model="", level=str(number)):
             rows.append(row(facts.labels.when(each.key.at), each["baseline"], each["baseline_survival"], style=style))
     yield table("equation-baseline", say("baseline_caption"), say.each("baseline_columns"), rows)
 
 
-def _stratum(facts: Facts, saved: SavedModel, baseline: Baseline) -> str:
-    return "; ".join(facts.labels.when(Where(*level)) for level in zip(saved.strata, baseline.levels, strict=True))
+def _patterns(facts: Facts, saved: SavedModel) -> Blocks:
+    if by_pattern := by_level(facts.find("pattern_risk")):
+        say = facts.wording("prediction_use")
+        rows = [row(spelt(name), *(each["expected_risk"] for each in risks)) for name, risks in by_pattern.items()]
+        headings: list[Content] = [say("pattern"), *(facts.labels.when(time) for time in saved.times)]
+        used = {
+            name: [pair for pair in pattern.items() if pair[0] in saved.predictors]
+            for name, pattern in facts.study.patterns.items()
+        }
+        yield table(
+            "patterns", say("patterns_caption"), headings, rows, facts.wording("model")("patterns_note", used, [])
+        )
 
 
 def _nomogram(facts: Facts, saved: SavedModel) -> Blocks:
@@ -116,4 +158,4 @@ def _ruler_title(facts: Facts, saved: SavedModel, ruler: Panel) -> Text:
     say = facts.wording("prediction_use")
     if ruler.term:
         return say("predictor_ruler", ruler.term, ruler.at)
-    return say("risk_ruler", ruler.at, _stratum(facts, saved, saved.baselines[int(spelt(ruler.level))]))
+    return say("risk_ruler", ruler.at, stratum_name(facts, saved, saved.baselines[int(spelt(ruler.level))]))

@@ -11,7 +11,7 @@ def provenance(facts: Facts) -> Blocks:
     libraries = [f"{name}{NBSP}{version}" for name, version in source.versions.items() if name not in NAMED_APART]
     rows = [row(say("study_file"), code(source.study))]
     for role, stored in source.inputs.items():
-        kind = "validation_data" if role.startswith("validation") else "data"
+        kind = "validation_data" if role.startswith("validation") else "model" if role == "published" else "data"
         rows.append(row(say(kind, stored.name), code(stored.sha256)))
     rows += [row(say("own_file", name), code(sha256)) for name, sha256 in source.report_files.items()]
     blocks = (

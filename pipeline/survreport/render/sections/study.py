@@ -64,7 +64,13 @@ def _analysed(facts: Facts) -> Iterator[Text]:
     if excluded := facts.get("excluded_as_unknown"):
         yield say("excluded_as_unknown", unknowns(facts), excluded)
     if incomplete := [each for each in facts.find("missing") if each.key.term and each["missing"]]:
-        yield say("missing", facts.sample["subjects"], facts.get("missing"), incomplete)
+        yield say(
+            "missing",
+            facts.sample["subjects"],
+            facts.get("missing"),
+            incomplete,
+            facts.study.describes_only_the_leading,
+        )
     else:
         yield say("none_missing", facts.sample["subjects"])
 

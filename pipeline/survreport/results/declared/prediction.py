@@ -1,7 +1,9 @@
 """What a prediction study records of its model's performance, and of its equation."""
 
 from survreport.results.declared.kinds import (
+    COEFFICIENT,
     COUNT,
+    COUNTS,
     FLAG,
     INDEX,
     MEASURE,
@@ -10,7 +12,12 @@ from survreport.results.declared.kinds import (
     PRECISE,
     PROPORTION,
     RATIO,
+    STATISTIC,
+    TEST,
     TIME,
+    VERDICT,
+    Kind,
+    Statistic,
     Statistics,
     each,
     limits,
@@ -19,6 +26,12 @@ from survreport.results.declared.kinds import (
     with_limits,
 )
 
+
+def _with_limits(statistic: Statistic, names: str) -> Statistics:
+    return {name: kind for each_name in names.split() for name, kind in with_limits(each_name, statistic).items()}
+
+
+_INDEX_DIFFERENCE = Statistic(Kind.INDEX, null=0)
 _RISKS = each(PROPORTION, "observed_risk expected_risk")
 _RISK_RANGE = each(PROPORTION, "risk_from risk_to")
 
@@ -32,19 +45,32 @@ ANALYSES: dict[str, Statistics] = {
         "horizon": TIME,
         "met": FLAG,
     },
-    "shrinkage": threshold(NUMBER, "factor") | {"heuristic": NUMBER},
-    "validation": each(COUNT, "resamples failed rows_read subjects left_out clusters") | threshold(PROPORTION, "share"),
+    "shrinkage": threshold(NUMBER, "factor") | each(NUMBER, "heuristic applied"),
+    "penalty": {
+        **COUNTS,
+        **each(COUNT, "candidates parameters kept folds"),
+        **each(NUMBER, "penalty mix"),
+    },
+    # `size` is the standard deviation of what a term adds to the score.
+    "penalised": {"coef": COEFFICIENT, "hr": RATIO, "size": NUMBER},
+    "validation": each(COUNT, "resamples failed rows_read subjects left_out clusters")
+    | threshold(PROPORTION, "share")
+    | {"weighted": FLAG},
     "performance": {
-        **each(COUNT, "n events"),
-        **with_limits("concordance", INDEX),
-        **with_limits("calibration_slope", RATIO),
-        **with_limits("oe_ratio", RATIO),
-        **each(INDEX, "auc uno brier mean_auc integrated_brier"),
+        **each(COUNT, "n events centres"),
+        **_with_limits(INDEX, "concordance auc uno brier mean_auc integrated_brier ici e50 e90"),
+        **_with_limits(RATIO, "calibration_slope oe_ratio"),
+        **with_limits("scaled_brier", PROPORTION),
         **_RISKS,
-        "scaled_brier": PROPORTION,
         "horizon": TIME,
     },
+    "comparison": _with_limits(_INDEX_DIFFERENCE, "auc_difference uno_difference brier_difference") | TEST,
+    "calibration_test": VERDICT,
+    "hazards_harm": threshold(STATISTIC, "size") | {"failed": FLAG},
+    "recalibration": {"slope": PRECISE},
+    "benefit_at": each(INDEX, "net_benefit treat_all") | each(PROPORTION, "risk_threshold share"),
     "calibration": _RISKS,
+    "pattern_risk": {"expected_risk": PROPORTION},
     "net_benefit": each(INDEX, "net_benefit treat_all") | {"risk_threshold": PROPORTION, "useful": FLAG} | _RISK_RANGE,
     "risk_group": each(COUNT, "n events") | {"horizon": TIME} | _RISKS | limits(PROPORTION) | _RISK_RANGE,
     "equation": {"weight": PRECISE},

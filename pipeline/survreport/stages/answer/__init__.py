@@ -11,7 +11,7 @@ from survreport.stages.answer.absolute import with_absolute_results
 from survreport.stages.answer.association import association_answer
 from survreport.stages.answer.exposure import exposure_answer
 from survreport.stages.answer.leads import Deciding
-from survreport.stages.answer.prediction import prediction_answer
+from survreport.stages.answer.prediction import matters, prediction_answer, with_performance
 from survreport.stages.answer.refit import as_page_one_shows_them
 from survreport.stages.answer.trial import trial_answer
 from survreport.stages.context import Analysis
@@ -33,15 +33,20 @@ def answer(analysis: Analysis) -> Iterator[Output]:
         found = Answer("no_events")
     elif not analysis.study.fits_models:
         found = Answer("described")
-    elif not analysis.final.usable:
+    elif analysis.study.published:
+        found = with_performance(Answer("answered"), analysis)
+    elif not analysis.final.usable or (analysis.study.penalised and not analysis.penalised.converged):
         found = Answer("not_fitted")
+    elif analysis.study.penalised:
+        # What a penalty keeps is no claim of an association.
+        found = with_performance(Answer("answered"), analysis)
     else:
         found = yield from ANSWERS[analysis.study.type](analysis)
         if needs_refit(analysis.final.cohort):
             yield from as_page_one_shows_them(analysis)
             found = replace(found, model="answer")
     found = yield from with_absolute_results(found, analysis)
-    failures = [finding for finding in analysis.findings if finding.failed]
+    failures = [finding for finding in analysis.findings if finding.failed and matters(finding, analysis)]
     failed = tuple(check for check in CHECKS if any(finding.check == check for finding in failures))
     averages = tuple(term for each in failures if each.check == "proportional_hazards" for term in each.terms)
     yield numbers(Key("answer"), {"failed_checks": len(failed)})
@@ -50,10 +55,12 @@ def answer(analysis: Analysis) -> Iterator[Output]:
 
 def _figure(found: Answer, analysis: Analysis) -> MainFigure:
     """Crude curves never stand beside an adjusted ratio."""
-    if found.status != "answered" or not analysis.final.terms:
+    if found.status != "answered" or not analysis.models["final"].terms:
         return "curves"
     if analysis.study.type == "prediction" and "calibration" in analysis.figures:
         return "calibration"
+    if analysis.study.penalised or analysis.study.published:
+        return "curves"
     if not analysis.study.focus:
         return "forest"
     if "dose_response" in analysis.figures and not analysis.cohort.variables[analysis.focus].is_factor:

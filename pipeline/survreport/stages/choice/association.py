@@ -20,7 +20,7 @@ from survreport.study.terms import Terms, in_order, main_effects, terms_with
 def each_candidate_alone(analysis: Analysis) -> Iterator[Output]:
     """Fit and test each candidate alone."""
     study = analysis.study
-    modeller = analysis.modeller(study.others)
+    modeller = analysis.modeller(study.needed)
     for name in study.others:
         model = modeller.model((name,))
         yield from coefficient_records(model, Key(model.form.analysis, "univariable"), study)
@@ -32,18 +32,18 @@ def each_candidate_alone(analysis: Analysis) -> Iterator[Output]:
 def select_model(analysis: Analysis) -> Iterator[Output]:
     """Select the final model."""
     study = analysis.study
-    modeller = analysis.modeller(study.others)
+    modeller = analysis.modeller(study.needed)
     selected = select(modeller, study, recorded=True)
     for number, tested in enumerate(selected.rounds, start=1):
         yield from _round_records(Round(number), tested, study)
-    yield from model_records(modeller.model(selected.terms), "final", study, study.others)
+    yield from model_records(modeller.model(selected.terms), "final", study, study.needed)
     if study.selection_method != "full":
-        yield from model_records(modeller.model(all_terms(study)), "full", study, study.others)
+        yield from model_records(modeller.model(all_terms(study)), "full", study, study.needed)
 
 
 def _round_records(name: Round, tested: RoundOfTests, study: Study) -> Iterator[Output]:
     alpha = study.selection.alpha
-    yield ModelTerms(name, tested.model, study.strata, study.others)
+    yield ModelTerms(name, tested.model, study.strata, study.needed)
     yield numbers(Key("selection_round", name), {"step": tested.step})
     for term, test in tested.tests.items():
         evidence = Key("selection", name, term)

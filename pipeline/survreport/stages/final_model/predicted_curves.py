@@ -24,7 +24,7 @@ CURVE_POINTS = 120
 BAND_POINTS, BAND_POINTS_IF_LARGE, LARGE = 12, 3, 20_000
 
 
-@stage(honours=WEIGHTED, asked=lambda study: study.patterns)
+@stage(honours=WEIGHTED, asked=lambda study: study.patterns and study.predicts_as_fitted)
 def patterns(analysis: Analysis) -> Iterator[Output]:
     """Predict survival for each declared pattern."""
     if not analysis.final_risks:

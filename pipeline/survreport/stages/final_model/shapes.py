@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from survreport.arrays import Floats
-from survreport.modelling.coding import POWERS
 from survreport.modelling.dependence import clustered
 from survreport.modelling.estimates import estimate_of, ratio_values, reference_value, rows_varying, test_values
 from survreport.modelling.modeller import Model
 from survreport.results import Figure, Key, Output, Panel, numbers
+from survreport.results.description import POWERS
 from survreport.stages.context import Analysis
 from survreport.stages.recording.disclosure import inner_range
 from survreport.stages.recording.models import counts

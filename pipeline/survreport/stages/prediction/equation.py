@@ -3,17 +3,19 @@
 With competing events no one score gives the risk: it combines an equation for each cause.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from scipy.special import ndtr
 
-from survreport.arrays import Floats, Ints
+from survreport.arrays import Flags, Floats, Ints
+from survreport.data.cohort import Cohort
 from survreport.modelling.absolute_risk import Risks
 from survreport.modelling.coding import Values
 from survreport.modelling.modeller import Model, Modeller
 from survreport.stats.absolute_risk.predicted import ParametricBaseline, relative_risk
+from survreport.stats.validation.calibration import complementary_log_log
 from survreport.study.families import FINE_GRAY, Link
 
 
@@ -52,6 +54,9 @@ class Forecast:
     def ordering(self, time: int) -> Floats:
         return np.log(np.maximum(self.u(time), np.finfo(float).tiny))
 
+    def take(self, rows: Flags) -> "Forecast":
+        return replace(self, score=self.score[rows], strata=None if self.strata is None else self.strata[rows])
+
 
 @dataclass(frozen=True, eq=False)
 class CompetingForecast:
@@ -65,7 +70,10 @@ class CompetingForecast:
 
     def ordering(self, time: int) -> Floats:
         """log(−log(1 − risk)), which is the scale of a subdistribution model's score."""
-        return np.log(-np.log1p(-np.clip(self.risks[time], 1e-12, 1 - 1e-12)))
+        return complementary_log_log(self.risks[time])
+
+    def take(self, rows: Flags) -> "CompetingForecast":
+        return CompetingForecast(self.risks[:, rows])
 
     @cached_property
     def score(self) -> Floats:
@@ -112,6 +120,23 @@ class Equation:
         baseline = self.baseline(times)
         baseline = np.vstack([baseline, baseline.mean(axis=0)])
         return Forecast(self.link, baseline, self.slopes @ x, self.risks.strata_of(values))
+
+    def forecast_for(self, rows: Modeller, times: Floats) -> AnyForecast:
+        """For the original of the model's own rows, or for any resample or subset of that."""
+        return self.forecast(rows.columns(self.model.terms).x, rows.cohort.values, times)
+
+    def expected_events(self, x: Floats, cohort: Cohort, horizon: float) -> Floats:
+        """Each row's cumulative hazard of the event, over its time at risk up to the horizon."""
+        baseline, strata = self.risks.baseline, self.risks.strata_of(cohort.values)
+        relative = relative_risk(self.slopes @ x)
+
+        def up_to(times: Floats) -> Floats:
+            times = np.minimum(times, horizon)
+            if isinstance(baseline, ParametricBaseline):
+                return -np.log1p(-np.minimum(risk_of(self.link, self.baseline(times)[0] * relative), 1 - 1e-15))
+            return baseline.cumulative[baseline.sets.slot_at(0 if strata is None else strata, times)] * relative
+
+        return up_to(cohort.time) - (0 if cohort.entry is None else up_to(cohort.entry))
 
     def own_forecast(self, times: Floats) -> AnyForecast:
         """For the rows that the model was fitted to."""

@@ -6,15 +6,24 @@ import numpy as np
 
 from survreport.results import Figure, Output, Panel, Series, at_time
 from survreport.stages.context import Analysis
-from survreport.stages.prediction.records import Performance, observed_risk, treat_all
+from survreport.stages.prediction.performance import Performance
+from survreport.stages.prediction.records import treat_all
 from survreport.stages.preliminary.figures import visible_steps
-from survreport.stages.recording.disclosure import are_several, pool_ends
+from survreport.stages.recording.disclosure import (
+    are_several,
+    inner_range,
+    pool_ends,
+    pooled_histogram,
+    roughly,
+    round_range,
+)
 from survreport.stages.recording.plotting import series
+from survreport.stats.inference import normal_quantile
 
-ROC_POINTS = 200
+ROC_POINTS, SMOOTH_POINTS, BINS = 200, 60, 40
 
 
-def figures(performances: list[Performance], analysis: Analysis) -> Iterator[Output]:
+def figures(performances: list[Performance], compared: list[Performance], analysis: Analysis) -> Iterator[Output]:
     """The corrected curves share the panels of the apparent ones."""
     samples = {
         "development": [performance for performance in performances if performance.kind != "external"],
@@ -29,7 +38,7 @@ def figures(performances: list[Performance], analysis: Analysis) -> Iterator[Out
     ]
     yield Figure("calibration", tuple(calibration))
     decisions = [
-        Panel("risk_threshold", "net_benefit", _decision_curves(shown[-1], i), at=at_time(time), role=role)
+        Panel("risk_threshold", "net_benefit", _decision_curves(shown[-1], compared, i), at=at_time(time), role=role)
         for role, shown, i, time in places
     ]
     yield Figure("decision_curve", tuple(decisions))
@@ -55,29 +64,45 @@ def _roc(samples: dict[str, list[Performance]], i: int) -> Iterator[Series]:
 
 
 def _calibration(shown: list[Performance], i: int, analysis: Analysis) -> tuple[Series, ...]:
-    """Each group's observed risk with its limits, and a line through the most honest estimates of them."""
+    """The most honest smooth curve with its band, each group's observed risk, and the spread of the predictions."""
     plain, best = shown[0], shown[-1]
+    risk, horizon = plain.assessment.forecast.risk(i), plain.assessment.sample.horizons[i]
     group, predicted = plain.assessment.calibration_groups(plain.assessment.ranks(i)), plain.curve(i, "predicted")
     filled = np.flatnonzero(~np.isnan(predicted) & are_several(np.bincount(group, minlength=len(predicted))))
-    risks = [observed_risk(plain.group(analysis, group == number), plain.times[i]) for number in filled]
+    risks = [plain.observed(plain.group(analysis, group == number), plain.times[i]) for number in filled]
     observed, lower, upper = np.array(risks).reshape(-1, 3).T
-    lower, upper = np.fmin(lower, observed), np.fmax(upper, observed)
-    diagonal = np.array([0, np.nanmax([*predicted[filled], *upper, 0.001])])
-    return (
-        series("guide", diagonal, diagonal),
-        series("points", predicted[filled], observed, (lower, upper)),
-        series("line", predicted[filled], np.clip(predicted + best.curve(i, "calibration_error"), 0, 1)[filled]),
-    )
+    optimism = (plain.curve(i, "calibration_error") - best.curve(i, "calibration_error"))[filled]
+    observed, *limits = np.clip([observed, np.fmin(lower, observed), np.fmax(upper, observed)] - optimism, 0, 1)
+    marks = [series("points", predicted[filled], observed, (limits[0], limits[1]))]
+
+    # The outermost predictions are single subjects', and the curve knows little of them.
+    low, high = (roughly(end, 2) for end in inner_range(np.clip(risk, *np.quantile(risk, [0.005, 0.995]))))
+    if i in best.smooths and high > low:
+        grid, confidence = np.linspace(low, high, SMOOTH_POINTS), analysis.study.settings.confidence
+        band = best.smooths[i].band(grid, normal_quantile(confidence) * best.widening(confidence))
+        marks.append(series("line", grid, best.smooths[i].observed(grid), band))
+    top = min(round_range(0, max([high, 0.001, *(value for mark in marks for value in (*mark.x, *mark.upper))]))[1], 1)
+    edges = np.linspace(0, top, BINS + 1)
+    if (heights := pooled_histogram(risk, edges, horizon.population)).any():
+        marks.insert(0, series("distribution", (edges[:-1] + edges[1:]) / 2, heights.round(3)))
+    return series("guide", edges[[0, -1]], edges[[0, -1]]), *marks
 
 
-def _decision_curves(performance: Performance, i: int) -> tuple[Series, ...]:
+def _decision_curves(performance: Performance, compared: list[Performance], i: int) -> tuple[Series, ...]:
     """Curves are cut off a little below zero, where acting for nobody is plainly better."""
     sample = performance.assessment.sample
     thresholds, risk = np.append(0, sample.plan.reported[i]), sample.horizons[i].observed
-    floor, model = -0.15 * risk, np.append(risk, performance.curve(i, "net_benefit"))
+    floor = -0.15 * risk
     everyone = np.linspace(0, min(thresholds[-1], (risk - floor) / (1 - floor)), 25)
+
+    def curve(model: Performance, role: str) -> Series:
+        benefit = np.append(risk, model.curve(i, "net_benefit"))
+        return series("line", thresholds, np.where(benefit < floor, np.nan, benefit), role=role)
+
+    others = [curve(other, other.compared) for other in compared if other.kind == performance.kind]
     return (
-        series("line", thresholds, np.where(model < floor, np.nan, model), role="by_model"),
+        curve(performance, "own_model" if others else "by_model"),
         series("line", everyone, treat_all(risk, everyone), role="everyone"),
+        *others,
         series("guide", thresholds[[0, -1]], np.zeros(2), role="nobody"),
     )

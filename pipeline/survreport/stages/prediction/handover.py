@@ -6,34 +6,52 @@ import numpy as np
 
 from survreport.arrays import Floats, Ints
 from survreport.data.cohort import Cohort
+from survreport.data.variables import pattern_value
 from survreport.modelling.absolute_risk import Risks
 from survreport.modelling.coding import Coding
+from survreport.modelling.modeller import Modeller
 from survreport.modelling.subjects import origin_of
 from survreport.results import Cause, Key, NotEstimable, Output, at_time, numbers
-from survreport.results.saved_model import Baseline, CauseModel, Coefficient, Predictor, SavedModel
+from survreport.results.saved_model import Baseline, CauseModel, Coefficient, Predictor, SavedModel, column_names
 from survreport.stages.context import Analysis
 from survreport.stages.prediction.equation import Equation, risk_of
 from survreport.stages.prediction.nomogram import nomogram
+from survreport.stages.prediction.scoring import predictions
 from survreport.stages.recording.disclosure import round_range
-from survreport.stages.stage import ONE_ROW_EACH, stage
-from survreport.study.families import Link
-from survreport.study.terms import Level, Term, spelt, variables_of
+from survreport.stages.stage import ONE_WEIGHTED_ROW_EACH, stage
+from survreport.study.terms import spelt, variables_of
 
 # The baselines of more strata than this are left to model.json.
 MOST_STRATA_PRINTED = 24
 
 
-@stage(honours=ONE_ROW_EACH)
+@stage(honours=ONE_WEIGHTED_ROW_EACH)
 def hand_over(analysis: Analysis) -> Iterator[Output]:
-    """Freeze the final model, and record its equation and its nomogram."""
-    if analysis.final_risks:
-        equation = Equation(analysis.final_risks)
-        saved = _saved(equation, analysis)
-        yield saved
-        yield from _equation_numbers(saved, equation.model.labels)
-        if saved.link != "causes":
-            yield from _baseline_numbers(saved, saved.link)
-            yield from nomogram(saved, saved.link, equation.scores)
+    """Freeze the model that predicts, and record its equation and its nomogram."""
+    if analysis.prediction_risks:
+        equation = Equation(analysis.prediction_risks)
+        yield from in_usable_forms(_saved(equation, analysis), equation.scores)
+
+
+def in_usable_forms(saved: SavedModel, scores: Floats) -> Iterator[Output]:
+    """`scores` are those of the study's subjects, which the nomogram must span."""
+    yield saved
+    yield from _equation_numbers(saved)
+    if saved.link != "causes":
+        yield from baseline_numbers(saved)
+        yield from nomogram(saved, saved.link, scores)
+
+
+@stage(honours=ONE_WEIGHTED_ROW_EACH, asked=lambda study: study.patterns and not study.predicts_as_fitted)
+def patterns_by_equation(analysis: Analysis) -> Iterator[Output]:
+    """Give each declared pattern its risks from a model that has no standard errors."""
+    if not (saved := analysis.saved_model):
+        return
+    variables = analysis.cohort.variables
+    for title, pattern in analysis.study.patterns.items():
+        row = {name: np.array([pattern_value(variables[name], pattern[name])]) for name in saved.predictors}
+        for time, risk in zip(saved.times, predictions(saved, row, 1).risk[:, 0], strict=True):
+            yield numbers(Key("pattern_risk", level=title, at=at_time(time)), {"expected_risk": risk})
 
 
 def levels_without_events(cohort: Cohort, name: str) -> Ints:
@@ -48,11 +66,9 @@ def levels_without_events(cohort: Cohort, name: str) -> Ints:
 def _saved(equation: Equation, analysis: Analysis) -> SavedModel:
     model, modeller, outcome = equation.model, equation.model.modeller, analysis.study.outcome
     columns, in_score = model.fit.columns, variables_of(model.terms)
-    coefficients = equation.slopes / columns.scale
+    coefficients, times = equation.slopes / columns.scale, np.array(analysis.description.times)
     predictors = {name: _predictor(modeller.codings.coding(name), model.cohort) for name in in_score}
-    predictors |= {
-        name: Predictor(variable=model.cohort.variables[name]) for name in modeller.strata if name not in in_score
-    }
+    predictors |= {name: Predictor(variable=model.cohort.variables[name]) for name in modeller.strata}
     saved = SavedModel(
         outcome=analysis.cohort.causes[0],
         family=modeller.family.name,
@@ -67,23 +83,21 @@ def _saved(equation: Equation, analysis: Analysis) -> SavedModel:
             for (term, level), value in zip(model.labels, coefficients, strict=True)
         ),
         strata=modeller.strata,
-        baselines=tuple(_baselines(equation, np.array(analysis.description.times))),
+        baselines=by_stratum(modeller, equation.baseline(times), times),
     )
-    return _with_causes(saved, equation.risks) if equation.risks.competing else saved
+    if not equation.risks.competing:
+        return saved
+    of_causes = [fit.maximum.estimate / fit.columns.scale for fit in equation.risks.fits]
+    return with_causes(saved, equation.risks, [np.append(-each @ columns.centre, each) for each in of_causes])
 
 
-def _with_causes(saved: SavedModel, risks: Risks) -> SavedModel:
+def with_causes(saved: SavedModel, risks: Risks, weights: list[Floats]) -> SavedModel:
+    """`weights` holds each cause's intercept and coefficients, for a score that is zero at its baseline in `risks`."""
     intervals = np.searchsorted(risks.ends, saved.times) + 1
     jumps, squares = risks.jumps(risks.ends)[..., : intervals[-1]].tolist()
     causes = tuple(
-        CauseModel(
-            outcome=outcome,
-            intercept=-float(fit.coef @ fit.columns.centre),
-            coefficients=tuple(fit.coef.tolist()),
-            jumps=jumps[k],
-            squares=squares[k],
-        )
-        for k, (outcome, fit) in enumerate(zip(risks.model.cohort.causes, risks.fits, strict=True))
+        CauseModel(outcome=outcome, intercept=own[0], coefficients=own[1:].tolist(), jumps=jumps[k], squares=squares[k])
+        for k, (outcome, own) in enumerate(zip(risks.model.cohort.causes, weights, strict=True))
     )
     return saved.model_copy(update={"link": "causes", "causes": causes, "intervals": tuple(intervals.tolist())})
 
@@ -97,22 +111,25 @@ def _predictor(coding: Coding, cohort: Cohort) -> Predictor:
     return Predictor(variable=variable, knots=coding.knots, centre=coding.centre, range=span)
 
 
-def _baselines(equation: Equation, times: Floats) -> Iterator[Baseline]:
-    modeller, cohort = equation.model.modeller, equation.model.cohort
-    baseline = equation.baseline(times)
+def by_stratum(modeller: Modeller, baseline: Floats, times: Floats) -> tuple[Baseline, ...]:
+    """A (strata, times) baseline as it is saved: with each stratum's levels, and only within its follow-up."""
+    cohort = modeller.cohort
     last_row = np.zeros(len(baseline), np.intp)
     stratum = np.zeros(len(cohort), np.intp) if modeller.stratum is None else modeller.stratum
     np.maximum.at(last_row, stratum, np.arange(len(cohort)))
     codes = {name: list(cohort.variables[name].levels) for name in modeller.strata}
     followed = (origin_of(cohort) <= times) & (times <= cohort.time[last_row, None])
-    for row, values, known in zip(last_row, baseline.tolist(), followed, strict=True):
-        yield Baseline(
+    return tuple(
+        Baseline(
             levels=tuple(codes[name][int(cohort.values[name][row])] for name in modeller.strata),
             values=tuple(value if within else None for value, within in zip(values, known, strict=True)),
         )
+        for row, values, known in zip(last_row, baseline.tolist(), followed, strict=True)
+    )
 
 
-def _equation_numbers(saved: SavedModel, labels: list[tuple[Term, Level]]) -> Iterator[Output]:
+def _equation_numbers(saved: SavedModel) -> Iterator[Output]:
+    labels = [(term, level) for term in saved.model_terms for level in column_names(saved.predictors, term)]
     yield numbers(Key("equation"), {"weight": saved.intercept})
     for (term, level), coefficient in zip(labels, saved.coefficients, strict=True):
         yield numbers(Key("equation", "", term, level), {"weight": coefficient.value})
@@ -128,9 +145,10 @@ def _equation_numbers(saved: SavedModel, labels: list[tuple[Term, Level]]) -> It
             yield numbers(Key("equation_knot", "", name, str(number)), {"position": knot})
 
 
-def _baseline_numbers(saved: SavedModel, link: Link) -> Iterator[Output]:
+def baseline_numbers(saved: SavedModel, recalibrated: str = "") -> Iterator[Output]:
+    assert saved.link != "causes"
     for number, baseline in enumerate(saved.baselines if len(saved.baselines) <= MOST_STRATA_PRINTED else (), 1):
         values = np.array(baseline.values, dtype=float)
-        for time, value, risk in zip(saved.times, values, risk_of(link, values), strict=True):
-            key = Key("equation_baseline", level=str(number), at=at_time(time))
+        for time, value, risk in zip(saved.times, values, risk_of(saved.link, values), strict=True):
+            key = Key("equation_baseline", recalibrated, level=str(number), at=at_time(time))
             yield numbers(key, {"baseline": value, "baseline_survival": 1 - risk}, NotEstimable.PAST_FOLLOW_UP)

@@ -32,7 +32,7 @@ class Ruler:
 
 def nomogram(saved: SavedModel, link: Link, scores: Floats) -> Iterator[Output]:
     """Yields nothing for a model that rulers on one page cannot show. `scores` are those of the development rows."""
-    sets = _rulers(saved)
+    sets = _rulers(saved) if len(saved.predictors) <= MOST_RULERS else []
     levels = np.array([len(saved.predictors[ruler.name].variable.levels) for rulers in sets for ruler in rulers])
     height = np.maximum(levels / LEVELS_PER_RULER, 1).sum() + len(saved.baselines) * len(saved.times)
     spans = [np.concatenate([ruler.scores for ruler in rulers]) for rulers in sets]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from survreport.arrays import Floats
 from survreport.modelling.subjects import origin_of
 from survreport.results import Figure, Key, NotEstimable, Output, Panel, Series, at_time, numbers
 from survreport.stages.context import Analysis
-from survreport.stages.prediction.records import Performance, observed_risk
+from survreport.stages.prediction.performance import Performance
 from survreport.stages.preliminary.figures import line_on_grid, times_on_grid
 from survreport.stages.preliminary.groups import Group
 from survreport.stages.recording.disclosure import roughly, shared_grid
@@ -27,7 +28,9 @@ def risk_groups(performances: list[Performance], analysis: Analysis) -> Iterator
     last = max(times)
     # Rounded, so that equal covariates fall in one group.
     risks = [performance.assessment.forecast.risk(last).round(12) for performance in performances]
-    cuts = np.unique(np.quantile(risks[0], CENTILES, method="lower"))
+    weights = performances[0].assessment.sample.modeller.cohort.weights
+    method: Literal["lower", "inverted_cdf"] = "lower" if weights is None else "inverted_cdf"
+    cuts = np.unique(np.quantile(risks[0], CENTILES, method=method, weights=weights))
     cuts = cuts[cuts < risks[0].max()]
     if not len(cuts):
         return
@@ -47,7 +50,7 @@ def risk_groups(performances: list[Performance], analysis: Analysis) -> Iterator
         for number in np.unique(membership):
             group = replace(performance.group(analysis, membership == number), level=names[number])
             at, predicted = np.array(list(times.values())), expected.reshape(-1, len(names))[:, number]
-            yield from _group_numbers(group, performance.kind, at, predicted)
+            yield from _group_numbers(group, performance, at, predicted)
             if group.rows.subjects < FEWEST_SUBJECTS:
                 continue
             marks.append(line_on_grid(group, origin_of(cohort), times_on_grid(group, grid), group.kind == "km"))
@@ -57,10 +60,11 @@ def risk_groups(performances: list[Performance], analysis: Analysis) -> Iterator
     yield Figure("risk_groups", tuple(panels))
 
 
-def _group_numbers(group: Group, kind: str, times: Floats, predicted: Floats) -> Iterator[Output]:
+def _group_numbers(group: Group, performance: Performance, times: Floats, predicted: Floats) -> Iterator[Output]:
+    kind = performance.kind
     yield numbers(group.key("risk_group", model=kind), {"n": group.rows.subjects, "events": group.rows.event.sum()})
     for time, expected in zip(times, predicted, strict=True):
-        observed, lower, upper = observed_risk(group, time)
+        observed, lower, upper = performance.observed(group, time)
         found = {"observed_risk": observed, "lower": lower, "upper": upper, "expected_risk": expected}
         key = group.key("risk_group", at_time(time), kind)
         if group.rows.subjects < FEWEST_SUBJECTS:

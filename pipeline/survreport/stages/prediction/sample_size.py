@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from survreport.modelling.modeller import Test
 from survreport.modelling.selection import all_terms
 from survreport.modelling.subjects import origin_of
 from survreport.results import Finding, Key, Output, numbers
@@ -19,6 +20,11 @@ from survreport.stats.validation.sample_size import (
 )
 
 
+def heuristic_shrinkage(test: Test) -> float:
+    """Van Houwelingen's factor, from the test of all the candidates together."""
+    return max(1 - test.df / test.chisq, 0) if isinstance(test, ChiSquare) and test.chisq else 0.0
+
+
 @stage(honours=ONE_ROW_EACH)
 def sample_size(analysis: Analysis) -> Iterator[Output]:
     """Apply Riley's criteria, counting the parameters of every candidate, whether or not it was kept."""
@@ -28,8 +34,8 @@ def sample_size(analysis: Analysis) -> Iterator[Output]:
     test = modeller.test(terms, *terms)
     if not isinstance(test, ChiSquare) or not person_time:
         return
-    # Van Houwelingen's heuristic, which also turns the apparent R² into the one to expect in new subjects.
-    heuristic = max(1 - test.df / test.chisq, 0) if test.chisq else 0.0
+    # It also turns the apparent R² into the one to expect in new subjects.
+    heuristic = heuristic_shrinkage(test)
     yield numbers(Key("shrinkage"), {"heuristic": heuristic})
     riley = Riley(test.df, heuristic * -np.expm1(-test.chisq / subjects), events / subjects)
 

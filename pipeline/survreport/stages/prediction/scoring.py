@@ -1,5 +1,6 @@
 """Predictions for new subjects from a saved model alone."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -10,7 +11,7 @@ from survreport.arrays import Flags, Floats, Ints
 from survreport.data.cohort import match_strata
 from survreport.modelling.coding import Coding, Values, model_matrix
 from survreport.results.saved_model import CauseModel, SavedModel
-from survreport.stages.prediction.equation import Forecast
+from survreport.stages.prediction.equation import AnyForecast, CompetingForecast, Forecast
 from survreport.stats.absolute_risk.cause_specific import cumulative_incidence
 from survreport.stats.absolute_risk.predicted import relative_risk
 from survreport.study.terms import Terms, spelt
@@ -38,41 +39,51 @@ class Predictions:
 def score_of(saved: SavedModel, terms: Terms, values: Values, cause: CauseModel | None = None) -> Floats | float:
     """What these terms add to the score, or to one cause's. One term at a time, so the whole matrix is never held."""
     codings = {name: Coding(p.variable, p.reference, p.knots, p.centre) for name, p in saved.predictors.items()}
-    weights = np.array(cause.coefficients if cause else [coefficient.value for coefficient in saved.coefficients])
+    weights = defaultdict(list)
+    for position, coefficient in enumerate(saved.coefficients):
+        weights[coefficient.term].append(cause.coefficients[position] if cause else coefficient.value)
     total: Floats | float = 0.0
     for term in terms:
-        columns = [i for i, coefficient in enumerate(saved.coefficients) if coefficient.term == spelt(term)]
-        total = total + weights[columns] @ model_matrix(codings, (term,), values)
+        total = total + np.array(weights[spelt(term)]) @ model_matrix(codings, (term,), values)
     return total
 
 
 def predictions(saved: SavedModel, values: Values, rows: int) -> Predictions:
     caveats = list(_caveats_of_values(saved, values))
-    strata = _strata(saved, values, rows)
+    strata = strata_of(saved, values, rows)
     unscored = np.zeros(rows, bool)
     for caveat in caveats:
         if caveat.limit != "out_of_range":
             unscored |= caveat.rows
     caveats.append(Caveat("new_stratum", "", (strata < 0) & ~unscored))
     unscored |= strata < 0
-    baseline = np.array([baseline.values for baseline in saved.baselines], dtype=float)
-    if saved.link == "causes":
-        risk = np.where(np.isnan(baseline[strata].T), np.nan, _incidence(saved, values, strata, unscored))
-    else:
-        score = np.where(unscored, np.nan, saved.intercept + score_of(saved, saved.model_terms, values))
-        forecast = Forecast(saved.link, baseline, score, strata)
-        risk = np.array([forecast.risk(i) for i in range(len(saved.times))])
+    known = {name: np.where(unscored, np.nan, column) for name, column in values.items()}
+    baseline, forecast = baselines_of(saved), forecast_of(saved, known, strata)
+    risk = np.array([forecast.risk(i) for i in range(len(saved.times))])
+    risk[np.isnan(baseline[strata].T) | unscored] = np.nan
     caveats += [Caveat("past_follow_up", i, np.isnan(baseline[strata, i]) & ~unscored) for i in range(len(saved.times))]
     return Predictions(risk, [caveat for caveat in caveats if caveat.rows.any()])
 
 
-def _incidence(saved: SavedModel, values: Values, strata: Ints, unscored: Flags) -> Floats:
-    scores = [
-        np.where(unscored, np.nan, cause.intercept + score_of(saved, saved.model_terms, values, cause))
-        for cause in saved.causes
-    ]
+def baselines_of(saved: SavedModel) -> Floats:
+    """As (strata, times); NaN past a stratum's follow-up."""
+    return np.array([baseline.values for baseline in saved.baselines], dtype=float)
+
+
+def scores_of(saved: SavedModel, values: Values, rows: int) -> Floats:
+    """As (causes, rows). A model without `causes` has one score."""
+    intercepts: list[tuple[CauseModel | None, float]] = [(cause, cause.intercept) for cause in saved.causes]
+    intercepts = intercepts or [(None, saved.intercept)]
+    return np.array([np.full(rows, at) + score_of(saved, saved.model_terms, values, of) for of, at in intercepts])
+
+
+def forecast_of(saved: SavedModel, values: Values, strata: Ints) -> AnyForecast:
+    """`strata` holds each row's position among the baselines."""
+    scores = scores_of(saved, values, len(strata))
+    if saved.link != "causes":
+        return Forecast(saved.link, baselines_of(saved), scores[0], strata if saved.strata else None)
     jumps = np.array([[cause.jumps for cause in saved.causes], [cause.squares for cause in saved.causes]])
-    return cumulative_incidence(jumps, relative_risk(np.array(scores)), strata, np.array(saved.intervals) - 1)
+    return CompetingForecast(cumulative_incidence(jumps, relative_risk(scores), strata, np.array(saved.intervals) - 1))
 
 
 def _caveats_of_values(saved: SavedModel, values: Values) -> Iterator[Caveat]:
@@ -89,7 +100,7 @@ def _caveats_of_values(saved: SavedModel, values: Values) -> Iterator[Caveat]:
             yield Caveat("no_events", name, np.isin(values[name], positions))
 
 
-def _strata(saved: SavedModel, values: Values, rows: int) -> Ints:
+def strata_of(saved: SavedModel, values: Values, rows: int) -> Ints:
     """Each row's position among the baselines, which are saved in the order of their strata; or -1."""
     if not saved.strata:
         return np.zeros(rows, np.intp)

@@ -1,25 +1,30 @@
 """The model's performance: apparent, corrected for optimism by the bootstrap, and in external data."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 
 import numpy as np
 
 from survreport.arrays import Floats
-from survreport.modelling.absolute_risk import equal_steps
+from survreport.data.cohort import Cohort
+from survreport.modelling.absolute_risk import Risks, equal_steps
 from survreport.modelling.dependence import count_clusters
 from survreport.modelling.subjects import origin_of
 from survreport.results import Finding, Key, Output, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.final_model.complete_cases import MOST_LOST
-from survreport.stages.prediction.equation import Equation, for_calibration
+from survreport.stages.prediction.comparison import compared_model, differences
+from survreport.stages.prediction.equation import AnyForecast, Equation, for_calibration
 from survreport.stages.prediction.figures import figures
 from survreport.stages.prediction.handover import levels_without_events
 from survreport.stages.prediction.measures import Assessment, Plan, Sample
-from survreport.stages.prediction.optimism import Optimism, mean_of, resample_counts
-from survreport.stages.prediction.records import Performance, performance_numbers, verdicts
+from survreport.stages.prediction.optimism import Part, Resamples, Trial, resample_counts
+from survreport.stages.prediction.performance import Performance
+from survreport.stages.prediction.records import performance_numbers
 from survreport.stages.prediction.risk_groups import risk_groups
+from survreport.stages.prediction.subsets import subset_numbers, within_groups
+from survreport.stages.prediction.verdicts import verdicts
 from survreport.stages.resampling import bootstrap
-from survreport.stages.stage import ONE_ROW_EACH, stage
+from survreport.stages.stage import ONE_WEIGHTED_ROW_EACH, stage
 from survreport.study.terms import variables_of
 
 EVENTS_PER_GROUP, FEWEST_GROUPS, MOST_GROUPS = 20, 3, 10
@@ -27,53 +32,70 @@ THRESHOLD_STEPS = (0.0001, 0.0002, 0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.02
 MOST_THRESHOLDS = 19
 
 
-@stage(honours=ONE_ROW_EACH)
+@stage(honours=ONE_WEIGHTED_ROW_EACH)
 def validate(analysis: Analysis) -> Iterator[Output]:
     """Measure discrimination, accuracy, calibration and net benefit, and correct them by the bootstrap."""
-    if analysis.final_risks is None:
+    if (risks := analysis.prediction_risks) is None:
         return
-    equation = Equation(analysis.final_risks)
-    plan = _plan(analysis, equation)
-    forecast = equation.own_forecast(plan.times)
-    apparent = Performance.of("apparent", Assessment(Sample(for_calibration(equation.model.modeller), plan), forecast))
-    performances = [apparent]
+    study, modeller, plan = analysis.study, risks.model.modeller, plan_for(analysis, risks)
+    # The study's own model has no name.
+    equations = {"": Equation(risks)}
+    for name, terms in study.compared.items():
+        model = modeller.model(terms)
+        yield from compared_model(name, model, analysis)
+        if model.usable:
+            equations[name] = Equation(Risks(model, risks.times))
 
-    if count := analysis.study.validation.bootstrap:
-        resamples = bootstrap(analysis, analysis.final.modeller, count, Optimism(analysis.study, plan))
-        yield from resample_counts(analysis, resamples)
-        if fitted := [resample.optimism for resample in resamples if resample]:
-            performances.append(apparent.corrected(mean_of(fitted)))
+    resamples = Resamples([], study.penalised)
+    if count := study.validation.bootstrap:
+        drawn = bootstrap(analysis, modeller, count, Trial(study, plan, analysis.shrinkage))
+        yield from resample_counts(analysis, drawn)
+        resamples.fitted.extend(filter(None, drawn))
+    external = yield from _external_sample(analysis, list(equations.values()), plan)
 
-    if analysis.external is not None:
-        external = _external(analysis, equation, plan)
-        used = 0 if external is None else external.sample.modeller.cohort.subjects
-        counts = {"subjects": analysis.external.subjects, "left_out": analysis.external.subjects - used}
-        key, share = Key("validation", "external"), counts["left_out"] / counts["subjects"]
-        yield numbers(key, {"rows_read": analysis.external.rows_read, **counts, "share": share, "threshold": MOST_LOST})
-        if external is None:
-            yield Finding("no_external_subjects", key)
-        else:
-            performances.append(Performance.of("external", external))
-            if clusters := count_clusters(external.sample.modeller.cohort):
-                yield numbers(key, {"clusters": clusters})
-            if share > MOST_LOST:
-                yield Finding("external_lost", key)
+    development, performances = Sample(for_calibration(modeller), plan), {}
+    for name, equation in equations.items():
+        apparent = Performance.of("apparent", Assessment(development, equation.own_forecast(plan.times)), name)
+        found = (
+            apparent,
+            resamples.corrected(apparent, Part(name)),
+            _tried(equation, external, name) if external else None,
+        )
+        performances[name] = list(filter(None, found))
+    own = performances.pop("")
+    yield from conclusions(own, [each for others in performances.values() for each in others], analysis)
 
-    for performance in performances:
+    for where, apparent in (yield from within_groups(own[0], analysis)).items():
+        if corrected := resamples.corrected(apparent, Part(among=where)):
+            yield from subset_numbers(corrected, where, analysis)
+    if external:
+        yield from within_groups(own[-1], analysis)
+    for *_, other in performances.values():
+        if other.kind == own[-1].kind:
+            yield from differences(own[-1], other, resamples, analysis)
+
+
+def conclusions(own: list[Performance], compared: list[Performance], analysis: Analysis) -> Iterator[Output]:
+    """Each list has the most honest of a model's performances last."""
+    for performance in (*own, *compared):
         yield from performance_numbers(performance, analysis)
-    yield from verdicts(performances, analysis)
-    yield from figures(performances, analysis)
-    yield from risk_groups([performance for performance in performances if not performance.optimism], analysis)
+    yield from verdicts(own, analysis)
+    yield from figures(own, compared, analysis)
+    yield from risk_groups([performance for performance in own if performance.kind != "corrected"], analysis)
 
 
-def _plan(analysis: Analysis, equation: Equation) -> Plan:
-    cohort = equation.model.cohort
-    origin = origin_of(cohort)
-    reported = [time for time in analysis.description.times if origin <= time <= cohort.time[-1]]
+def plan_for(analysis: Analysis, risks: Risks) -> Plan:
+    cohort = risks.model.cohort
+    reported = [time for time in analysis.description.times if origin_of(cohort) <= time <= cohort.time[-1]]
     times = equal_steps(cohort, analysis.description.times)
-    forecast = equation.own_forecast(times)
+    return plan_at(analysis, cohort, times, reported, Equation(risks).own_forecast(times))
+
+
+def plan_at(analysis: Analysis, cohort: Cohort, times: Floats, reported: list[float], forecast: AnyForecast) -> Plan:
     thresholds = {int(i): _thresholds(forecast.risk(i)) for i in np.searchsorted(times, reported)}
-    return Plan(times, thresholds, int(np.clip(cohort.event.sum() // EVENTS_PER_GROUP, FEWEST_GROUPS, MOST_GROUPS)))
+    groups = int(np.clip(cohort.event.sum() // EVENTS_PER_GROUP, FEWEST_GROUPS, MOST_GROUPS))
+    declared = tuple(sorted(analysis.study.validation.thresholds))
+    return Plan(times, thresholds, groups, declared, from_origin=cohort.published is None)
 
 
 def _thresholds(risk: Floats) -> Floats:
@@ -83,18 +105,41 @@ def _thresholds(risk: Floats) -> Floats:
     return np.round(step * np.arange(1, max(np.ceil(highest / step), 2) + 1), 6)
 
 
-def _external(analysis: Analysis, equation: Equation, plan: Plan) -> Assessment | None:
-    """The frozen model in those external subjects for whom it has a prediction."""
-    assert analysis.external is not None
-    model, strata = equation.model, analysis.study.strata
-    names = (*variables_of(model.terms), *strata)
-    cohort = analysis.external.take(analysis.external.known(names))
-    for name in variables_of(model.terms):
-        cohort = cohort.take(~np.isin(cohort.values[name], levels_without_events(model.cohort, name)))
-    if (stratum := equation.risks.strata_of(cohort.values)) is not None:
-        cohort = cohort.take(stratum >= 0)
-    if not len(cohort):
+def _external_sample(
+    analysis: Analysis, equations: list[Equation], plan: Plan
+) -> Generator[Output, None, Sample | None]:
+    """Those external subjects for whom every model has a prediction."""
+    if analysis.external is None:
         return None
-    modeller = for_calibration(analysis.modeller_on(cohort, strata))
-    values = modeller.cohort.values
-    return Assessment(Sample(modeller, plan), equation.forecast(model.standardised(values), values, plan.times))
+    own, strata = equations[0], analysis.study.strata
+    names = variables_of(term for equation in equations for term in equation.model.terms)
+    scored = analysis.external.known((*names, *strata))
+    for name in names:
+        if len(unsupported := levels_without_events(own.model.cohort, name)):
+            scored &= ~np.isin(analysis.external.values[name], unsupported)
+    cohort = analysis.external.take(scored)
+    if (stratum := own.risks.strata_of(cohort.values)) is not None:
+        cohort = cohort.take(stratum >= 0)
+    yield from scored_counts(analysis.external, cohort)
+    return Sample(for_calibration(analysis.modeller_on(cohort, strata)), plan) if len(cohort) else None
+
+
+def scored_counts(offered: Cohort, scored: Cohort) -> Iterator[Output]:
+    counts = {"subjects": offered.subjects, "left_out": offered.subjects - scored.subjects}
+    key, share = Key("validation", "external"), counts["left_out"] / counts["subjects"]
+    yield numbers(key, {"rows_read": offered.rows_read, **counts, "share": share, "threshold": MOST_LOST})
+    if not len(scored):
+        yield Finding("no_external_subjects", key)
+        return
+    yield numbers(key, {"weighted": scored.weights is not None})
+    if clusters := count_clusters(scored):
+        yield numbers(key, {"clusters": clusters})
+    if share > MOST_LOST:
+        yield Finding("external_lost", key)
+
+
+def _tried(equation: Equation, external: Sample, name: str) -> Performance:
+    cohort, times = external.modeller.cohort, external.plan.times
+    x = equation.model.standardised(cohort.values)
+    performance = Performance.of("external", Assessment(external, equation.forecast(x, cohort.values, times)), name)
+    return performance.with_expected_events(equation.expected_events(x, cohort, times[-1]))

@@ -14,3 +14,5 @@ PRELIMINARY: tuple[Stage, ...] = (
     survival_by_group,
     associations,
 )
+# Those whose results grow with the number of variables.
+OF_EACH_VARIABLE = (baseline_table, survival_by_group, associations)

@@ -14,6 +14,7 @@ from survreport.stages.recording.disclosure import inner_range, pooled_histogram
 from survreport.stages.recording.plotting import series
 from survreport.stages.stage import WEIGHTED, stage
 from survreport.stats.curves.kaplan_meier import kaplan_meier, quantile
+from survreport.study import limits
 
 QUARTILES = {"q25": 0.25, "median": 0.5, "q75": 0.75}
 FOLLOW_UP_BINS = 30
@@ -86,7 +87,11 @@ def components(analysis: Analysis) -> Iterator[Output]:
 def missing_data(analysis: Analysis) -> Iterator[Output]:
     """Count the subjects who lack each variable, and any variable."""
     cohort = analysis.cohort
-    for term, names in {"": tuple(cohort.variables), **{name: (name,) for name in cohort.variables}}.items():
+    singly = tuple(cohort.variables)
+    if analysis.study.describes_only_the_leading:
+        by_rows_known = sorted(analysis.with_gaps(singly), key=lambda name: np.count_nonzero(cohort.known([name])))
+        singly = tuple(by_rows_known[: limits.LEADING])
+    for term, names in {"": tuple(cohort.variables), **{name: (name,) for name in singly}}.items():
         missing = cohort.subjects_in(~cohort.known(names))
         counts = {"missing": missing, "known": cohort.subjects - missing, "share": missing / cohort.subjects}
         yield numbers(Key("missing", term=term), counts)

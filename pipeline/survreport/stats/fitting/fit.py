@@ -145,3 +145,36 @@ def null_start(family: Family[P], width: int) -> Floats:
 def fit_model(family: Family[P], columns: Columns, cluster: Units | None = None, start: Floats | None = None) -> Fit[P]:
     solved = maximise(family.objective(columns.x), null_start(family, len(columns)) if start is None else start)
     return Fit(family, columns, solved.maximum, solved.point, cluster)
+
+
+@dataclass(frozen=True, eq=False)
+class _Ancillary:
+    """A likelihood as a function of the parameters that follow the first `held`."""
+
+    whole: Point
+    held: int
+
+    @property
+    def loglik(self) -> float:
+        return self.whole.loglik
+
+    @property
+    def score(self) -> Floats:
+        return self.whole.score[self.held :]
+
+    @property
+    def information(self) -> Floats:
+        return self.whole.information[self.held :, self.held :]
+
+
+def fit_baseline(family: Family[P], columns: Columns, held: Floats) -> Fit[P]:
+    """The columns' parameters are `held`, and only the baseline is fitted. Such a fit's variances mean nothing."""
+    objective = family.objective(columns.x)
+    estimate, converged = held, True
+    if len(family.ancillary_start):
+        rest = maximise(lambda rest: _Ancillary(objective(np.append(held, rest)), len(held)), family.ancillary_start)
+        estimate, converged = np.append(held, rest.maximum.estimate), rest.maximum.converged
+    point, free = objective(estimate), np.ones(len(estimate), bool)
+    return Fit(
+        family, columns, Maximum(estimate, point.loglik, free, np.empty((0, 0)), converged, None, estimate), point
+    )

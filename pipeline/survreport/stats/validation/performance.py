@@ -25,8 +25,8 @@ from survreport.stats.validation.concordance import Pairs, count_below, count_pa
 class Outcomes:
     """What happened to rows that are sorted by time, prepared once for every measure and every model.
 
-    A row with an event of any cause stands for S(t-) / n(t) of the population. Without late entry, that is
-    1 / (n G(t-)), where G is the Kaplan-Meier censoring curve with events before censorings.
+    A row with an event of any cause stands for S(t-) / n(t) of the population, times any sampling weight. Without late
+    entry, that is 1 / (n G(t-)), where G is the Kaplan-Meier censoring curve with events before censorings.
     """
 
     time: Floats
@@ -34,10 +34,15 @@ class Outcomes:
     entry: Floats | None = None
     # The risk sets of the event, without strata, where a fit has built them already.
     sets: RiskSets | None = None
+    weights: Floats | None = None
+
+    def weights_of(self, rows: Ints | slice) -> Floats | float:
+        """The sampling weights of these rows."""
+        return 1.0 if self.weights is None else self.weights[rows]
 
     @cached_property
     def steps(self) -> Steps:
-        return Steps.of(self.time, self.cause > 0, self.entry)
+        return Steps.of(self.time, self.cause > 0, self.entry, self.weights)
 
     @cached_property
     def survival(self) -> Floats:
@@ -53,7 +58,8 @@ class Outcomes:
         return self._weighted(np.flatnonzero(self.cause > 1))
 
     def _weighted(self, rows: Ints) -> "Weighted":
-        return Weighted(rows, (self.survival[:-1] / self.steps.at_risk)[self.steps.stop[rows] - 1])
+        by_step = self.survival[:-1] / self.steps.at_risk
+        return Weighted(rows, by_step[self.steps.stop[rows] - 1] * self.weights_of(rows))
 
     def at(self, time: float) -> "Horizon":
         rows_ended = int(np.searchsorted(self.time, time, side="right"))
@@ -64,7 +70,8 @@ class Outcomes:
         elif self.entry is not None:
             event_free = rows_ended + np.flatnonzero(self.entry[rows_ended:] <= time)
         steps_passed = int(np.searchsorted(self.steps.time, time, side="right"))
-        weight = self.survival[steps_passed] / max(len(self.time[event_free]), 1)
+        still_followed = len(self.time[event_free]) if self.weights is None else self.weights[event_free].sum()
+        weight = self.survival[steps_passed] / (still_followed or 1)
         return Horizon(
             self,
             rows_ended,
@@ -76,16 +83,18 @@ class Outcomes:
         )
 
     @cached_property
-    def _sets(self) -> RiskSets:
-        return self.sets or RiskSets(self.time, self.cause == 1, self.entry, ties="breslow")
+    def case_sets(self) -> RiskSets:
+        return self.sets or RiskSets(self.time, self.cause == 1, self.entry, None, self.weights, "breslow")
 
     def comparisons(self, ranks: Ints) -> "Comparisons":
         """Set each case against those who outlived it, and those who had already had a competing event."""
-        pairs = count_pairs(self._sets, ranks)
+        pairs = count_pairs(self.case_sets, ranks)
         cases = self.cases
         competing = self.competing
-        comparable = cases.weights * pairs.comparable
-        concordant = cases.weights * pairs.concordant
+        # The pairs hold both sampling weights already.
+        by_pair = (cases.weights / self.weights_of(cases.rows)) ** 2
+        comparable = by_pair * pairs.comparable
+        concordant = by_pair * pairs.concordant
         if len(competing.rows):
             until = self.steps.stop[cases.rows]
             own = ranks[cases.rows]
@@ -93,9 +102,9 @@ class Outcomes:
             weights = competing.weights
             # Rows that leave at the case's own time are already among `pairs`.
             earlier, lower = count_below(keys, ranks[competing.rows], np.zeros_like(until), until, own, weights)
-            comparable = comparable + earlier
-            concordant = concordant + lower
-        return Comparisons(pairs, running_total(cases.weights * comparable), running_total(cases.weights * concordant))
+            comparable = comparable + cases.weights * earlier
+            concordant = concordant + cases.weights * lower
+        return Comparisons(pairs, running_total(comparable), running_total(concordant))
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,6 +145,7 @@ class Horizon:
     cases: Weighted
     competing: Weighted
     event_free: slice | Ints
+    # Of each such row, before its sampling weight.
     event_free_weight: float
 
     @property
@@ -149,16 +159,28 @@ class Horizon:
         return len(self.outcomes.time[self.event_free]) > 0 or self.outcomes.survival[self.steps_passed] == 0
 
     @cached_property
+    def shares(self) -> Floats:
+        """The share of the population that each row stands for at this time: none, if it was censored before."""
+        shares = np.zeros(len(self.outcomes.time))
+        shares[self.event_free] = self.event_free_weight * self.outcomes.weights_of(self.event_free)
+        shares[self.cases.rows] = self.cases.weights
+        shares[self.competing.rows] = self.competing.weights
+        return shares
+
+    @property
+    def counts_equally(self) -> bool:
+        outcomes = self.outcomes
+        return outcomes.weights is None and (outcomes.entry is None or not outcomes.entry.any())
+
+    @cached_property
     def population(self) -> Floats:
-        """The share of the population that each row stands for. Late entrants were selected by surviving."""
-        rows = len(self.outcomes.time)
-        if self.outcomes.entry is None or not self.outcomes.entry.any():
-            return np.broadcast_to(1 / rows, rows)
-        weights = np.zeros(rows)
-        weights[self.event_free] = self.event_free_weight
-        weights[self.cases.rows] = self.cases.weights
-        weights[self.competing.rows] = self.competing.weights
-        return weights
+        """The share of the population that each row stands for at the outset. Late entrants have had to survive."""
+        outcomes = self.outcomes
+        if self.counts_equally:
+            return np.broadcast_to(1 / len(outcomes.time), len(outcomes.time))
+        if outcomes.weights is not None and (outcomes.entry is None or not outcomes.entry.any()):
+            return outcomes.weights / outcomes.weights.sum()
+        return self.shares
 
     def mean_by(self, values: Floats, group: Ints, groups: int) -> Floats:
         """The population's mean in each group; NaN in an empty one."""
@@ -180,19 +202,19 @@ class Horizon:
         event_free = risk[self.event_free]
         competing = risk[self.competing.rows]
         missed = self.cases.weights @ (1 - risk[self.cases.rows]) ** 2
-        return float(
-            missed + self.competing.weights @ competing**2 + self.event_free_weight * (event_free @ event_free)
-        )
+        weighted = event_free if self.outcomes.weights is None else event_free * self.outcomes.weights[self.event_free]
+        return float(missed + self.competing.weights @ competing**2 + self.event_free_weight * (weighted @ event_free))
 
-    def _controls_by_rank(self, ranks: Ints) -> Floats:
-        controls = np.multiply(np.bincount(ranks[self.event_free], minlength=len(ranks)), self.event_free_weight)
+    def controls_by_rank(self, ranks: Ints) -> Floats:
+        weights = None if self.outcomes.weights is None else self.outcomes.weights[self.event_free]
+        controls = np.multiply(np.bincount(ranks[self.event_free], weights, len(ranks)), self.event_free_weight)
         if len(self.competing.rows):
             controls += np.bincount(ranks[self.competing.rows], self.competing.weights, len(ranks))
         return controls
 
     def auc(self, ranks: Ints) -> float:
         """The cumulative/dynamic AUC. Those with a competing event are controls."""
-        controls = self._controls_by_rank(ranks)
+        controls = self.controls_by_rank(ranks)
         own = ranks[self.cases.rows]
         up_to = np.cumsum(controls)
         pairs = up_to[-1] * self.observed
@@ -201,7 +223,7 @@ class Horizon:
     def roc(self, ranks: Ints) -> tuple[Floats, Floats]:
         """The false and true positive rates, as the threshold falls."""
         cases = np.bincount(ranks[self.cases.rows], self.cases.weights, len(ranks))
-        false, true = running_total(np.stack([self._controls_by_rank(ranks), cases])[:, ::-1])
+        false, true = running_total(np.stack([self.controls_by_rank(ranks), cases])[:, ::-1])
         return share(false, false[-1:]), share(true, true[-1:])
 
     def risks_by(self, group: Ints, groups: int, *, and_above: bool = False) -> Floats:
@@ -212,9 +234,11 @@ class Horizon:
         steps = self.outcomes.steps
         cause = self.outcomes.cause
         late = np.flatnonzero(steps.start)
+        lightest = 1 if steps.weights is None else steps.weights.min()
 
         def tally(rows: Ints | slice, step: Ints | int = 0, width: int = 1) -> Ints:
-            counts = np.bincount(group[rows] * width + step, minlength=groups * width).reshape(groups, width)
+            weights = None if steps.weights is None else steps.weights[rows]
+            counts = np.bincount(group[rows] * width + step, weights, groups * width).reshape(groups, width)
             return counts[::-1].cumsum(axis=0)[::-1] if and_above else counts
 
         present = tally(slice(None)) - tally(late)
@@ -231,7 +255,7 @@ class Horizon:
             at_risk = present + change.cumsum(axis=1)
             cases = reached + np.flatnonzero(cause[reached:closing] == 1)
             any_cause = reached + np.flatnonzero(cause[reached:closing])
-            per_subject = 1 / np.maximum(at_risk, 1)
+            per_subject = 1 / np.maximum(at_risk, lightest)
             hazard = exits = tally(cases, steps.stop[cases] - first - 1, width) * per_subject
             if len(any_cause) > len(cases):
                 exits = tally(any_cause, steps.stop[any_cause] - first - 1, width) * per_subject

@@ -9,6 +9,7 @@ from survreport.study.roles import role_faults
 from survreport.study.rules.curves import curve_faults
 from survreport.study.rules.outcome import outcome_faults
 from survreport.study.rules.plan import plan_faults
+from survreport.study.rules.prediction import prediction_faults
 from survreport.study.rules.sources import source_faults
 from survreport.study.rules.variables import variable_faults
 
@@ -23,5 +24,5 @@ def broken_rules(study: Study) -> Iterator[Fault]:
     yield from curve_faults(study)
     for name, variable in study.variables.items():
         yield from variable_faults(study, name, variable)
-    faults = list(role_faults(study))
+    faults = list(role_faults(study)) or list(prediction_faults(study))
     yield from faults or (*unsound_combinations(study), *plan_faults(study))
