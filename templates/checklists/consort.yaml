@@ -25,6 +25,8 @@ items:
     asks: How harms were assessed, and which occurred
   16:
     asks: How the size was chosen; interim analyses and stopping rules
+    see: [monitoring]
+    to_add: how the size was chosen
   17–20:
     asks: How the allocation was generated, concealed and carried out; who was blinded
   21a, 21d:
@@ -52,7 +54,7 @@ items:
     see: [answer, table-time-to-event, table-differences]
   28:
     asks: "Other analyses: adjusted, subgroup and sensitivity"
-    see: [adjusted, subgroups, further]
+    see: [adjusted, subgroups, further, analyses]
   29:
     asks: What the results mean beside other evidence
     see: [discussion]

@@ -7,12 +7,13 @@ import numpy as np
 
 from survreport.data.assembly import Reading
 from survreport.data.cohort import Cohort
+from survreport.data.reasons import unknown_reasons
 from survreport.data.variables import NOT_A_FACTOR, pattern_value
 from survreport.data.withholding import identifying
 from survreport.errors import InputError
 from survreport.results.description import DataNote, VariableInfo
 from survreport.study import Study, limits
-from survreport.study.codes import quoted
+from survreport.study.codes import listing, quoted
 from survreport.study.combinations import needs_one_row_each
 from survreport.study.models import STEPWISE
 
@@ -48,6 +49,14 @@ def events_compared(cohort: Cohort, study: Study) -> int:
 
 
 def _against_the_plan(cohort: Cohort, study: Study) -> Iterator[str]:
+    if unknown := unknown_reasons(cohort, study):
+        found = (
+            f"The reasons are {listing(cohort.censoring_reasons)}" if cohort.censoring_reasons else "The data give none"
+        )
+        yield (
+            f"`tipping_point` names {listing(unknown)}, for which nobody was censored. {found}. Correct it, or give "
+            "`outcome.censoring_reason`; list a reason that is yet to occur under `outcome.labels`."
+        )
     events, earlier = events_compared(cohort, study), study.monitoring.earlier if study.monitoring else ()
     if earlier and earlier[-1] > events:
         yield (

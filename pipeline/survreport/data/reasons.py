@@ -6,12 +6,13 @@ import numpy as np
 
 from survreport.arrays import Flags, Ints
 from survreport.data.assembly import Reading
+from survreport.data.cohort import Cohort
 from survreport.data.outcome import code_name
 from survreport.data.table import Column, Table
 from survreport.data.variables import looks_like_identifier, sorted_codes
 from survreport.data.withholding import holding_identifiers
 from survreport.study import Study
-from survreport.study.codes import Codes, as_number
+from survreport.study.codes import Codes, as_number, loose
 from survreport.study.limits import FEWEST_SUBJECTS
 
 _MOST_REASONS = 20
@@ -36,7 +37,7 @@ def read_reasons(
                 problem = f"`censoring_reason` takes a column of a few common reasons, at most {_MOST_REASONS}."
                 reading.faults += column.fault(np.ones(len(column), bool), problem)
             continue
-        if len(codes) < 2 and is_status:
+        if len(codes) < 2 and is_status and not study.tipping_point:
             break
         return _named(reading, study, whole, rows, codes, ids, is_status)
     return None
@@ -64,7 +65,7 @@ def _named(
     names = []
     for position, code in enumerate(codes):
         name = code_name(study, column, code, "With status code {}" if is_status else "Reason {}")
-        is_the_studys = is_status or name in study.outcome.labels.values()
+        is_the_studys = is_status or name in study.outcome.labels.values() or _is_named_by_the_plan(study, name, code)
         if code in missing:
             name = "Not given"
         elif not is_the_studys and _is_personal(name, code, rows[found == position], ids):
@@ -74,6 +75,31 @@ def _named(
     positions = np.full(len(whole), -1)
     positions[rows] = np.array([reasons.index(name) for name in names], np.intp)[found]
     return (positions, reasons) if reasons else None
+
+
+def _is_named_by_the_plan(study: Study, *spellings: str) -> bool:
+    reasons = study.tipping_point.reasons if study.tipping_point else ()
+    return not set(map(loose, reasons)).isdisjoint(map(loose, spellings))
+
+
+def _spellings(study: Study, typed: str) -> set[str | float]:
+    """The names that a reason can have, if it was typed as its name or as its code."""
+    labelled = (label for code, label in study.outcome.labels.items() if loose(code) == loose(typed))
+    return set(map(loose, (typed, *labelled, f"With status code {typed}", f"Reason {typed}")))
+
+
+def positions_of_reasons(cohort: Cohort, study: Study) -> list[int]:
+    """Where the tipping point's reasons stand among the cohort's."""
+    typed = study.tipping_point.reasons if study.tipping_point else ()
+    names = {name for each in typed for name in _spellings(study, each)}
+    return [position for position, name in enumerate(cohort.censoring_reasons) if loose(name) in names]
+
+
+def unknown_reasons(cohort: Cohort, study: Study) -> list[str]:
+    """Those of the tipping point that neither the data nor the study's own labels have."""
+    known = set(map(loose, (*cohort.censoring_reasons, *study.outcome.labels.values())))
+    typed = study.tipping_point.reasons if study.tipping_point else ()
+    return [each for each in typed if known.isdisjoint(_spellings(study, each))]
 
 
 def _is_personal(name: str, code: str, rows: Ints, ids: Column | None) -> bool:

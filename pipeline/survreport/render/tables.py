@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from survreport.render import economic_model
 from survreport.render.numbers import Formatter, reason
 from survreport.results import NotEstimable, Results, TextKey
 from survreport.study.plan import PRIMARY
@@ -25,6 +26,10 @@ def write_all_results(analyses: Mapping[str, Results], folder: Path) -> None:
             write_csv([COLUMNS, *own], folder / "analyses" / name / "results.csv")
             rows += [(analysis, name, *rest) for analysis, _, *rest in own if analysis == "answer"]
     write_csv(rows, folder / "results.csv")
+    for name, results in analyses.items():
+        if parameters := list(economic_model.parameter_rows(results)):
+            own_folder = folder if name == PRIMARY else folder / "analyses" / name
+            write_csv([economic_model.COLUMNS, *parameters], own_folder / "extrapolation.csv")
 
 
 def result_rows(results: Results) -> Iterable[tuple[str, ...]]:

@@ -30,6 +30,8 @@ class NotEstimable(StrEnum):
     NOT_CONVERGED = "not_converged"
     FEW_SUBJECTS = "few_subjects"
     FOLLOW_UP = "follow_up"
+    NO_VERDICT = "no_verdict"
+    NEVER_TURNS = "never_turns"
     TOO_FEW_EVENTS = "too_few_events"
 
 

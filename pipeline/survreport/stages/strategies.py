@@ -23,8 +23,10 @@ from survreport.stages.prediction.published import validate_published
 from survreport.stages.preliminary import OF_EACH_VARIABLE, PRELIMINARY
 from survreport.stages.stage import Stage
 from survreport.stages.trials.comparisons import pairwise, unstratified, weighted_tests
+from survreport.stages.trials.extrapolation import extrapolation
 from survreport.stages.trials.progress import progress
 from survreport.stages.trials.subgroup_medians import subgroup_medians
+from survreport.stages.trials.tipping_point import tipping_point
 from survreport.study import Study
 from survreport.study.models import StudyType
 
@@ -56,6 +58,8 @@ STRATEGIES: dict[StudyType, tuple[Stage, ...]] = {
         trial.adjusted_model,
         subgroups,
         subgroup_medians,
+        tipping_point,
+        extrapolation,
         complete_cases.randomised_missing,
         *EXAMINE_FINAL_MODEL,
         *CONCLUDE,

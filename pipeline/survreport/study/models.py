@@ -26,7 +26,7 @@ from survreport.study.fields import (
 )
 from survreport.study.formulas import parse_formula
 from survreport.study.outcome import Outcome
-from survreport.study.plan import FurtherAnalysis, Holm, Hypothesis, Monitoring, Testing
+from survreport.study.plan import Extrapolation, FurtherAnalysis, Holm, Hypothesis, Monitoring, Testing, TippingPoint
 from survreport.study.prediction import PublishedOrPath, Validation
 from survreport.study.report import Report
 from survreport.study.sources import Source
@@ -219,6 +219,10 @@ class Study(Section):
     """What the trial sets out to show. Default: any difference, by the two-sided log-rank test."""
     monitoring: Monitoring | None = None
     """Interim looks, which keep the hypothesis's error rate."""
+    tipping_point: TippingPoint | None = None
+    """A sensitivity analysis for informative censoring."""
+    extrapolation: Extrapolation | None = None
+    """Survival beyond follow-up."""
     exposure: Text | None = None
     """The variable whose effect is wanted."""
     confounders: Names = ()

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import ConfigDict, Discriminator, Field, Tag
 
 from survreport.study import limits
-from survreport.study.fields import AnyCase, Names, OneOrMore, Positive, Section, Text
+from survreport.study.fields import AnyCase, Duration, Names, OneOrMore, Positive, Section, Text
 
 # The name of the study's own analysis.
 PRIMARY = "primary"
@@ -120,3 +120,21 @@ class Monitoring(Section):
     def ahead_of(self, events: int) -> tuple[int, ...]:
         """The planned looks that this count has not reached, the final one last."""
         return tuple(count for count in dict.fromkeys((*self.at, self.events)) if count > events)
+
+
+class TippingPoint(Section):
+    """How much worse the treated who left early must have fared for the verdict to turn."""
+
+    reasons: Annotated[Names, Field(min_length=1)]
+    """The reasons for censoring that may have been informative, as the report names them, or their codes."""
+    imputations: Annotated[int, Field(ge=2, le=1000)] = 50
+    """How many completed data sets are pooled at each factor."""
+
+
+class Extrapolation(Section):
+    """Parametric survival curves for each arm by itself, beyond follow-up, for an economic model."""
+
+    horizon: Duration
+    """The time up to which the curves, and their means, are taken."""
+    times: Annotated[tuple[Duration, ...], OneOrMore, Field(max_length=limits.EXTRAPOLATED_TIMES)] = ()
+    """The times at which survival is given. Default: the horizon."""

@@ -48,6 +48,7 @@ _LIMITS = {
     "Looks in `monitoring.at`, and in `monitoring.earlier`": limits.DECLARED_LOOKS,
     "States of a multi-state model": limits.STATES,
     "Models under `compare`": limits.COMPARED,
+    "Times in `extrapolation.times`": limits.EXTRAPOLATED_TIMES,
     "Report times": limits.REPORT_TIMES,
     "Resamples": limits.RESAMPLES,
     "Characters of a formula": limits.FORMULA_CHARACTERS,

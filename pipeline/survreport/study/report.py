@@ -19,6 +19,7 @@ OptionalSection = Literal[
     "prediction",
     "checks",
     "further",
+    "extrapolation",
     "multistate",
     "analyses",
     "discussion",

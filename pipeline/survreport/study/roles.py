@@ -20,6 +20,8 @@ TYPES_OF_KEY: dict[str, tuple[StudyType, ...]] = {
     "models": ("exposure-effect",),
     "hypothesis": ("rct",),
     "monitoring": ("rct",),
+    "tipping_point": ("rct",),
+    "extrapolation": ("rct",),
     "settings.stratify_subgroups": ("rct",),
     "exposure": ("exposure-effect",),
     "confounders": ("exposure-effect",),

@@ -74,6 +74,8 @@ class Plot:
         chosen = self.labels.colours.get(self.panel.term, ())
         if series.level:
             pen = level_pen(self._levels.index(series.level), chosen)
+        elif series.role == "observed_curve":
+            return Pen(INK, 1.6)
         elif series.mark == "guide":
             return Pen(MUTED, 0.7, (3, 2))
         elif series.mark == "faint":
@@ -141,6 +143,9 @@ class Plot:
             scale = log_scale(low / 1.05, high * 1.05, most)
         elif kind == "time" and self._on_time_axis(min(values)):
             return self._time_scale(min(values), max(values), most)
+        elif kind == "horizon":
+            factor = self.labels.formatter.factor("time")
+            scale = linear_scale(0, factor * max(values), most)
         elif kind == "survival":
             scale = linear_scale(0, 1, 4, percent=True)
         elif kind in ("proportion", "rate", "count"):

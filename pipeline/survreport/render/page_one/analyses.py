@@ -12,7 +12,7 @@ from survreport.results.answer import Lead
 from survreport.study.plan import PRIMARY, Holm
 
 # Page one has room for so many lines of endpoints and sensitivity analyses: in all, and beside its main figure.
-MOST_LINES, MOST_BESIDE_THE_FIGURE = 12, 5
+MOST_LINES, MOST_BESIDE_THE_FIGURE = 12, 8
 # What a forest's heading, axis and caption take.
 FRAME_LINES = 4
 

@@ -76,6 +76,8 @@ def _analysed(facts: Facts) -> Text:
             follow_up=everyone["median_follow_up"] if everyone.has("median_follow_up") else None,
         )
     ]
+    if study.outcome.cutoff and study.monitoring and facts.is_primary:
+        sentences.append(facts.wording("study")("cutoff", study.outcome.cutoff))
     if study.outcome.landmark:
         sentences.append(say("from_the_landmark"))
     if facts.recurrent and not study.outcome.recurrent:

@@ -12,6 +12,7 @@ from survreport.render.pieces.declared_test import test_name
 from survreport.render.pieces.dose_response import shape_of_the_curve
 from survreport.render.pieces.periods import period_spans
 from survreport.render.pieces.phrases import listing
+from survreport.render.sections.tipping_point import turning_factor
 from survreport.results import Key
 from survreport.results.answer import Lead
 from survreport.study.terms import main_effects
@@ -26,7 +27,9 @@ def comparison(facts: Facts) -> Blocks:
     else:
         lead = _one_comparison(facts, leads[0]) if len(leads) == 1 else _several_comparisons(facts, leads)
         yield Paragraph(joined([*lead, *_disagreements(facts)]), style="lead")
-    if beside := joined([*_periods(facts), *absolute_results(facts), *_other_ratios(facts), *_basis(facts)]):
+    if beside := joined(
+        [*_periods(facts), *absolute_results(facts), *_other_ratios(facts), *_basis(facts), *turning_factor(facts)]
+    ):
         yield Paragraph(beside)
     yield ratios_table(facts)
     if facts.answer.modifiers:

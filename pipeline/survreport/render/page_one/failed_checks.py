@@ -40,6 +40,8 @@ def _passed(facts: Facts) -> Text:
     rules = dict.fromkeys(rule for rule in passed if not facts.findings(rule))
     names = [words()["rules"][rule].lower() for rule in rules]
     say = facts.wording("failed_checks")
+    if facts.is_open:
+        return facts.wording("open_report")("data_quality", facts.get("missing"), facts.get("excluded_as_unknown"))
     if names:
         return say("none_failed", listing(names))
     if facts.study.penalised:

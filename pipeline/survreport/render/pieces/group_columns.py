@@ -22,7 +22,8 @@ class Columns:
     def components(self) -> dict[str, list[Record]]:
         """How often each component of a composite endpoint came first, by its label."""
         places: list[At] = [Where(self.term, code) if self.term else "" for code in self.codes]
-        labels = (each.key.code for each in self.facts.find("component", at=""))
+        labels = [each.key.code for each in self.facts.find("component", at="")]
+        labels = labels if len(labels) > 1 or self.facts.study.outcome.first_of else []
         return {label: [self.facts.get("component", level=label, at=at) for at in places] for label in labels}
 
     def censoring_reasons(self) -> dict[str, list[Record]]:

@@ -15,6 +15,7 @@ from survreport.render.sections.checks import checks
 from survreport.render.sections.decisions import decisions
 from survreport.render.sections.details import details
 from survreport.render.sections.discussion import discussion
+from survreport.render.sections.extrapolation import extrapolation
 from survreport.render.sections.further import further
 from survreport.render.sections.main_table import main_table
 from survreport.render.sections.methods import methods
@@ -42,6 +43,7 @@ BUILDERS: dict[str, Callable[[Facts], Blocks]] = {
     "prediction": prediction,
     "checks": checks,
     "further": further,
+    "extrapolation": extrapolation,
     "multistate": multistate,
     "analyses": analyses,
     "discussion": discussion,

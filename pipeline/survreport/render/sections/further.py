@@ -7,6 +7,7 @@ from survreport.render.pieces.ratios import Column, estimates, model_column, sid
 from survreport.render.sections.imputation import imputation
 from survreport.render.sections.parametric import parametric
 from survreport.render.sections.propensity import propensity
+from survreport.render.sections.tipping_point import tipping_point
 from survreport.render.words import words
 
 MOST_COLUMNS = 4
@@ -15,12 +16,13 @@ MOST_COLUMNS = 4
 def further(facts: Facts) -> Blocks:
     parts = (
         _all_rows,
+        tipping_point,
         imputation,
         _competing,
         _frailty,
         propensity,
         parametric,
-        _left_out,
+        left_out,
     )
     if blocks := [block for part in parts for block in part(facts)]:
         yield Section("further", facts.wording("further")("title"), blocks)
@@ -75,12 +77,12 @@ def _frailty(facts: Facts) -> Blocks:
         yield side_by_side(facts, "frailty", say("frailty_caption"), facts.terms, columns)
 
 
-def _left_out(facts: Facts) -> Blocks:
+def left_out(facts: Facts) -> Blocks:
     """The analyses that would not be valid for this design, with one sentence for each reason."""
-    say, left_out = facts.wording("further"), facts.results.left_out
-    if left_out:
+    say, skipped = facts.wording("further"), facts.results.left_out
+    if skipped:
         yield Heading("left-out", say("left_out_heading"))
-    for features in dict.fromkeys(each.features for each in left_out):
-        stages = [each.stage for each in left_out if each.features == features]
+    for features in dict.fromkeys(each.features for each in skipped):
+        stages = [each.stage for each in skipped if each.features == features]
         names = [words()["stages"].get(stage, stage.replace("_", " ")) for stage in stages]
         yield Paragraph(say("left_out", names, [words()["features"][feature] for feature in features]))

@@ -7,6 +7,7 @@ from survreport.render.facts import Facts
 from survreport.render.pieces.names import unknowns
 from survreport.render.pieces.phrases import listing
 from survreport.render.pieces.validation import estimate_kinds
+from survreport.render.sections.analyses import plan_methods
 from survreport.render.sections.differences import span_of
 from survreport.render.sections.model_methods import model_methods
 from survreport.render.sections.time_to_event import is_quoted
@@ -18,7 +19,7 @@ Sentences = Iterator[Text]
 def methods(facts: Facts) -> Blocks:
     paragraphs = (
         (_description, _comparison),
-        (model_methods, _absolute),
+        (model_methods, _absolute, plan_methods),
         (_checks, _further, _validation, _conventions),
     )
     texts = (joined(sentence for part in parts for sentence in part(facts)) for parts in paragraphs)
@@ -98,6 +99,10 @@ def _further(facts: Facts) -> Sentences:
         yield say("compatible_imputation", facts.imputation, study.auxiliary, scored=bool(facts.find("propensity")))
     elif facts.find("imputed"):
         yield from (say("imputation", summary) for summary in facts.find("imputation", "datasets"))
+    if facts.find("tipping_point", "p"):
+        yield facts.wording("tipping_point")("methods")
+    if study.extrapolation and facts.find("extrapolation"):
+        yield facts.wording("extrapolation")("methods", study.extrapolation.horizon)
     if facts.find("transition"):
         yield say("multistate")
 

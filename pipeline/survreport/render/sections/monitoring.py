@@ -12,6 +12,7 @@ from survreport.render.document import (
     Text,
     figure,
     group,
+    joined,
     row,
     table,
     text,
@@ -50,7 +51,10 @@ def spending_plan(facts: Facts) -> Text:
 
 def _looks(facts: Facts) -> Blocks:
     say, hypothesis = facts.wording("monitoring"), facts.study.to_test
-    yield Paragraph(spending_plan(facts), "opens")
+    *earlier, last = facts.find("monitoring")
+    unheeded = (*earlier, last) if facts.answer.tested is False else earlier
+    was_unheeded = any(each.has("crossed") and each["crossed"] for each in unheeded)
+    yield Paragraph(joined([spending_plan(facts), say("unheeded") if was_unheeded else ""]), "opens")
     from_elsewhere = any("crossed" not in each for each in facts.find("monitoring"))
     note = say("note", test_name(facts), hypothesis, from_elsewhere, bool(facts.find("monitoring_ahead")))
     yield table("looks", say("caption"), say.each("columns", hypothesis.sides), _rows(facts), note)

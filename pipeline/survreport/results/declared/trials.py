@@ -3,8 +3,10 @@
 from survreport.results.declared.kinds import (
     COUNT,
     DATE,
+    FIT,
     FLAG,
     NUMBER,
+    PRECISE,
     PROPORTION,
     RATIO,
     RATIOS,
@@ -14,7 +16,9 @@ from survreport.results.declared.kinds import (
     Statistics,
     each,
     limits,
+    of_one_subject,
     threshold,
+    with_limits,
 )
 
 _Z_TEST = {"z": STATISTIC, "p": P}
@@ -37,5 +41,26 @@ ANALYSES: dict[str, Statistics] = {
     # The planned looks that are still to come, as their boundaries would be.
     "monitoring_ahead": _LOOK,
     "progress": _PROGRESS | each(COUNT, "planned next_look") | {"expected_date": DATE, "expected_wait": TIME},
+    # The row without a factor in its key has the `factor` at which the verdict turns.
+    "tipping_point": {
+        **each(COUNT, "subjects imputations"),
+        **each(FLAG, "raised holds"),
+        **limits(RATIO),
+        **threshold(P, "p"),
+        "factor": NUMBER,
+        "hr": RATIO,
+        "z": STATISTIC,
+    },
+    "extrapolation": {
+        **each(FIT, "loglik aic bic"),
+        **each(FLAG, "lowest_aic lowest_bic"),
+        **with_limits("rmst", TIME),
+        **limits(PROPORTION),
+        "survival": PROPORTION,
+        "parameters": COUNT,
+    },
+    "extrapolation_parameter": each(PRECISE, "estimate se"),
+    "extrapolation_covariance": {"covariance": PRECISE},
+    "extrapolation_knot": {"log_time": of_one_subject(PRECISE)},
     "dry_run": {"seed": COUNT},
 }

@@ -10,6 +10,7 @@ from survreport.results.looks import Looks
 from survreport.stages.answer.leads import adjusted_by_holm
 from survreport.stages.answer.revising import changed, with_leads
 from survreport.stages.trials.monitoring import at_its_look
+from survreport.stages.trials.tipping_point import with_turning_factor
 from survreport.study.analyses import within_analysis
 from survreport.study.plan import PRIMARY, Holm
 
@@ -34,6 +35,7 @@ def judged_together(found: Mapping[str, Results], logged: Looks) -> dict[str, Re
         is_unguarded = study.monitoring and not analyses[name].study.monitoring and entry.role != "negative-control"
         if name not in study.tested and (is_left_out or is_unguarded):
             judged[name] = _tested(analyses[name], False)
+    judged = {name: with_turning_factor(results) for name, results in judged.items()}
     controls = {name: analyses[name] for name, entry in study.analyses.items() if entry.role == "negative-control"}
     return judged | {PRIMARY: _with_negative_controls(judged[PRIMARY], controls)} if controls else judged
 

@@ -48,7 +48,7 @@ def at_its_look(results: Results, logged: Sequence[Look]) -> Results:
     else:
         rows[lead.key] = {"threshold": found[-1].nominal_alpha, "follow_up": 0.0}
         rows[Key("monitoring", at=str(len(looks)))] |= _outlook(results, lead, looks, found[-1])
-    if not last.concludes:
+    if not (last.final or is_follow_up):
         rows |= _rows_ahead(study, looks)
     if (superiority := lead.key._replace(analysis="superiority")) in results.by_key:
         rows[superiority] = {"threshold": rows[lead.key]["threshold"]}

@@ -7,6 +7,21 @@ from survreport.study.document import Fault
 from survreport.study.models import Study
 from survreport.study.plan import Hypothesis, Monitoring
 
+_NO_INFORMATION = "counts of events give the information only of first events in independent subjects who count equally"
+_NOT_ALONE = "each subject's time would be imputed as if it were independent, and counted equally"
+_REFUSED = {
+    "monitoring": dict.fromkeys(("cluster", "frailty", "recurrent", "weights"), _NO_INFORMATION),
+    "tipping_point": {
+        **dict.fromkeys(("cluster", "frailty", "weights"), _NOT_ALONE),
+        **dict.fromkeys(("recurrent", "multistate"), "it imputes one event, which ends follow-up"),
+        "updates": "it needs one row for each subject",
+    },
+    "extrapolation": {
+        "competing": "a curve of one cause is nobody's survival; extrapolate the time to any event",
+        "recurrent": "recurrent events have no survival curve",
+        "weights": "parametric models take no weights",
+    },
+}
 _ONE_PAIR = "Choose two arms with `keep`, and give any other pair an entry in `analyses`"
 
 
@@ -19,6 +34,14 @@ def plan_faults(study: Study) -> Iterator[Fault]:
         yield from _margin(study, study.hypothesis)
     if study.monitoring:
         yield from _monitoring(study, study.monitoring)
+    if study.tipping_point:
+        yield from _tipping_point(study)
+    if study.extrapolation and max(study.extrapolation.times, default=0) > study.extrapolation.horizon:
+        yield ("extrapolation", "times"), "a time is past the `horizon`. Remove it, or move the horizon."
+    asked = features(study)
+    for key, reasons in _REFUSED.items():
+        for feature in filter(asked.__contains__, reasons) if getattr(study, key) else ():
+            yield (key,), f"this does not combine with `{feature}`: {reasons[feature]}. Remove one of them."
 
 
 def _test(study: Study, hypothesis: Hypothesis) -> Iterator[Fault]:
@@ -58,11 +81,16 @@ def _monitoring(study: Study, monitoring: Monitoring) -> Iterator[Fault]:
     if study.to_test.kind not in ("logrank", "wald"):
         problem = "counts of events give the information of the log-rank and Wald tests only."
         yield place, f"{problem} Use one of them as `hypothesis.test`, or remove this."
-    for feature in filter(features(study).__contains__, ("cluster", "frailty", "recurrent", "weights")):
-        problem = "counts of events give the information only of single events in subjects who are independent"
-        yield place, f"this does not combine with `{feature}`: {problem} and count equally. Remove one of them."
     if _arms(study) > 2:
         yield place, f"a boundary is for one comparison. {_ONE_PAIR}, each with its share of `hypothesis.alpha`."
+
+
+def _tipping_point(study: Study) -> Iterator[Fault]:
+    place = ("tipping_point",)
+    if study.to_test.kind not in ("logrank", "wald") or study.family.parametric:
+        yield place, "this repeats a Cox model and the log-rank or Wald test. Use those, or remove this."
+    if _arms(study) > 2:
+        yield place, f"a tipping point is for one comparison. {_ONE_PAIR}."
 
 
 def _arms(study: Study) -> int:
