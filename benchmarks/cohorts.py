@@ -50,6 +50,17 @@ def in_pieces(frame: pd.DataFrame, pieces: int) -> pd.DataFrame:
     )
 
 
+def as_a_survey(rows: pd.DataFrame) -> pd.DataFrame:
+    """Of 50 strata, with four sampling units in each."""
+    random, district = np.random.default_rng(2), np.arange(len(rows)) % 200
+    return rows.assign(district=district, region=district // 4, weight=random.uniform(1, 5, len(rows)).round(3))
+
+
+def with_gaps(rows: pd.DataFrame) -> pd.DataFrame:
+    random = np.random.default_rng(2)
+    return rows.assign(**{name: rows[name].mask(random.random(len(rows)) < 0.2) for name in ("x1", "x2")})
+
+
 def with_illness(frame: pd.DataFrame) -> pd.DataFrame:
     """An illness-death history: `status` 2 becomes illness, after which half die."""
     ill = frame[frame.status == 2]

@@ -31,6 +31,16 @@ peers <- switch(arguments[1],
     d$w <- ifelse(d$treated == 1, mean(d$treated) / score, (1 - mean(d$treated)) / (1 - score))
     se(coxph(Surv(time, died) ~ treated, d, weights = w, robust = TRUE))
   }),
+  survey = list(survey = function() {
+    se(survey::svycoxph(on("Surv(time, died)"), survey::svydesign(~district, strata = ~region, weights = ~weight, data = d)))
+  }),
+  # As White and Royston advise: the event indicator and the cumulative hazard stand for the outcome.
+  imputation = list(mice = function() {
+    d$hazard <- mice::nelsonaalen(d, time, died)
+    imputed <- mice::mice(d[c("treated", paste0("x", 1:5), "died", "hazard")], m = 20, seed = 1, printFlag = FALSE)
+    fits <- lapply(mice::complete(imputed, "all"), function(rows) coxph(on("Surv(d$time, died)"), rows))
+    mice::pool(fits)$pooled$estimate[1]
+  }),
   weibull = list(survival = function() se(survreg(on("Surv(time, died)"), d), 2)),
   gamma = list(flexsurv = function() flexsurv::flexsurvreg(on("Surv(time, died)"), data = d, dist = "gengamma")$res["Q", 1]))
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
-from cohorts import COVARIATES, in_pieces, simulate, with_illness, write_study
+from cohorts import COVARIATES, as_a_survey, in_pieces, simulate, with_gaps, with_illness, write_study
 from measuring import HERE, Measured, Row, Setup, against, call, median_of, process
 from studies import tenfold
 
@@ -113,6 +113,18 @@ JOBS = {
         "Three propensity methods",
         recorded(propensity_scores, Key("propensity", "weighting", "treated", "1"), "se"),
         PROPENSITY | {"propensity": ["stratification", "weighting", "matching"]},
+    ),
+    "survey": Job(
+        "Survey-weighted Cox model",
+        study={"weights": "weight", "survey": {"strata": "region", "cluster": "district"}},
+        data=lambda rows: as_a_survey(simulate(rows)),
+    ),
+    "imputation": Job(
+        "20 imputations of two variables, pooled",
+        lambda analysis: float(analysis.final.fit.coef[0]),
+        {"imputation": {}},
+        lambda rows: with_gaps(simulate(rows)),
+        tolerance=0.02,
     ),
     "weibull": Job("Weibull", study={"model": "weibull"}),
     "gamma": Job(

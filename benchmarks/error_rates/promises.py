@@ -8,6 +8,7 @@ from worlds import REPORT_TIME, World
 
 from survreport.results import Key, Transition
 from survreport.stages.context import Analysis
+from survreport.study.terms import Product
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,25 @@ def _calibration(world: World, analysis: Analysis) -> bool:
     return misses(analysis, key, truth, "oe_ratio_")
 
 
+def _product(world: World, analysis: Analysis) -> bool:
+    return misses(analysis, Key("cox", "final", Product("a", "x0"), Product("1", "")), math.exp(world.product))
+
+
+def _square(world: World, analysis: Analysis) -> bool:
+    return misses(analysis, Key("cox", "final", "x0", "quadratic"), math.exp(world.square))
+
+
+def _curve(world: World, analysis: Analysis) -> bool:
+    """At the upper quartile of x0, against its median."""
+    median, upper = (analysis.values(Key("shape", "final", "x0"))[name] for name in ("q50", "q75"))
+    truth = world.on_hazard * (upper - median) + world.square * (upper**2 - median**2)
+    return misses(analysis, Key("cox_typical", "final", "x0", "q75"), math.exp(truth))
+
+
+def _false_bend(world: World, analysis: Analysis) -> bool:
+    return bool(analysis.values(Key("shape", "final", "x0"))["significant"])
+
+
 PROMISES = {
     "claim": Promise("False claim", 0.05, _false_claim),
     "ratio": Promise("Ratio", 0.05, _ratio),
@@ -74,6 +94,10 @@ PROMISES = {
     "alarm": Promise("missed departure", 0.10, lambda world, analysis: not analysis.answer.failed_checks),
     "subgroup": Promise("false subgroup", 0.05, _false_subgroup),
     "weighting": Promise("weighted ratio", 0.05, _weighting),
+    "product": Promise("interaction’s ratio", 0.05, _product),
+    "square": Promise("square’s ratio", 0.05, _square),
+    "curve": Promise("spline’s ratio", 0.05, _curve),
+    "bend": Promise("false curvature", 0.05, _false_bend),
     "transition": Promise("transition’s ratio", 0.05, _transition),
     "calibration": Promise("observed / expected", 0.05, _calibration),
 }

@@ -10,7 +10,7 @@ from survreport.study.combinations import UNSOUND
 EXPOSURE = "exposure-effect"
 FEATURES = (
     *("strata", "entry", "cluster", "competing", "frailty", "model", "updates", "landmark"),
-    *("recurrent", "multistate", "propensity", "imputation", "prediction"),
+    *("recurrent", "multistate", "propensity", "imputation", "weights", "prediction"),
 )
 Scenario = tuple[World, str]
 
@@ -28,18 +28,19 @@ def pairs() -> Iterator[tuple[str, Scenario]]:
             yield f"prediction/{features[0]}", (World("prediction", features, ratio=1.5), "calibration")
             continue
         further = " transition" * ("multistate" in features)
-        # So many missing values rightly fail a check of a model that needs them.
-        quiet = " quiet" * ("imputation" not in features)
         if "propensity" in features:
-            yield f"exposure/{name}", (World(EXPOSURE, features), f"claim risk difference weighting{quiet}")
+            yield f"exposure/{name}", (World(EXPOSURE, features), "claim risk difference weighting quiet")
             continue
         yield f"trial/{name}", (World("rct", features), f"claim ratio risk difference quiet{further}")
         # With values that change in time, competing events leave no absolute risk to give.
         risks = " risk difference" * (set(features) != {"competing", "updates"})
-        yield f"exposure/{name}", (World(EXPOSURE, features, ratio=1.5), f"ratio{risks}{quiet}{further}")
+        yield f"exposure/{name}", (World(EXPOSURE, features, ratio=1.5), f"ratio{risks} quiet{further}")
 
 
 EVERYTHING = "claim ratio risk difference quiet"
+KEEP_ALL = {"selection": {"method": "full"}}
+WITH_PRODUCT = KEEP_ALL | {"interactions": ["a:x0"]}
+ALONG_X0 = KEEP_ALL | {"exposure": "x0", "confounders": ["a", "x1"]}
 SCENARIOS: dict[str, Scenario] = {
     "trial/plain": (World("rct"), f"{EVERYTHING} subgroup"),
     "trial/60 subjects": (World("rct", subjects=60), EVERYTHING),
@@ -66,5 +67,20 @@ SCENARIOS: dict[str, Scenario] = {
     ),
     "association/useless, in clusters": (World("association", ("cluster",), others=3, on_hazard=0), "claim quiet"),
     "prediction/plain": (World("prediction", ratio=1.5), "calibration"),
+    "exposure/survey": (World(EXPOSURE, ("survey",), subjects=1000, clusters=100), EVERYTHING),
+    "exposure/imputed survey": (World(EXPOSURE, ("survey", "imputation"), subjects=1000, clusters=100), EVERYTHING),
+    "exposure/imputed modifier": (World(EXPOSURE, ("imputation",), keys={"modifiers": ["x0"]}), "claim subgroup"),
+    "exposure/flat curve": (World(EXPOSURE, on_hazard=0, form={"spline": 4}, keys=ALONG_X0), "claim bend"),
+    "imputed/no interaction": (World("association", ("imputation",), keys=WITH_PRODUCT), "product"),
+    "imputed/interaction": (World("association", ("imputation",), product=0.6, keys=WITH_PRODUCT), "product"),
+    "imputed/straight spline": (World(EXPOSURE, ("imputation",), form={"spline": 4}, keys=KEEP_ALL), "ratio bend"),
+    "imputed/bent spline": (
+        World(EXPOSURE, ("imputation",), ratio=1.5, square=0.4, form={"spline": 5}, keys=KEEP_ALL),
+        "ratio difference curve",
+    ),
+    "imputed/square": (
+        World(EXPOSURE, ("imputation",), ratio=1.5, square=0.4, form={"degree": 2}, keys=KEEP_ALL),
+        "ratio difference square",
+    ),
     **dict(pairs()),
 }

@@ -16,6 +16,7 @@ REPORT_TIME, LANDMARK = 2.0, 0.5
 BASE_RATE, COMPETING_RATE, ILLNESS_RATE = 0.25, 0.2, 0.3
 WITHIN_CLUSTER = 0.2
 MOST_RECURRENCES = 25
+OTHERS_WEIGHT, REGIONS = 2.5, 10
 TRUTH_SUBJECTS = 1_000_000
 
 
@@ -39,6 +40,9 @@ class World:
     # Departures that the study does not declare: another ratio after one year, and a square of x0.
     late_ratio: float | None = None
     square: float = 0.0
+    # The log hazard ratio of `a` × x0, and the form in which the study declares x0.
+    product: float = 0.0
+    form: dict[str, Any] = field(default_factory=dict)
     # Times are rounded up to this.
     visits: float = 0.0
     keys: dict[str, Any] = field(default_factory=dict)
@@ -66,7 +70,7 @@ class World:
         odds = 0.7 * (people.site - 1) + (self.type != "rct") * self.on_exposure * people[self.names].sum(axis=1)
         odds += self.allocation
         draw = random.random(n)
-        if self.has("cluster", "frailty"):
+        if self.has("cluster", "frailty", "survey"):
             draw = random.random(self.clusters)[people.group]
         people["a"] = (draw * self.arms).astype(int) if self.arms > 2 else (draw < expit(odds)).astype(int)
         # The last variable takes a new value at `change`. Under a landmark, that happens before it.
@@ -78,6 +82,7 @@ class World:
         values = people[self.names].assign(**{self.names[-1]: people.later} if later else {})
         # A trial's primary model has the treatment alone, and is right only if nothing else matters.
         score = (self.type != "rct") * self.on_hazard * values.sum(axis=1) + self.square * (values.x0**2 - 1)
+        score += self.product * exposed * values.x0
         return np.asarray(BASE_RATE * np.exp(score + 0.6 * (people.site - 1)) * self.ratio**exposed)
 
     def competing_rate(self, people: pd.DataFrame) -> np.ndarray:
@@ -98,7 +103,7 @@ class World:
 
     def _unit_exponentials(self, random: np.random.Generator, people: pd.DataFrame) -> np.ndarray:
         luck = random.normal(size=len(people))
-        if self.has("cluster", "frailty"):
+        if self.has("cluster", "frailty", "survey"):
             shared = random.normal(size=self.clusters)[people.group]
             luck = np.sqrt(1 - WITHIN_CLUSTER) * luck + np.sqrt(WITHIN_CLUSTER) * shared
         return -np.log(ndtr(luck))
@@ -125,7 +130,7 @@ class World:
         return rows.assign(start=rows.groupby("id").time.shift(fill_value=0.0)).reset_index(drop=True)
 
     def sample(self, random: np.random.Generator) -> pd.DataFrame:
-        people = self.people(random, self.subjects)
+        people = self.people(random, self.subjects * (2 if self.has("weights", "survey") else 1))
         # The exposed are followed for less time, which must bias nothing.
         end = np.minimum(random.uniform(2.8, 5, len(people)), random.exponential(np.where(people.a > 0, 8, 20)))
         if self.visits:
@@ -138,8 +143,13 @@ class World:
             # A multi-state study's subjects all start in its first state.
             too_late = rows.id[(rows.time <= entry) & (rows.status == 3)]
             rows = rows.assign(start=np.maximum(rows.start, entry))[(rows.time > entry) & ~rows.id.isin(too_late)]
+        # Both depend on the outcome, so that ignoring either would invent an effect.
+        is_exposed_case = rows.id.isin(rows.id[(rows.status == 1) & (rows.a > 0)])
         if self.has("imputation"):
-            rows.loc[random.random(len(rows)) < 0.2, "x0"] = np.nan
+            rows.loc[random.random(len(rows)) < np.where(is_exposed_case, 0.45, 0.15), "x0"] = np.nan
+        if self.has("weights", "survey"):
+            rows = rows.assign(weight=np.where(is_exposed_case, 1, OTHERS_WEIGHT), region=rows.group % REGIONS)
+            rows = rows[random.random(len(people))[rows.id] < 1 / rows.weight]
         return rows
 
     def files(self, random: np.random.Generator) -> dict[str, pd.DataFrame]:
@@ -195,6 +205,7 @@ class World:
         }
         variables = {"a": {"type": "categorical", "label": "Group", "levels": dict(enumerate("ABCDEFGH"[: self.arms]))}}
         variables |= {name: {"type": "continuous"} for name in self.names}
+        variables["x0"] |= self.form
         variables |= {
             name: {"type": "categorical"} for name in ["site"] * has("strata") + ["sex"] * (self.type == "rct")
         }
@@ -213,6 +224,8 @@ class World:
             "frailty": has("frailty") and "group",
             "model": has("model") and "weibull",
             "propensity": has("propensity") and ["weighting"],
+            "weights": has("weights", "survey") and "weight",
+            "survey": has("survey") and {"strata": "region", "cluster": "group"},
             "imputation": has("imputation") and {"datasets": 5},
             "multistate": has("multistate") and self._states,
         }

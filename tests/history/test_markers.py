@@ -25,6 +25,7 @@ MEASURES = ("age", "marker")
 OTHERS = ("age", "marker", "stage", "job")
 # Each belongs to one subject.
 EXTREMES = {"age": (12.3457, 117.913), "marker": (0.0123457, 987.654)}
+EXTREME_WEIGHTS = (123.457, 45678.9)
 RARE_JOB, RARE_REASON = "Lighthouse keeper at Zennor", "Pregnancy"
 STUDIES = {
     "trial": {"type": "rct", "treatment": "arm", "covariates": OTHERS, "subgroups": ["job"], "strata": ["set"]},
@@ -41,6 +42,23 @@ STUDIES = {
     "delayed entry": {"type": "association", "candidates": OTHERS, "outcome": {"entry": "entry"}},
     "recurrent": {"type": "association", "candidates": OTHERS, "outcome": {"entry": "entry", "recurrent": True}},
     "parametric": {"type": "exposure-effect", "exposure": "arm", "confounders": OTHERS, "model": "weibull"},
+    "survey": {
+        "type": "exposure-effect",
+        "exposure": "arm",
+        "confounders": OTHERS,
+        "models": {"Basic": ["age"]},
+        "subgroups": ["stage"],
+        "propensity": ["weighting", "overlap"],
+        "weights": "weight",
+        "survey": {"strata": "district", "cluster": "household"},
+    },
+    "imputed": {
+        "type": "exposure-effect",
+        "exposure": "dose",
+        "confounders": OTHERS,
+        "selection": {"method": "full"},
+        "imputation": {"datasets": 2},
+    },
     "prediction": {
         "type": "prediction",
         "candidates": OTHERS,
@@ -73,6 +91,10 @@ def subjects():
     data.loc[died[5], "job"] = RARE_JOB
     for rows, (name, extremes) in zip((died[:2], died[2:4]), EXTREMES.items(), strict=True):
         data.loc[rows, name] = extremes
+    data["district"] = data.record[::40].repeat(40).str.replace("MRN", "HOME").to_numpy()
+    data["weight"] = random.uniform(2000, 9000, SUBJECTS).round(1)
+    data.loc[died[6:8], "weight"] = EXTREME_WEIGHTS
+    data["dose"] = random.gamma(4, 5, SUBJECTS).round(4)
     return data
 
 
@@ -114,12 +136,15 @@ def shared(request, tmp_path_factory):
     variables = {"age": {"type": "continuous", "spline": 3}, "marker": {"type": "continuous", "transform": "log"}}
     variables |= {name: {"type": "categorical"} for name in ("stage", "job", *keys.get("strata", ()))}
     variables["arm"] = {"type": "categorical", "levels": ["unexposed", "exposed"]}
+    if keys.get("exposure") == "dose":
+        variables["dose"] = {"type": "continuous", "spline": 3}
     study = {"title": "Markers", "data": {"path": "data.csv", "id": "record"}, "variables": variables, **keys}
     study["outcome"] = outcome | {"censoring_reason": "reason"} | keys.get("outcome", {})
     study["times"] = [365, 730]
     (folder / "study.yaml").write_text(json.dumps(study))
-    DATA.to_csv(folder / "data.csv", index=False)
-    printed = request.param not in QUICK and not unavailable() and shutil.which("pdftotext")
+    gaps = {"marker": DATA.marker.mask(DATA.index % 7 == 6)} if "imputation" in keys else {}
+    DATA.assign(**gaps).to_csv(folder / "data.csv", index=False)
+    printed = request.param not in (*QUICK, "survey", "imputed") and not unavailable() and shutil.which("pdftotext")
     out = folder / "out"
     run = survreport.run(folder / "study.yaml", out=out, formats="html,docx,pdf" if printed else "html", jobs=1)
     files = [path for path in out.rglob("*") if path.is_file() and path.relative_to(out).parts[0] != "private"]
@@ -157,7 +182,7 @@ def test_no_identifier_or_rare_label_is_in_any_file(shared):
 
 
 def test_no_extreme_value_is_in_any_file(shared):
-    extremes = [value for pair in EXTREMES.values() for value in pair]
+    extremes = [value for pair in (*EXTREMES.values(), EXTREME_WEIGHTS) for value in pair]
     spellings = "|".join(re.escape(f"{value:.{figures}g}") for value in extremes for figures in (5, 6))
     for path, text in shared.texts.items():
         # The coordinates of a drawing are arbitrary numbers.
@@ -169,13 +194,29 @@ def test_no_extreme_value_is_in_any_file(shared):
 
 def test_no_array_holds_the_subjects_values_lines_or_residuals(shared):
     residuals = shared.run.per_row["residuals"].select_dtypes("floating").dropna()
-    columns = [*(DATA[name] for name in MEASURES), *(residuals[name][residuals[name] != 0] for name in residuals)]
+    columns = [
+        *(DATA[name] for name in (*MEASURES, "dose")),
+        *(residuals[name][residuals[name] != 0] for name in residuals),
+    ]
     for values, words in arrays(shared):
         distinct = np.unique(values)
         assert not (len(distinct) > 60 and np.isin(distinct, np.arange(SUBJECTS + 2)).all()), words
         # A few chance matches are to be expected among so many numbers.
         for column in columns if len(distinct) > SEVERAL else ():
             assert among(distinct, column).sum() <= max(3, len(distinct) / 5), (column.name, words)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("shared", ["survey"], indirect=True)
+def test_no_weight_is_saved_or_told_by_a_step(shared):
+    relative = DATA.weight / DATA.weight.mean()
+    for values, words in arrays(shared):
+        distinct = np.unique(values)
+        assert among(distinct, [*DATA.weight, *relative]).sum() <= max(3, len(distinct) / 5), words
+        # A curve that stepped at each event would fall by that subject's weight.
+        assert among(distinct, DATA.time[DATA.status == 1]).sum() <= (DATA.status == 1).sum() / SEVERAL + 1, words
+    saved = shared.run.results.query("analysis == 'weights' and statistic in ('least', 'greatest')").value
+    assert relative.nsmallest(2).max() < saved.min() < saved.max() < relative.nlargest(2).min()
 
 
 def test_no_drawing_has_a_mark_for_each_subject(shared):

@@ -9,7 +9,7 @@ from support import EXAMPLES
 from survreport.render.numbers import Formatter
 from survreport.render.tables import result_rows
 
-QUICK = ("trial", "trial-crossing", "exposure", "delayed-entry", "frailty", "recurrent")
+QUICK = ("trial", "trial-crossing", "exposure", "delayed-entry", "frailty", "recurrent", "survey")
 NAMES = [
     path.stem if path.stem in QUICK else pytest.param(path.stem, marks=pytest.mark.slow)
     for path in sorted(EXAMPLES.glob("*.yaml"))

@@ -231,6 +231,7 @@ class Facts:
             "competing": self.competing,
             "recurrent": self.recurrent,
             "has_weights": self.design.weighted,
+            "has_imputations": bool(self.imputation),
             "cox": self.cox,
             "is_locked": self.is_locked,
             "focus": self.label(self.focus) if self.focus else "",

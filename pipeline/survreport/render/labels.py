@@ -46,11 +46,12 @@ class Labels:
     def term(self, term: Term) -> str:
         return " × ".join(self.variables[name].label for name in parts_of(term))
 
-    def with_unit(self, term: Term) -> str:
+    def with_unit(self, term: Term, measured: bool = False) -> str:
+        """A grouped variable's name takes the unit only where its `measured` values are meant, not its levels."""
         variable = self.variables.get(term) if isinstance(term, str) else None
         return (
             f"{variable.label} ({variable.unit})"
-            if variable and variable.unit and not variable.is_factor
+            if variable and variable.unit and (measured or not variable.is_factor)
             else self.term(term)
         )
 
@@ -75,7 +76,11 @@ class Labels:
         if isinstance(term, Product) or isinstance(code, Product):
             return self.level(term, code)
         if term in self.variables and code in (levels := self.variables[term].levels):
-            return self.phrase("contrasts", "levels", level=levels[code], reference=levels[self.reference(term)])
+            pair = {each: levels[each] for each in (code, self.reference(term))}
+            # Quantile groups go by their numbers, since tables give their ranges.
+            brief = {each: each if name.startswith(f"{each} (") else name for each, name in pair.items()}
+            names = brief if self.variables[term].closed_on_the_right else pair
+            return self.phrase("contrasts", "levels", level=names[code], reference=names[self.reference(term)])
         if code in ("q25", "q75"):
             return self.phrase(
                 "contrasts", "levels", level=self.level(term, code), reference=self.curve_reference(term)

@@ -55,7 +55,7 @@ class Plot:
         )
 
     def axis_title(self, quantity: str) -> str:
-        term = self.labels.with_unit(self.panel.term) if self.panel.term else ""
+        term = self.labels.with_unit(self.panel.term, measured=quantity == "term") if self.panel.term else ""
         quantity = "alive" if quantity == "survival" and self.labels.of_deaths else quantity
         return self.labels.phrase("axes", quantity, term=term)
 

@@ -15,6 +15,7 @@ from survreport.study.plan import PRIMARY, Holm
 MOST_LINES, MOST_BESIDE_THE_FIGURE = 12, 8
 # What a forest's heading, axis and caption take.
 FRAME_LINES = 4
+MOST_NAMED_IN_FULL = 2
 
 
 def plan_summary(facts: Facts) -> Blocks:
@@ -37,6 +38,13 @@ def left_for_the_section(facts: Facts) -> Blocks:
 
 def has_room_for_all(facts: Facts) -> bool:
     return lines_taken(facts) <= MOST_LINES
+
+
+def lines_on_page_one(facts: Facts) -> int:
+    """What has no room there takes none."""
+    if has_room_for_all(facts):
+        return lines_taken(facts)
+    return _endpoint_lines(facts) if _endpoint_lines(facts) <= MOST_LINES else 0
 
 
 def lines_taken(facts: Facts) -> int:
@@ -159,13 +167,16 @@ def _forest_rows(facts: Facts, role: str) -> Iterator[ForestRow]:
         title += _dagger(facts, own)
         if not own.answer.leads:
             yield ForestRow(label=title, cells=[events(own.sample), DASH])
+        # Many comparisons stand under their analysis, which is then named once.
+        if is_grouped := len(own.answer.leads) > MOST_NAMED_IN_FULL:
+            yield ForestRow(label=title, heading=True, cells=[events(_counts(own))])
         for lead in own.answer.leads:
             ratio = own.ratio_of_lead(lead)
             contrast = own.labels.contrast(own.focus, lead.key.level)
             is_plain = len(own.answer.leads) == 1 and _contrasts(own) == _contrasts(facts)
-            cells = [events(_counts(own)), interval(ratio, own.ratio)]
-            label = title if is_plain else f"{title}: {contrast}"
-            yield ForestRow(label=label, record=ratio, accent=own is facts, cells=cells)
+            cells = [Text() if is_grouped else events(_counts(own)), interval(ratio, own.ratio)]
+            label = contrast if is_grouped else title if is_plain else f"{title}: {contrast}"
+            yield ForestRow(label=label, indent=is_grouped, record=ratio, accent=own is facts, cells=cells)
 
 
 def _contrasts(facts: Facts) -> list[str]:

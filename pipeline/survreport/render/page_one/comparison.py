@@ -77,7 +77,8 @@ def _several_comparisons(facts: Facts, leads: Sequence[Lead]) -> Iterator[Text]:
             yield clear or say("no_level_is_clear", reference_name(facts))
         if trend.has("p"):
             yield say("trend", trend)
-    if facts.is_average:
+    is_said = clear and facts.main_figure != "dose_response" and (facts.trial or facts.answer.associated)
+    if facts.is_average and not is_said:
         yield say("ratios_are_averages")
 
 

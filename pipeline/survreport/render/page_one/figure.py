@@ -3,7 +3,7 @@
 from survreport.render.document import Blocks, Figure, figure
 from survreport.render.drawing.panels import draw_panels
 from survreport.render.facts import Facts
-from survreport.render.page_one.analyses import MOST_BESIDE_THE_FIGURE, lines_taken
+from survreport.render.page_one.analyses import MOST_BESIDE_THE_FIGURE, lines_on_page_one
 from survreport.render.pieces.curves import observed_curves, standardised_curves
 from survreport.render.pieces.dose_response import dose_response_figure
 from survreport.render.pieces.ratios import model_forest
@@ -20,7 +20,7 @@ def main_figure(facts: Facts) -> Blocks:
 
 
 def has_room_for_the_figure(facts: Facts) -> bool:
-    return lines_taken(facts) <= MOST_BESIDE_THE_FIGURE
+    return lines_on_page_one(facts) <= MOST_BESIDE_THE_FIGURE
 
 
 def figures_of(facts: Facts) -> Blocks:

@@ -62,14 +62,15 @@ def _fits(facts: Facts) -> Iterator[Table]:
     say = facts.wording("details")
     same_as_final = [*["overall"] * (not facts.modifiers), *["crude", "full"] * (not facts.study.others)]
     rows = [_fit_row(facts, fit) for fit in facts.find(facts.fit, "loglik") if fit.key.model not in same_as_final]
-    yield table("fits", say("fits_caption"), say.each("fits_columns"), rows, say("fits_note", facts.design.clustered))
+    note = say("fits_note", facts.design.clustered)
+    yield table("fits", say("fits_caption"), say.each("fits_columns"), rows, note)
 
 
 def _fit_row(facts: Facts, fit: Record) -> Row:
     model = fit.key.model_name
     name = facts.wording("details")("primary") if facts.trial and model == "final" else words()["model_names"][model]
     tests = (known(fit, statistic) for statistic in ("lrt", "wald", "score", "concordance"))
-    return row(name, events(fit), fit["df"], fit["loglik"], fit["aic"], *tests)
+    return row(name, events(fit), fit["df"], fit["loglik"], known(fit, "aic"), *tests)
 
 
 def _coefficients(facts: Facts) -> Iterator[Table]:

@@ -99,7 +99,7 @@ def _note(facts: Facts, titles: dict[ModelName, Content]) -> Text:
     medians = facts.find("summary", "median", model="models")
     rising = [medians[position]["median"] for position in facts.labels.variables[facts.focus].rising] if medians else []
     has_trend, robust = bool(facts.find("trend", level="score")), facts.design.clustered or bool(facts.study.frailty)
-    notes.append(say("note", facts.study.strata, bool(facts.groups), robust, has_trend, rising, bool(facts.imputation)))
+    notes.append(say("note", facts.study.strata, bool(facts.groups), robust, has_trend, rising))
     return joined(notes)
 
 

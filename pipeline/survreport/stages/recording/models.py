@@ -119,6 +119,8 @@ def _sparse_levels(model: Model, study: Study) -> Iterator[Output]:
 def _fit_statistics(model: Model) -> Statistics:
     fit, modeller, cohort = model.fit, model.modeller, model.cohort
     values: Statistics = {"loglik": fit.loglik, "aic": fit.aic, "df": np.count_nonzero(fit.free)}
+    if cohort.weights is not None:
+        del values["aic"]
     if modeller.family.parametric:
         fits = (each.fit for each in model.completed())
         values["scale"] = np.mean([each.point.family.scale(each.maximum.estimate) for each in fits])
