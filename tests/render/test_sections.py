@@ -88,7 +88,7 @@ def test_each_number_in_the_tables_and_findings_is_in_results_csv(results, page_
     for cell in cells:
         text = text_of(cell)
         traced += re.findall("⟦(.*?)⟧", text)
-        rest = re.sub("⟦.*?⟧", "", text)
+        rest = re.sub(r"⟦.*?⟧|spline part \d", "", text)
         for label in own_words(results):
             rest = rest.replace(label, "") if re.search(r"\d", label) else rest
         # What is left may only point elsewhere, or repeat a setting or a time that the study declares.

@@ -13,6 +13,7 @@ from survreport.modelling.pooled import PooledModeller
 from survreport.results import Feature, LeftOut
 from survreport.runner.executors import open_executor
 from survreport.stages.choice.exposure import choose_confounders
+from survreport.stages.prediction.scoring import predictions
 from survreport.stats.imputation.pooling import pool_tests
 from survreport.stats.inference import ChiSquare
 
@@ -155,3 +156,34 @@ def test_only_observed_values_are_imputed_whatever_the_order_of_rows_or_the_exec
         found = [[each.cohort.values["x"] for each in analysis.modeller("x").completed] for analysis in (here, there)]
     np.testing.assert_array_equal(*found)
     assert np.isin(found[0], rows.x).all()
+
+
+@pytest.mark.parametrize("competing", [False, True])
+def test_a_prediction_model_is_pooled_validated_and_handed_over(tmp_path, competing):
+    rows = cohort(1500)
+    rows = rows.assign(status=rows.status * (1 + competing * (rows.index % 4 == 0)))
+    rows.to_csv(tmp_path / "new.csv", index=False)
+    study = {key: STUDY[key] for key in ("variables", "imputation", "times")} | {"type": "prediction"}
+    study |= {"candidates": ["a", "x", "z"], "outcome": OUTCOME | ({"competing": [2]} if competing else {})}
+    study["validation"] = {"bootstrap": 4, "data": {"path": str(tmp_path / "new.csv")}, "by": ["z"]}
+    whole, imputed = (analyse(study, each) for each in (rows, with_gaps(rows, "x", "z")))
+    for kind in ("apparent", "corrected", "external"):
+        found, wanted = (values(each, "performance", kind) for each in (imputed, whole))
+        assert found["n"] == 1500
+        assert found["concordance"] == pytest.approx(wanted["concordance"], abs=0.02)
+    wider, narrower = (values(each, "performance", "apparent") for each in (imputed, whole))
+    assert wider["concordance_upper"] - wider["concordance"] > narrower["concordance_upper"] - narrower["concordance"]
+
+    saved = imputed.saved_model
+    pooled = [values(imputed, "cox", "final", each.term, each.level)["coef"] for each in saved.coefficients]
+    assert [each.value for each in saved.coefficients] == pytest.approx(pooled)
+    risks = predictions(saved, {name: rows[name].to_numpy(float) for name in "axz"}, len(rows)).risk
+    external = values(imputed, "performance", "external", at=2)
+    assert risks.mean() == pytest.approx(external["expected_risk"], rel=2e-3 if competing else 1e-9)
+    assert external["oe_ratio"] == pytest.approx(1, abs=0.04)
+
+
+def test_no_subject_need_be_complete():
+    rows = cohort(300)
+    results = analyse(STUDY, rows.assign(x=rows.x.where(rows.index % 2 == 0), z=rows.z.where(rows.index % 2 == 1)))
+    assert (values(results, "cox", "final")["n"], values(results, "cox", "complete_cases")["n"]) == (300, 0)

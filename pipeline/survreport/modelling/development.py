@@ -13,7 +13,8 @@ from survreport.study.terms import Terms
 
 
 def fitted(modeller: Modeller, terms: Terms, times: Floats) -> Risks | None:
-    model = modeller.model(terms)
+    """With imputation, in the first of the modeller's data sets."""
+    model = modeller.completed[0].model(terms)
     return Risks(model, times) if model.usable else None
 
 

@@ -35,10 +35,10 @@ def _coarse_strata(study: Study, cohort: Cohort) -> VariableNames:
 
 
 def imputed_variables(study: Study, cohort: Cohort) -> VariableNames:
-    """Those with both missing and known values. A trial's strata are part of its design, and are never guessed."""
+    """Those with both missing and known values. A trial's or a prediction's strata are never guessed."""
     if not study.imputation:
         return ()
-    strata = () if study.treatment else _coarse_strata(study, cohort)
+    strata = () if study.type in ("rct", "prediction") else _coarse_strata(study, cohort)
     fixed = without(study.strata, *strata)
     rows = cohort.known(fixed)
 

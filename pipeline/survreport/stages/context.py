@@ -161,6 +161,13 @@ class Analysis(Ledger):
         """Those that a prediction study validates and hands over."""
         return shrunk(self.final_risks, self.shrinkage) if self.final_risks and self.shrinkage else self.final_risks
 
+    def completed_prediction_risks(self) -> Iterator[Risks]:
+        """The same in each completed data set."""
+        if self.prediction_risks:
+            yield self.prediction_risks
+            for risks in islice(self.completed_risks(), 1, None):
+                yield shrunk(risks, self.shrinkage) if self.shrinkage else risks
+
     @cached_property
     def description(self) -> Description:
         cohort, unit = self.cohort, self.study.outcome.unit

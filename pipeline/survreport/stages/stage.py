@@ -13,7 +13,6 @@ Work = Callable[[Analysis], Iterable[Output]]
 # Spelt out, so that no stage comes to honour a new feature without saying so. A stage honours imputation by asking
 # the modeller, which pools; what it works out from a model's rows, it pools itself over `Model.completed()`.
 ONE_ROW_EACH = frozenset({Feature.STRATA, Feature.CLUSTERS, Feature.ENTRY, Feature.COMPETING, Feature.IMPUTATION})
-ONE_ROW_EACH_WEIGHTED = ONE_ROW_EACH | {Feature.WEIGHTS}
 UNWEIGHTED = ONE_ROW_EACH | {Feature.SEVERAL_ROWS, Feature.RECURRENT, Feature.MULTISTATE}
 WEIGHTED = UNWEIGHTED | {Feature.WEIGHTS}
 ONE_WEIGHTED_ROW_EACH = ONE_ROW_EACH | {Feature.WEIGHTS}

@@ -26,7 +26,6 @@ UNSOUND: dict[tuple[str, str], str] = {
     ): "a parametric model has one baseline. Make the variable a covariate, or use `model: cox`.",
     ("frailty", "weights"): "a frailty model needs weights for the groups and within them. Use `cluster`.",
     ("cluster", "survey"): "a survey has its own clusters. Name the column under `survey.cluster`.",
-    ("imputation", "prediction"): "a model is validated on complete cases. Remove `imputation`.",
     ("multistate", "recurrent"): "an event cannot both recur and end in a final state. Give each recurrence a state.",
     ("multistate", "prediction"): "a prediction is for one event. Use `competing` for what prevents it.",
     (
@@ -96,6 +95,12 @@ def unsound_combinations(study: Study) -> Iterator[Fault]:
         yield (
             ("propensity",),
             "matched subjects no longer stand for the population that `weights` gives. Use `overlap`.",
+        )
+    if study.imputation and study.validation.leave_out:
+        yield (
+            ("validation", "leave_out"),
+            "values that were imputed from a centre's own outcomes would flatter the model there. Use `validation.by`, "
+            "or remove `imputation`.",
         )
     if study.imputation and not set(study.modelled) - {study.focus}:
         yield ("imputation",), "there is no covariate to impute. List some, or remove this."

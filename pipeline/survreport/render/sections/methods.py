@@ -96,7 +96,8 @@ def _further(facts: Facts) -> Sentences:
     if "mediated" in facts.models:
         yield say("mediators")
     if facts.imputation:
-        yield say("compatible_imputation", facts.imputation, study.auxiliary, scored=bool(facts.find("propensity")))
+        scored, predicts = bool(facts.find("propensity")), study.type == "prediction"
+        yield say("compatible_imputation", facts.imputation, study.auxiliary, scored, predicts)
     elif facts.find("imputed"):
         yield from (say("imputation", summary) for summary in facts.find("imputation", "datasets"))
     if facts.find("tipping_point", "p"):

@@ -9,14 +9,14 @@ from survreport.modelling.estimates import Statistics, effects, ratio_values, re
 from survreport.results import Key, Output, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.recording.models import counts, effect_records, model_records
-from survreport.stages.stage import ONE_ROW_EACH_WEIGHTED, stage
+from survreport.stages.stage import ONE_WEIGHTED_ROW_EACH, stage
 from survreport.study.limits import FEWEST_SUBJECTS
 from survreport.study.terms import VariableNames, partners_of
 
 MOST_PATTERNS = 12
 
 
-@stage(honours=ONE_ROW_EACH_WEIGHTED, asked=lambda study: study.imputation)
+@stage(honours=ONE_WEIGHTED_ROW_EACH, asked=lambda study: study.imputation)
 def multiple_imputation(analysis: Analysis) -> Iterator[Output]:
     """Describe the missing values, and fit the complete cases beside the pooled model."""
     study = analysis.study

@@ -23,7 +23,7 @@ from survreport.stages.recording.plotting import series
 from survreport.stages.recording.risks import Compared, RiskCurve, height_records
 from survreport.stages.recording.verdicts import judged
 from survreport.stages.resampling import generator
-from survreport.stages.stage import ONE_ROW_EACH_WEIGHTED, stage
+from survreport.stages.stage import ONE_WEIGHTED_ROW_EACH, stage
 from survreport.stats.balance.baseline_table import quantiles
 from survreport.stats.balance.propensity import Balance, match, overlap_weights, propensity_logit, stabilised_weights
 from survreport.stats.fitting.columns import standardise
@@ -132,7 +132,7 @@ class _Found:
     histograms: dict[str, Floats] = field(default_factory=dict)
 
 
-@stage(honours=ONE_ROW_EACH_WEIGHTED, asked=lambda study: study.propensity)
+@stage(honours=ONE_WEIGHTED_ROW_EACH, asked=lambda study: study.propensity)
 def propensity_scores(analysis: Analysis) -> Iterator[Output]:
     """Estimate the effect by propensity score. With imputation, each data set has its own scores."""
     study, exposure = analysis.study, analysis.focus

@@ -2,14 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import cycle, islice
 
 from survreport.modelling.estimates import test_values
 from survreport.modelling.modeller import Model
 from survreport.results import Key, ModelTerms, Output, Step, at_time, numbers
 from survreport.stages.context import Analysis
+from survreport.stages.prediction.measures import Assessment
 from survreport.stages.prediction.optimism import Resamples
 from survreport.stages.prediction.performance import Performance
 from survreport.stages.recording.models import coefficient_records, counts
+from survreport.stats.imputation.pooling import pool
+from survreport.stats.inference import Estimate
 from survreport.study.terms import without
 
 DIFFERENCES = ("auc", "uno", "brier")
@@ -31,14 +35,24 @@ def compared_model(name: str, model: Model, analysis: Analysis) -> Iterator[Outp
 
 def differences(own: Performance, other: Performance, resamples: Resamples, analysis: Analysis) -> Iterator[Output]:
     """Both are of one kind and one sample, so the rows' influences can be subtracted."""
-    sample, confidence = own.assessment.sample, analysis.study.settings.confidence
-    for (name, ours), (_, theirs) in zip(own.assessment.influences(), other.assessment.influences(), strict=True):
+    confidence, count = analysis.study.settings.confidence, max(len(own.assessments), len(other.assessments))
+    # A model without imputed variables is the same in every data set.
+    found = list(islice(map(_differences, cycle(own.assessments), cycle(other.assessments)), count))
+    for name in found[0]:
         i, measure = name
-        if i is None or measure not in DIFFERENCES:
-            continue
-        estimate = replace(sample.estimate(ours - theirs), value=own.number(*name) - other.number(*name))
+        estimate = pool([each[name] for each in found]) if count > 1 else found[0][name]
+        estimate = replace(estimate, value=own.number(*name) - other.number(*name))
         if own.kind == "corrected" and resamples.penalised:
             estimate = replace(estimate, se=resamples.error_of_difference(other.compared, name))
         statistics = (f"{measure}_difference{side}" for side in ("", "_lower", "_upper"))
         values = dict(zip(statistics, (estimate.value, *estimate.limits(confidence)), strict=True))
         yield numbers(Key("comparison", other.compared, at=at_time(own.times[i])), values)
+
+
+def _differences(own: Assessment, other: Assessment) -> dict[tuple[int, str], Estimate]:
+    pairs = zip(own.influences(), other.influences(), strict=True)
+    return {
+        (i, measure): own.sample.estimate(ours - theirs)
+        for ((i, measure), ours), (_, theirs) in pairs
+        if i is not None and measure in DIFFERENCES
+    }

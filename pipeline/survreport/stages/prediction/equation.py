@@ -3,6 +3,7 @@
 With competing events no one score gives the risk: it combines an equation for each cause.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -123,7 +124,7 @@ class Equation:
 
     def forecast_for(self, rows: Modeller, times: Floats) -> AnyForecast:
         """For the original of the model's own rows, or for any resample or subset of that."""
-        return self.forecast(rows.columns(self.model.terms).x, rows.cohort.values, times)
+        return self.forecast(columns_to_test(self.model, rows), rows.cohort.values, times)
 
     def expected_events(self, x: Floats, cohort: Cohort, horizon: float) -> Floats:
         """Each row's cumulative hazard of the event, over its time at risk up to the horizon."""
@@ -145,6 +146,35 @@ class Equation:
         return Forecast(self.link, self.baseline(times), self.scores, self.model.modeller.stratum)
 
 
+def columns_to_test(model: Model, rows: Modeller) -> Floats:
+    """The standardised columns of the rows that a resample's model came from.
+
+    With imputation they are those of the next data set, so that fitting the imputed values counts as optimism too.
+    """
+    if len(rows.completed) == 1:
+        return rows.columns(model.terms).x
+    return model.standardised(rows.completed[1].cohort.values)
+
+
+def geometric_mean(baselines: Sequence[Floats]) -> Floats:
+    with np.errstate(divide="ignore"):
+        return np.exp(np.log(baselines).mean(axis=0, dtype=float))
+
+
+def pooled_forecast(forecasts: Sequence[AnyForecast]) -> AnyForecast:
+    """Of the completed data sets' models, for the same rows: the mean of log u or, if events compete, of risks."""
+    if len(forecasts) == 1:
+        return forecasts[0]
+    if by_score := [each for each in forecasts if isinstance(each, Forecast)]:
+        baseline, score = (
+            geometric_mean([each.baseline for each in by_score]),
+            np.mean([each.score for each in by_score], 0),
+        )
+        return replace(by_score[0], baseline=baseline, score=score)
+    return CompetingForecast(np.mean([each.risks for each in forecasts if isinstance(each, CompetingForecast)], 0))
+
+
 def for_calibration(modeller: Modeller) -> Modeller:
     """The modeller in which a true score of the risk has a slope of one: Fine and Gray's, where events compete."""
+    modeller = modeller.completed[0]
     return modeller.variant(family=FINE_GRAY) if modeller.cohort.has_competing else modeller

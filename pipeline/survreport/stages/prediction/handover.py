@@ -14,7 +14,7 @@ from survreport.modelling.subjects import origin_of
 from survreport.results import Cause, Key, NotEstimable, Output, at_time, numbers
 from survreport.results.saved_model import Baseline, CauseModel, Coefficient, Predictor, SavedModel, column_names
 from survreport.stages.context import Analysis
-from survreport.stages.prediction.equation import Equation, risk_of
+from survreport.stages.prediction.equation import Equation, geometric_mean, risk_of
 from survreport.stages.prediction.nomogram import nomogram
 from survreport.stages.prediction.scoring import predictions
 from survreport.stages.recording.disclosure import round_range
@@ -29,8 +29,34 @@ MOST_STRATA_PRINTED = 24
 def hand_over(analysis: Analysis) -> Iterator[Output]:
     """Freeze the model that predicts, and record its equation and its nomogram."""
     if analysis.prediction_risks:
-        equation = Equation(analysis.prediction_risks)
-        yield from in_usable_forms(_saved(equation, analysis), equation.scores)
+        completed = [_saved(Equation(risks), analysis) for risks in analysis.completed_prediction_risks()]
+        saved = _pooled(completed) if len(completed) > 1 else completed[0]
+        yield from in_usable_forms(saved, Equation(analysis.prediction_risks).scores)
+
+
+def _pooled(models: list[SavedModel]) -> SavedModel:
+    """One equation from those of the completed data sets: the mean of each weight, and of the log baseline."""
+    first, weights = models[0], np.mean([[each.value for each in model.coefficients] for model in models], axis=0)
+    baselines = geometric_mean([np.array([each.values for each in model.baselines], float) for model in models])
+    changes = {
+        "intercept": float(np.mean([model.intercept for model in models])),
+        "coefficients": tuple(
+            each.model_copy(update={"value": value})
+            for each, value in zip(first.coefficients, weights.tolist(), strict=True)
+        ),
+        "baselines": tuple(
+            Baseline(levels=each.levels, values=tuple(None if np.isnan(value) else value for value in values))
+            for each, values in zip(first.baselines, baselines.tolist(), strict=True)
+        ),
+        "causes": tuple(map(_pooled_cause, zip(*(model.causes for model in models), strict=True))),
+    }
+    return first.model_copy(update=changes)
+
+
+def _pooled_cause(models: tuple[CauseModel, ...]) -> CauseModel:
+    fields = ("intercept", "coefficients", "jumps", "squares")
+    means = {name: np.mean([getattr(each, name) for each in models], axis=0).tolist() for name in fields}
+    return CauseModel(outcome=models[0].outcome, **means)
 
 
 def in_usable_forms(saved: SavedModel, scores: Floats) -> Iterator[Output]:

@@ -19,7 +19,7 @@ from survreport.results import Finding, Key, Output, Where, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.prediction.equation import Equation, for_calibration
 from survreport.stages.prediction.measures import CONCORDANCE, SLOPE, Assessment, Measures, Name, Plan, Sample
-from survreport.stages.prediction.performance import Optimism, Performance
+from survreport.stages.prediction.performance import Optimism, Performance, mean_where_defined
 from survreport.stages.prediction.subsets import groups_of
 from survreport.stages.resampling import stability
 from survreport.study import Study
@@ -130,7 +130,7 @@ class Resamples:
         by_name = {name: np.array([measures[name] for measures in found if name in measures]) for name in names}
         if self.penalised:
             return apparent.corrected(_by_the_632_rule(apparent, by_name))
-        return apparent.corrected(Optimism({name: _mean(values) for name, values in by_name.items()}))
+        return apparent.corrected(Optimism({name: mean_where_defined(values) for name, values in by_name.items()}))
 
     def error_of_difference(self, compared: str, name: Name) -> float:
         """In a penalised study, the spread of the study's model less another, in the subjects who were not drawn."""
@@ -138,13 +138,6 @@ class Resamples:
         return _spread(
             np.array([pair[Part()].get(name, np.nan) - pair[Part(compared)].get(name, np.nan) for pair in pairs])
         )
-
-
-def _mean(values: Floats) -> Floats | float:
-    """Over the resamples in which a measure is defined."""
-    with np.errstate(invalid="ignore"):
-        mean: Floats = np.nansum(values, axis=0) / np.sum(~np.isnan(values), axis=0)
-    return mean
 
 
 def _spread(values: Floats) -> float:
@@ -158,10 +151,10 @@ def _by_the_632_rule(apparent: Performance, not_drawn: dict[Name, Floats]) -> Op
         # A model that tells nobody apart has nothing to lose.
         return Optimism({name: 0 * value for name, value in apparent.measures.items()})
     concordance = apparent.number(*CONCORDANCE)
-    lost = (concordance - _mean(not_drawn[CONCORDANCE])) / max(concordance - 0.5, 1e-9)
+    lost = (concordance - mean_where_defined(not_drawn[CONCORDANCE])) / max(concordance - 0.5, 1e-9)
     weight = DRAWN / (1 - (1 - DRAWN) * np.clip(lost, 0, 1))
     measures = {name: value for name, value in apparent.measures.items() if name in not_drawn}
-    amounts = {name: weight * (value - _mean(not_drawn[name])) for name, value in measures.items()}
+    amounts = {name: weight * (value - mean_where_defined(not_drawn[name])) for name, value in measures.items()}
     # A penalty makes the apparent slope too steep, and a resample that keeps little has a wild one.
     slopes = not_drawn[SLOPE][~np.isnan(not_drawn[SLOPE])]
     amounts[SLOPE] = measures[SLOPE] - (np.median(slopes) if len(slopes) else np.nan)

@@ -1,5 +1,6 @@
 """One model's measures in one sample, with their errors; and the same, corrected for optimism."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -10,11 +11,19 @@ from survreport.results import Key, Step
 from survreport.stages.context import Analysis
 from survreport.stages.prediction.measures import CONCORDANCE, SLOPE, Assessment, Measures, Name
 from survreport.stages.preliminary.groups import Group
+from survreport.stats.imputation.pooling import pool
 from survreport.stats.inference import Estimate, Influenced, normal_quantile
 from survreport.stats.validation.calibration import CalibrationCurve
 
 # These stay as they are under a correction: the groups of the calibration curve keep their place, and lose their error.
 UNCORRECTED = ("predicted", "expected_risk")
+
+
+def mean_where_defined(values: Floats) -> Floats | float:
+    """Over the resamples, or the completed data sets, in which a measure is defined."""
+    with np.errstate(invalid="ignore"):
+        mean: Floats = np.nansum(values, axis=0) / np.sum(~np.isnan(values), axis=0)
+    return mean
 
 
 @dataclass(frozen=True)
@@ -36,6 +45,30 @@ class Performance:
     smooths: dict[int, CalibrationCurve]
     compared: str = ""
     optimism: Measures = field(default_factory=dict)
+    # Where measures are pooled: the assessments in the completed data sets after the first.
+    further: tuple[Assessment, ...] = ()
+
+    @property
+    def assessments(self) -> tuple[Assessment, ...]:
+        return (self.assessment, *self.further)
+
+    @classmethod
+    def pooled(cls, kind: str, assessments: Sequence[Assessment], compared: str = "") -> "Performance":
+        """Over the completed data sets, by Rubin's rules."""
+        first, *others = found = [cls.of(kind, each, compared) for each in assessments]
+        if not others:
+            return first
+        measures = {
+            name: mean_where_defined(np.array([each.measures[name] for each in found if name in each.measures]))
+            for name in first.measures
+        }
+        errors = {name: pool([each.estimate(*name) for each in found]) for name in first.errors}
+        smooths = {
+            i: CalibrationCurve.pooled([each.smooths[i] for each in found], first.assessment.forecast.risk(i))
+            for i in first.smooths
+            if all(i in each.smooths for each in found)
+        }
+        return replace(first, measures=measures, errors=dict(errors), smooths=smooths, further=tuple(assessments[1:]))
 
     @classmethod
     def of(cls, kind: str, assessment: Assessment, compared: str = "") -> "Performance":

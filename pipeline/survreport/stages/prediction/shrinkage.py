@@ -12,6 +12,7 @@ from survreport.modelling.modeller import Modeller
 from survreport.modelling.selection import all_terms
 from survreport.results import Output, numbers
 from survreport.stages.context import Analysis, shrinkage_key
+from survreport.stages.prediction.equation import columns_to_test
 from survreport.stages.prediction.measures import slope_of
 from survreport.stages.prediction.sample_size import heuristic_shrinkage
 from survreport.stages.resampling import bootstrap
@@ -41,7 +42,7 @@ def shrinkage_factors(analysis: Analysis) -> Iterator[Output]:
 def _slopes(study: Study, resample: Modeller, original: Modeller) -> Floats:
     slopes = np.full(len(original.cohort.causes), np.nan)
     if risks := Developer(study, original)(resample, np.empty(0)):
-        x = original.columns(risks.model.terms).x
+        x = columns_to_test(risks.model, original)
         for position, fit in enumerate(risks.fits):
             score = risks.model.form.direction * fit.maximum.estimate[: len(x)] @ x
             if isinstance(slope := slope_of(modeller_of_cause(original, position + 1), score), Estimate):

@@ -43,9 +43,12 @@ def subset_numbers(performance: Performance, where: Where, analysis: Analysis) -
 def within_groups(whole: Performance, analysis: Analysis) -> Generator[Output, None, dict[Where, Performance]]:
     """Record the measures in each group of `validation.by`, and return those that have enough events for any."""
     cohort, found = whole.assessment.sample.modeller.cohort, {}
-    for where, rows in groups_of(cohort, analysis.study.validation.by).items():
+    cohorts = [each.cohort for each in analysis.final.modeller.completed] if whole.further else [cohort]
+    groups = [groups_of(each, analysis.study.validation.by) for each in cohorts]
+    for where, rows in groups[0].items():
         if has_enough(cohort, rows):
-            found[where] = Performance.of(whole.kind, whole.assessment.take(rows))
+            within = [each.take(own[where]) for each, own in zip(whole.assessments, groups, strict=False)]
+            found[where] = Performance.pooled(whole.kind, within)
             yield from subset_numbers(found[where], where, analysis)
         else:
             yield without_measures(whole.kind, where, cohort, rows, NotEstimable.FEW_SUBJECTS)

@@ -13,7 +13,7 @@ from survreport.results import Finding, Key, Output, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.final_model.complete_cases import MOST_LOST
 from survreport.stages.prediction.comparison import compared_model, differences
-from survreport.stages.prediction.equation import AnyForecast, Equation, for_calibration
+from survreport.stages.prediction.equation import AnyForecast, Equation, for_calibration, pooled_forecast
 from survreport.stages.prediction.figures import figures
 from survreport.stages.prediction.handover import levels_without_events
 from survreport.stages.prediction.measures import Assessment, Plan, Sample
@@ -37,29 +37,30 @@ def validate(analysis: Analysis) -> Iterator[Output]:
     """Measure discrimination, accuracy, calibration and net benefit, and correct them by the bootstrap."""
     if (risks := analysis.prediction_risks) is None:
         return
-    study, modeller, plan = analysis.study, risks.model.modeller, plan_for(analysis, risks)
-    # The study's own model has no name.
-    equations = {"": Equation(risks)}
+    study, modeller, plan = analysis.study, analysis.final.modeller, plan_for(analysis, risks)
+    # The study's own model has no name. Each has an equation for every completed data set.
+    equations = {"": list(map(Equation, analysis.completed_prediction_risks()))}
     for name, terms in study.compared.items():
         model = modeller.model(terms)
         yield from compared_model(name, model, analysis)
         if model.usable:
-            equations[name] = Equation(Risks(model, risks.times))
+            equations[name] = [Equation(Risks(each, risks.times)) for each in model.completed()]
 
     resamples = Resamples([], study.penalised)
     if count := study.validation.bootstrap:
         drawn = bootstrap(analysis, modeller, count, Trial(study, plan, analysis.shrinkage))
         yield from resample_counts(analysis, drawn)
         resamples.fitted.extend(filter(None, drawn))
-    external = yield from _external_sample(analysis, list(equations.values()), plan)
+    external = yield from _external_sample(analysis, [each[0] for each in equations.values()], plan)
 
     development, performances = Sample(for_calibration(modeller), plan), {}
-    for name, equation in equations.items():
-        apparent = Performance.of("apparent", Assessment(development, equation.own_forecast(plan.times)), name)
+    for name, completed in equations.items():
+        at_home = [Assessment(development, each.own_forecast(plan.times)) for each in completed]
+        apparent = Performance.pooled("apparent", at_home, name)
         found = (
             apparent,
             resamples.corrected(apparent, Part(name)),
-            _tried(equation, external, name) if external else None,
+            _tried(completed, external, name) if external else None,
         )
         performances[name] = list(filter(None, found))
     own = performances.pop("")
@@ -138,8 +139,12 @@ def scored_counts(offered: Cohort, scored: Cohort) -> Iterator[Output]:
         yield Finding("external_lost", key)
 
 
-def _tried(equation: Equation, external: Sample, name: str) -> Performance:
+def _tried(equations: list[Equation], external: Sample, name: str) -> Performance:
     cohort, times = external.modeller.cohort, external.plan.times
-    x = equation.model.standardised(cohort.values)
-    performance = Performance.of("external", Assessment(external, equation.forecast(x, cohort.values, times)), name)
-    return performance.with_expected_events(equation.expected_events(x, cohort, times[-1]))
+    forecasts, expected = [], np.zeros(len(cohort))
+    for equation in equations:
+        x = equation.model.standardised(cohort.values)
+        forecasts.append(equation.forecast(x, cohort.values, times))
+        expected += equation.expected_events(x, cohort, times[-1]) / len(equations)
+    performance = Performance.of("external", Assessment(external, pooled_forecast(forecasts)), name)
+    return performance.with_expected_events(expected)

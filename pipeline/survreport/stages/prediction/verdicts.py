@@ -70,7 +70,7 @@ def hazards_harm(analysis: Analysis) -> Iterator[Output]:
     """
     if not any(finding.check == "proportional_hazards" for finding in analysis.findings):
         return
-    model, sizes = analysis.final_cox, {}
+    model, sizes = analysis.final_cox.first, {}
     cohort, fit = model.cohort, model.fit
     for time in analysis.description.times:
         censored = model.modeller.variant(cohort=replace(cohort, cause=cohort.cause * (cohort.time <= time)))

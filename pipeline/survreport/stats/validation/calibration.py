@@ -7,6 +7,7 @@ The ICI, E50 and E90 are the mean, median and 90th centile of its distance from 
 Austin, Harrell and van Klaveren (2020), Stat Med 39:2714; Austin and others (2022), Diagn Progn Res 6:2.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -74,6 +75,15 @@ class CalibrationCurve:
         by_intercept = by_baseline / baseline - columns.centre @ by_coefficient
         totals = unit_totals(units, np.vstack([by_intercept, by_coefficient]))
         return cls(knots, np.append(np.log(baseline) - fit.coef @ columns.centre, fit.coef), totals @ totals.T)
+
+    @classmethod
+    def pooled(cls, curves: Sequence["CalibrationCurve"], risk: Floats) -> "CalibrationCurve":
+        """By Rubin's rules, once each completed data set's curve is put on the first one's knots, over these risks."""
+        risk, m = np.quantile(risk, (np.arange(QUANTILES) + 0.5) / QUANTILES), len(curves)
+        maps = [np.linalg.lstsq(curves[0]._basis(risk).T, each._basis(risk).T)[0] for each in curves]
+        estimates = np.array([to @ each.estimate for to, each in zip(maps, curves, strict=True)])
+        within = np.mean([to @ each.covariance @ to.T for to, each in zip(maps, curves, strict=True)], axis=0)
+        return cls(curves[0].knots, estimates.mean(axis=0), within + (1 + 1 / m) * np.cov(estimates.T))
 
     def _basis(self, risk: Floats) -> Floats:
         z = complementary_log_log(risk)
