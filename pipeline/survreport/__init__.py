@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from survreport.runner.examples import example
     from survreport.runner.installation import selftest
     from survreport.runner.predict import predict
+    from survreport.runner.releases import release
     from survreport.runner.reproduction import reproduce
     from survreport.runner.trail import audit_log, diff, lock, sign, verify
 
@@ -27,6 +28,7 @@ __all__ = [
     "init",
     "lock",
     "predict",
+    "release",
     "reproduce",
     "run",
     "selftest",
@@ -43,6 +45,7 @@ _MODULES = {
     "examples": ("example",),
     "installation": ("selftest",),
     "predict": ("predict",),
+    "releases": ("release",),
     "reproduction": ("reproduce",),
     "trail": ("audit_log", "diff", "lock", "sign", "verify"),
 }

@@ -15,6 +15,7 @@ entries:
   before_look: Open report, before a planned look
   dry_run: Dry run
   lock: Plan locked
+  release: Released for an output check
   refused: "Failed: the study or data were refused"
   error: "Failed: an error"
   interrupted: "Failed: interrupted"

@@ -8,6 +8,10 @@ flags:
 absent:
   default: not estimable
   not_reached: not reached
+  small_count: "≤{threshold}"
+  curve_stopped: not reached
+  hidden: hidden
+  withheld: withheld
 
 reasons:
   undefined: the data do not define it
@@ -22,3 +26,7 @@ reasons:
   aliased: it is constant, or fixed by other terms of the model
   not_converged: the fit did not converge
   few_subjects: it would tell of fewer than five subjects
+  small_count: a small count is not shown
+  curve_stopped: the released curve stops before it
+  hidden: it rests on few subjects or events
+  withheld: it could tell of one subject

@@ -29,6 +29,7 @@ COMMANDS = (
     trail.reproduce,
     trail.lock,
     trail.sign,
+    trail.release,
     analyses.selftest,
     inputs.schema,
 )

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from survreport.cli.analyses import Jobs, Out, Reason, StudyFiles
+from survreport.cli.analyses import Formats, Jobs, Out, Reason, StudyFiles
 from survreport.cli.terminal import Terminal, say, show
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ MOST_NUMBERS_SHOWN = 20
 
 
 def history(folder: Folder) -> None:
-    """List the runs, locks and signatures of an output folder."""
+    """List the runs, locks, signatures and releases of an output folder."""
     from survreport.render.history_pages import history_text
     from survreport.runner import trail
 
@@ -104,3 +104,18 @@ def sign(
     from survreport.runner import trail
 
     show(trail.sign(run, key=key, meaning=meaning.lower(), reason=reason))
+
+
+def release(
+    run: RunFolder,
+    out: Annotated[Path, Option(metavar="DIR", help="A new folder for the package.")],
+    formats: Formats = None,
+    reason: Reason = "",
+) -> None:
+    """Package a run for a data custodian's output check.
+
+    Small counts are hidden and the rest rounded, by the study's `disclosure`. Prints the package's folder.
+    """
+    from survreport.runner import releases
+
+    show(releases.release(run, out=out, formats=formats, reason=reason))

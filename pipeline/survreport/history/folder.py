@@ -34,7 +34,7 @@ INDEX = "index.html"
 LATEST = {format.latest: format.file for format in REPORT_FORMATS.values() if format.latest}
 # They only repeat what the runs and the log hold, so nothing is lost with one that is missing or out of date.
 PAGES = (*LATEST, INDEX)
-RESERVED = (*PAGES, "runs", "plans", "signatures", PRIVATE)
+RESERVED = (*PAGES, "runs", "plans", "signatures", "releases", PRIVATE)
 _NO_ADDITIONS = "which does not verify with other files in it. Give another place to --out."
 
 

@@ -12,7 +12,7 @@ from survreport.study.resolved import Resolved
 
 # The one that this release writes.
 FORMAT: Final = 2
-Kind = Literal["run", "skipped", "failed", "lock", "signature"]
+Kind = Literal["run", "skipped", "failed", "lock", "signature", "release"]
 Meaning = Literal["author", "review", "approval"]
 Failure = Literal["refused", "error", "interrupted"]
 
@@ -50,7 +50,7 @@ class Entry(Stored):
     time: datetime
     user: str
     reason: str = ""
-    # The run that was made, signed or found to be up to date.
+    # The run that was made, signed, released or found to be up to date.
     run: str = ""
     # Shared by the entries of one batch, so that a task that a cluster repeats makes no second run.
     batch: str = ""
@@ -124,6 +124,16 @@ class Statement(Stored):
     time: datetime
     user: str
     reason: str
+
+
+class ReleaseRecord(Stored):
+    """A release's release.json, and its copy in the trail. `manifest` and `files` are hashes."""
+
+    run: str
+    manifest: str
+    threshold: int
+    round: int
+    files: dict[str, str]
 
 
 class Check(BaseModel):

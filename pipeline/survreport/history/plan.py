@@ -13,8 +13,8 @@ from survreport.study import Study
 from survreport.study.document import read_document
 from survreport.study.resolved import Resolved, resolved
 
-# Where the data lie and how the report looks are no part of the analysis.
-OUTSIDE_THE_PLAN = re.compile(r"(analyses\..+\.)?(title|data\.path)|report(\..*)?")
+# Where the data lie, how the report looks and what may be released are no part of the analysis.
+OUTSIDE_THE_PLAN = re.compile(r"(analyses\..+\.)?(title|data\.path)|(analyses\..+\.)?disclosure\..*|report(\..*)?")
 
 
 def plan_name(entry: Entry) -> str:
@@ -27,7 +27,15 @@ def last_lock(trail: Trail) -> Entry | None:
 
 def locked_plan(trail: Trail, study: Study) -> LockedPlan | None:
     """The plan in force, if any, with this study's deviations from it."""
-    locks = trail.entries("lock")
+    return _plan_of(trail, trail.entries("lock"), study)
+
+
+def plan_of_run(trail: Trail, run: Entry, study: Study) -> LockedPlan | None:
+    """The plan that was in force when this run was made."""
+    return _plan_of(trail, [lock for lock in trail.entries("lock") if lock.number < run.number], study)
+
+
+def _plan_of(trail: Trail, locks: list[Entry], study: Study) -> LockedPlan | None:
     if not locks:
         return None
     lock = locks[-1]

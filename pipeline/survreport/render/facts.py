@@ -41,6 +41,7 @@ class Facts:
         self.get, self.find, self.ratio_of = self.labels.lookup.get, self.labels.lookup.find, self.labels.lookup.ratio
         self.confidence = f"{plain(100 * study.settings.confidence)}%"
 
+        self.released = results.released
         self.trial = study.type == "rct"
         # The treatment or exposure, if there is one, and the codes of its levels, if it has any.
         self.focus = study.focus or ""
@@ -227,6 +228,7 @@ class Facts:
         term_test = "pooled" if self.imputation else "robust" if self.design.clustered else "likelihood"
         return {
             "run_id": self.run.id,
+            "released": self.released,
             "trial": self.trial,
             "competing": self.competing,
             "recurrent": self.recurrent,

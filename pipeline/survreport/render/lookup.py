@@ -10,12 +10,13 @@ from survreport.render.numbers import Formatter, reason
 from survreport.results import At, Key, ModelName, NotEstimable, Results, Value
 from survreport.results.declared import DOUBLED, STATISTIC_NAMES, UndeclaredError, declared, statistics_of
 from survreport.results.declared.models import typical
+from survreport.results.records import NOT_RELEASED
 from survreport.study.terms import Level, Term
 
 
 @dataclass(frozen=True)
 class Number:
-    """Prints as in the `display` column of results.csv. It is true where it is known and not zero."""
+    """Prints as in the `display` column of results.csv. It is true unless it is zero or not estimable."""
 
     value: Value
     display: str
@@ -29,7 +30,7 @@ class Number:
         return escape(self.display) if self.known else absent.format(self.why, self.display)
 
     def __bool__(self) -> bool:
-        return self.known and self.value != 0
+        return self.value is NotEstimable.SMALL_COUNT or (self.known and self.value != 0)
 
     @property
     def known(self) -> bool:
@@ -73,6 +74,11 @@ class Record:
     def has(self, statistic: str) -> bool:
         """Whether this statistic was recorded and could be estimated."""
         return statistic in self and isinstance(self.values[statistic], float)
+
+    @property
+    def is_hidden(self) -> bool:
+        """Whether a release hid or withheld any of these statistics."""
+        return any(value in NOT_RELEASED for value in self.values.values())
 
     def side(self, null: float, prefix: str = "") -> str:
         """Where the interval lies: `above` or `below` the null value, `across` it, or `unknown`."""

@@ -8,6 +8,7 @@ from survreport.render.words import words
 from survreport.results import Key, NotEstimable, Results, Value
 from survreport.results.declared import declared
 from survreport.results.declared.kinds import Kind
+from survreport.results.description import HIDDEN_ROWS
 from survreport.study.terms import Term
 from survreport.study.units import DAYS_IN
 
@@ -37,6 +38,7 @@ class Formatter:
         digits = results.study.report.digits
         self.decimals = {"ratio": digits.ratio, "p": digits.p, "time": digits.time}
         self.decimals |= dict.fromkeys((*PERCENTAGES, "points"), digits.percent)
+        self.released, self.threshold = results.released, results.study.disclosure.threshold
         self.alpha = results.study.settings.alpha
         self.shown_per_unit = DAYS_IN[results.study.outcome.unit] / DAYS_IN[results.description.shown_unit]
 
@@ -44,8 +46,11 @@ class Formatter:
         """The text of one number, with enough digits to fall on the same side of its threshold as the number."""
         value = record[statistic]
         if isinstance(value, NotEstimable):
-            return words()["absent"].get(value, words()["absent"]["default"])
+            return self.absent(value)
         declaration, kind = declared(key.analysis, statistic), self.kind_of(key.analysis, statistic)
+        if self.released and kind in (Kind.MEASURE, Kind.TIME) and _is_round(shown := value * self.factor(kind), kind):
+            # It was made coarse, and further zeros would claim otherwise.
+            return _signed(f"{shown:z,.4g}" if abs(shown) < 1000 else f"{shown:z{',' * (kind == Kind.TIME)}.0f}")
         if kind == Kind.MEASURE:
             return self._measure(value, key.term)
         if statistic in THRESHOLDS:
@@ -71,6 +76,13 @@ class Formatter:
             if kind == Kind.TIME and declaration.kind == kind and statistic in ("rmst", "rmtl", "lower", "upper"):
                 return rounded(value * self.factor(kind), kind, None, decimals, self.decimals[kind])
         return self.show(value, kind, boundary)
+
+    def absent(self, why: NotEstimable) -> str:
+        return words()["absent"].get(why, words()["absent"]["default"]).format(threshold=self.threshold)
+
+    def rows(self, rows: int) -> str:
+        """A count of the description, which a release may have hidden."""
+        return self.absent(NotEstimable.SMALL_COUNT) if rows == HIDDEN_ROWS else rounded(rows, "count")
 
     def kind_of(self, analysis: str, statistic: str) -> Kind:
         """The declared kind, with a curve's height resolved by the design, and page one's estimate by its test."""
@@ -146,6 +158,11 @@ def reason(value: Value) -> str:
 def plain(value: float) -> str:
     """A number that somebody chose, such as a threshold or an axis tick, as they would write it."""
     return _signed(f"{value:z,.10f}".rstrip("0").rstrip("."))
+
+
+def _is_round(value: float, kind: Kind) -> bool:
+    figures = 2 if kind == Kind.TIME else 4
+    return math.isclose(value, float(f"{value:.{figures}g}"), rel_tol=1e-10) and not 0 < abs(value) < 0.001
 
 
 def _decimals(value: float, kind: str) -> int:

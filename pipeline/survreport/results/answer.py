@@ -9,7 +9,7 @@ from survreport.results.looks import Look
 from survreport.results.records import Value
 from survreport.study.terms import Terms, VariableNames
 
-Status = Literal["answered", "described", "no_events", "not_fitted", "one_group"]
+Status = Literal["answered", "described", "no_events", "not_fitted", "one_group", "hidden"]
 MainFigure = Literal["curves", "standardised", "forest", "dose_response", "calibration"]
 # A trial's log-rank test, in the form that its design requires; Wald's test of a ratio; or a hypothesis's own test.
 DeclaredTest = Literal[

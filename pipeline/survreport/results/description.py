@@ -7,6 +7,9 @@ from survreport.study.models import VariableType
 from survreport.study.units import TimeUnit
 
 POWERS = ("linear", "quadratic", "cubic", "quartic", "quintic")
+# In a release, this stands for a number of rows that is hidden.
+HIDDEN_ROWS = -1
+
 ExclusionRule = Literal[
     "other_endpoint",
     "keep",

@@ -33,8 +33,15 @@ class NotEstimable(StrEnum):
     NO_VERDICT = "no_verdict"
     NEVER_TURNS = "never_turns"
     TOO_FEW_EVENTS = "too_few_events"
+    # In a release alone: a count up to the threshold; a number that rests on one; a time after a curve was stopped;
+    # and a number of a kind that is never released.
+    SMALL_COUNT = "small_count"
+    HIDDEN = "hidden"
+    CURVE_STOPPED = "curve_stopped"
+    WITHHELD = "withheld"
 
 
+NOT_RELEASED = (NotEstimable.SMALL_COUNT, NotEstimable.HIDDEN, NotEstimable.CURVE_STOPPED, NotEstimable.WITHHELD)
 Value = float | NotEstimable
 
 

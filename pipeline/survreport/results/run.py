@@ -10,6 +10,7 @@ from survreport.results.keys import Key
 from survreport.results.looks import View
 from survreport.results.records import Value
 
+Change = Literal["rounded", "recomputed", "coarsened", "hidden", "withheld", "renamed"]
 BatchStatus = Literal["done", "unchanged", "earlier", "refused", "error"]
 
 
@@ -228,6 +229,23 @@ class LockedPlan:
 
 
 @dataclass(frozen=True)
+class Alteration:
+    """What a release did to some `parts` of one `result`: an analysis's statistics, a figure, or the description."""
+
+    result: str
+    change: Change
+    parts: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class ReleaseInfo:
+    """`manifest` is the hash of the run's manifest, which stands for all its files."""
+
+    manifest: str
+    alterations: tuple[Alteration, ...]
+
+
+@dataclass(frozen=True)
 class RunInfo:
     """`looks` counts the different cuts of the data analysed in this output folder, this one included."""
 
@@ -242,6 +260,7 @@ class RunInfo:
     view: View = "full"
     # How `hypothesis` and `monitoring` differ from those of the earlier looks.
     changed_after_a_look: tuple[Edit, ...] = ()
+    release: ReleaseInfo | None = None
 
     @property
     def version(self) -> str:

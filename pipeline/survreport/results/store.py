@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from survreport.results.answer import Answer
 from survreport.results.description import Description
@@ -30,6 +30,8 @@ class Results(BaseModel):
     recalibrated: dict[Recalibration, SavedModel] = {}
     left_out: tuple[LeftOut, ...] = ()
     answer: Answer = Answer("not_fitted")
+    # Whether these have been through the study's disclosure control. A run never stores such results.
+    released: bool = Field(default=False, exclude=True)
 
     @cached_property
     def models(self) -> dict[ModelName, ModelTerms]:

@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import takewhile
 
 from survreport.data.fitness import events_compared
 from survreport.data.loading import Dataset
 from survreport.history.folder import Trail
+from survreport.history.formats import Entry
 from survreport.history.plan import study_edits
 from survreport.results import Key, Results
 from survreport.results.looks import Look, Looks
@@ -16,10 +18,10 @@ from survreport.study import Study
 from survreport.study.plan import PRIMARY
 
 
-def logged_looks(trail: Trail) -> dict[str, list[Look]]:
+def logged_looks(trail: Trail, before: Entry | None = None) -> dict[str, list[Look]]:
     """From the log itself, so that deleting a run's folder gives no alpha back."""
     looks = defaultdict(list)
-    for entry in trail.entries("run"):
+    for entry in takewhile(lambda entry: entry != before, trail.entries("run")):
         for name, look in entry.looks.items():
             looks[name].append(look)
         if entry.format == 1 and (manifest := trail.manifest(entry)) and manifest.summary.estimates:

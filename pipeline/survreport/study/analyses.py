@@ -13,7 +13,7 @@ from survreport.study.models import Study
 from survreport.study.plan import PRIMARY, Holm, Role
 
 # These belong to the whole file.
-_OF_THE_FILE = ("type", "analyses", "testing", "matrix", "report")
+_OF_THE_FILE = ("type", "analyses", "testing", "matrix", "report", "disclosure")
 _NOT_INHERITED: dict[Role, tuple[str, ...]] = {
     "secondary": ("monitoring",),
     "sensitivity": ("monitoring", "extrapolation", "tipping_point"),

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from survreport.study import limits
 from survreport.study.codes import Codes, loose
+from survreport.study.disclosure import Disclosure
 from survreport.study.families import FAMILIES, Family
 from survreport.study.fields import (
     AnyCase,
@@ -273,6 +274,8 @@ class Study(Section):
     """Statistical conventions."""
     report: Report = Report()
     """How the report looks."""
+    disclosure: Disclosure = Disclosure()
+    """How `survreport release` hides and rounds counts."""
     analyses: Annotated[dict[str, FurtherAnalysis], Field(max_length=limits.ANALYSES)] = Field(default_factory=dict)
     """Further endpoints and sensitivity analyses by their names, in the same run, plan and report."""
     testing: Testing = ()

@@ -30,7 +30,7 @@ OptionalSection = Literal[
     "provenance",
 ]
 PAGE_ONE = ("answer", "plan_summary", "failed_checks", "main_figure")
-SECTIONS = ("changes", *get_args(OptionalSection))
+SECTIONS = ("changes", *get_args(OptionalSection), "disclosure")
 # A description has none of these.
 ABOUT_MODELS = ("strategy", "model", "checks", "further", "decisions")
 

@@ -24,7 +24,7 @@ def cut_levels(variable: Variable) -> dict[str, str]:
     return dict(zip(codes, labels, strict=True))
 
 
-def _quantile_levels(variable: Variable, cut: Sequence[float]) -> dict[str, str]:
+def quantile_levels(variable: Variable, cut: Sequence[float]) -> dict[str, str]:
     digits = next(n for n in range(3, 18) if len({f"{bound:.{n}g}" for bound in cut}) == len(cut))
     shown = [np.format_float_positional(bound, digits, unique=True, fractional=False, trim="-") for bound in cut]
     spans = [f"up to {shown[0]}", *(f"{low} to {high}" for low, high in itertools.pairwise(shown)), f"over {shown[-1]}"]
@@ -71,7 +71,7 @@ def with_quantile_groups(rows: Cohort, study: Study, file: str) -> Cohort:
                 f"{file}: so many rows share a value of {quoted(name)} that one of its {variable.quantiles} "
                 "`quantiles` groups would be empty. Ask for fewer, or choose the bounds with `cut`."
             )
-        levels = _quantile_levels(variable, cut)
+        levels = quantile_levels(variable, cut)
         variables[name] = replace(variables[name], type="ordinal", levels=levels, cut=cut, closed_on_the_right=True)
     return replace(rows, values=values, variables=variables, ungrouped=ungrouped)
 

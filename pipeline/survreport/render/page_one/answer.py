@@ -86,4 +86,6 @@ def _analysed(facts: Facts) -> Text:
         sentences.append(say("complete_cases", facts.final))
     if facts.imputation and not facts.trial:
         sentences.append(say("imputed", facts.imputation))
+    if facts.released:
+        sentences.append(say("rounded", study.disclosure))
     return joined(sentences)

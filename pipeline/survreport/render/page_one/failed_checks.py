@@ -14,6 +14,16 @@ from survreport.results.declared import CHECKS
 from survreport.results.run import Edit
 
 MOST_NAMED, MOST_EDITS_NAMED = 6, 3
+# In a release, the words of these checks still serve where some of their numbers are hidden.
+TOLD_WHEN_HIDDEN = (
+    "no_events",
+    "not_converged",
+    "untested_term",
+    "outliers",
+    "negative_control",
+    "no_predictions",
+    "resamples_failed",
+)
 SHOWN = "display: {} !important; visibility: visible !important"
 
 
@@ -72,6 +82,8 @@ def describe(facts: Facts, check: str) -> Text:
     """Each check has a macro of its name. It gets the first failure's evidence and, for some, a list of all."""
     say = facts.wording("failed_checks")
     found = [facts.evidence(finding) for finding in facts.findings(check) if finding.failed]
+    if facts.released and not all(each and not each.is_hidden for each in found) and check not in TOLD_WHEN_HIDDEN:
+        return say("details_hidden", words()["failures"].get(check, check.replace("_", " ").capitalize()))
     if check in DETAILS:
         return say(check, found[0], *DETAILS[check](facts, found))
     return say(check, found[0])

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import groupby
 
-from survreport.render.document import Content, Figure, Table, Text, figure, group, joined, row, table
+from survreport.render.document import Content, Figure, Paragraph, Table, Text, figure, group, joined, row, table
 from survreport.render.drawing.curves import draw_curves
 from survreport.render.drawing.plot import Plot
 from survreport.render.facts import Facts
@@ -17,11 +17,13 @@ from survreport.render.words import words
 MOST_COUNTED_IN_BRIEF = 5
 
 
-def observed_curves(facts: Facts, name: str, brief: bool = False, height: float = 140) -> Figure:
+def observed_curves(facts: Facts, name: str, brief: bool = False, height: float = 140) -> Figure | Paragraph:
     """The curves of the treatment or exposure, or of everyone, with their counts. `brief` keeps to those at risk."""
     say, term = facts.wording("curves"), facts.focus
-    panel = next(panel for panel in facts.figures["curves"].panels if panel.term == term)
-    if brief:
+    panel = next((panel for panel in facts.panels("curves") if panel.term == term), None)
+    if panel is None:
+        return Paragraph(say("too_few_for_curves"))
+    if brief or facts.released:
         counted = ["n_risk"] if len(panel.series) <= MOST_COUNTED_IN_BRIEF else []
     else:
         counted = ["n_risk", "censored", "events", *(["competing"] if facts.competing else [])]
@@ -33,6 +35,7 @@ def observed_curves(facts: Facts, name: str, brief: bool = False, height: float 
         brief=brief,
         counted=bool(counted),
         crude=facts.study.type == "exposure-effect",
+        lacks_groups=len(panel.series) < sum(bool(each["n"]) for each in facts.find("summary", term=term)),
     )
     drawing = partial(draw_curves, plot, facts.find("at_risk", model="", term=term), _count_names(counted), height)
     return figure(name, drawing, joined([subject, _key(facts, plot), remarks]), subject)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from survreport.render.document import Figure, Text, figure
+from survreport.render.document import Figure, Paragraph, Text, figure
 from survreport.render.drawing.panels import draw_panels
 from survreport.render.facts import Facts
 from survreport.render.lookup import Record
@@ -13,7 +13,9 @@ def curve_record(facts: Facts, level: str = "") -> Record:
     return facts.get("dose_response", "overall", facts.focus, level)
 
 
-def dose_response_figure(facts: Facts, name: str, height: float = 140) -> Figure:
+def dose_response_figure(facts: Facts, name: str, height: float = 140) -> Figure | Paragraph:
+    if "dose_response" not in facts.figures:
+        return Paragraph(facts.wording("curves")("too_few_for_curves"))
     say, unit = facts.wording("dose_response"), facts.labels.variables[facts.focus].unit
     caption = say("caption", curve_record(facts), unit, adjusted=bool(facts.answer.adjusted_for))
     return figure(name, draw_panels(facts.labels, facts.panels("dose_response"), height=height), caption, say("alt"))

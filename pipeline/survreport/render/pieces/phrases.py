@@ -26,7 +26,9 @@ def known(record: Record, statistic: str) -> Text:
 
 
 def count_and_share(record: Record, count: str, share: str) -> Text:
-    return text(record[count], " (", record[share], ")") if record.has(share) else text(DASH)
+    if record.has(share):
+        return text(record[count], " (", record[share], ")")
+    return text(record[count] if record.is_hidden else DASH)
 
 
 def limits(record: Record, prefix: str = "") -> Text:

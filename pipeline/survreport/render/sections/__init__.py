@@ -14,6 +14,7 @@ from survreport.render.sections.checklist import checklist
 from survreport.render.sections.checks import checks
 from survreport.render.sections.decisions import decisions
 from survreport.render.sections.details import details
+from survreport.render.sections.disclosure import disclosure
 from survreport.render.sections.discussion import discussion
 from survreport.render.sections.extrapolation import extrapolation
 from survreport.render.sections.further import further
@@ -52,4 +53,5 @@ BUILDERS: dict[str, Callable[[Facts], Blocks]] = {
     "details": details,
     "checklist": checklist,
     "provenance": provenance,
+    "disclosure": disclosure,
 }

@@ -12,6 +12,8 @@ from survreport.render.sections.each_variable import MOST_DRAWN_IN_TEXT, each_va
 
 
 def descriptive_details(facts: Facts) -> Blocks:
+    if facts.released:
+        return
     say = facts.wording("descriptive_details")
     yield Heading("descriptive-details", say("heading"))
     yield from _life_table(facts)

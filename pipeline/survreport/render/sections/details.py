@@ -20,7 +20,8 @@ from survreport.study.terms import variables_of
 
 def details(facts: Facts) -> Blocks:
     blocks = [*descriptive_details(facts), *_models(facts), *_residual_plots(facts)]
-    yield Section("details", facts.wording("details")("title"), blocks, style="appendix")
+    if blocks:
+        yield Section("details", facts.wording("details")("title"), blocks, style="appendix")
 
 
 def _models(facts: Facts) -> Blocks:
@@ -70,7 +71,8 @@ def _fit_row(facts: Facts, fit: Record) -> Row:
     model = fit.key.model_name
     name = facts.wording("details")("primary") if facts.trial and model == "final" else words()["model_names"][model]
     tests = (known(fit, statistic) for statistic in ("lrt", "wald", "score", "concordance"))
-    return row(name, events(fit), fit["df"], fit["loglik"], known(fit, "aic"), *tests)
+    likelihood = () if facts.released else (fit["loglik"], known(fit, "aic"))
+    return row(name, events(fit), fit["df"], *likelihood, *tests)
 
 
 def _coefficients(facts: Facts) -> Iterator[Table]:
@@ -79,7 +81,7 @@ def _coefficients(facts: Facts) -> Iterator[Table]:
     for each in facts.find(facts.fit, "coef", model="final"):
         influence = known(facts.get(*each.key._replace(analysis="residuals")), "dfbeta_max")
         name = say("logarithm", each.key.term) if each.key.term in logged else term_contrast(facts.labels, each.key)
-        rows.append(row(name, each["coef"], known(each, "se"), known(each, "p"), influence))
+        rows.append(row(name, each["coef"], known(each, "se"), known(each, "p"), *[influence] * (not facts.released)))
     splines = groupby(facts.find("knot", model="final"), lambda knot: knot.key.term)
     notes = [say("knots", term, [knot["value"] for knot in own]) for term, own in splines]
     notes += [say("natural_logarithms")] * bool(set(logged) & set(variables_of(facts.terms)))

@@ -58,6 +58,8 @@ def _looks(facts: Facts) -> Blocks:
     from_elsewhere = any("crossed" not in each for each in facts.find("monitoring"))
     note = say("note", test_name(facts), hypothesis, from_elsewhere, bool(facts.find("monitoring_ahead")))
     yield table("looks", say("caption"), say.each("columns", hypothesis.sides), _rows(facts), note)
+    if "boundaries" not in facts.figures:
+        return
     drawing = draw_panels(facts.labels, facts.panels("boundaries"), height=FIGURE_HEIGHT)
     yield figure("boundaries", drawing, say("figure_caption", bool(facts.find("monitoring_ahead"))), say("figure_alt"))
 

@@ -31,6 +31,7 @@ MOST_WEIGHTS_PRINTED = 150
 
 
 def prediction_use(facts: Facts) -> Blocks:
+    say = facts.wording("prediction_use")
     if saved := facts.results.saved_model:
         parts = (calculator, _equation, _splines, _eventless_levels, _baselines, _patterns, recalibration, _nomogram)
         blocks = [block for part in parts for block in part(facts, saved)]
@@ -72,11 +73,11 @@ def _equation(facts: Facts, saved: SavedModel) -> Blocks:
 def _weights(facts: Facts, saved: SavedModel, term: Term) -> Iterator[Row]:
     """A row for each of the term's quantities, with its weight in the score of each cause."""
     span = Text()
-    if limits := facts.get("predictor", term=term):
+    if (limits := facts.get("predictor", term=term)) and not facts.released:
         span = facts.wording("prediction_use")("span", limits, saved.predictors[spelt(term)].variable.unit)
     columns = by_level(facts.find("equation", term=term)).values()
     for quantity, weights in zip(_quantities(facts, saved, term), columns, strict=True):
-        yield row(quantity, span, *(each["weight"] for each in weights))
+        yield row(quantity, *[span] * (not facts.released), *(each["weight"] for each in weights))
         span = Text()
 
 

@@ -29,7 +29,7 @@ def propensity(facts: Facts) -> Blocks:
     ]
     yield Paragraph(say("score", exposed, overlap, unbalanced, by_chance))
     yield _estimates(facts)
-    yield from panels(facts, "overlap", facts.figures["overlap"].panels, say("overlap_caption"), say("overlap_alt"))
+    yield from panels(facts, "overlap", facts.panels("overlap"), say("overlap_caption"), say("overlap_alt"))
     yield from _balance(facts)
     yield from _curves(facts)
 

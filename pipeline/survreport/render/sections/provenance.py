@@ -7,6 +7,8 @@ NAMED_APART = ("survreport", "python", "platform")
 
 
 def provenance(facts: Facts) -> Blocks:
+    if facts.released:
+        return
     say, run, source = facts.wording("provenance"), facts.run, facts.run.provenance
     libraries = [f"{name}{NBSP}{version}" for name, version in source.versions.items() if name not in NAMED_APART]
     rows = [row(say("study_file"), code(source.study))]

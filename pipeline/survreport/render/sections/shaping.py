@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from survreport.render.document import Blocks, Paragraph, Text, bullets
 from survreport.render.facts import Facts
-from survreport.render.numbers import plain, rounded
+from survreport.render.numbers import plain
 from survreport.render.outcome import within_sentence
 from survreport.render.pieces.phrases import listing
 from survreport.results import VariableInfo
@@ -28,7 +28,7 @@ def shaping(facts: Facts) -> Blocks:
 
 def _noted(facts: Facts, kind: NoteKind) -> dict[str, str]:
     """What each note of this kind is about, with its count of rows."""
-    return {note.about: rounded(note.rows, "count") for note in facts.description.notes if note.kind == kind}
+    return {note.about: facts.labels.formatter.rows(note.rows) for note in facts.description.notes if note.kind == kind}
 
 
 def _rows(facts: Facts) -> Steps:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from survreport.render.document import Block, Blocks, Figure, Paragraph, Section, Text, figure, joined
 from survreport.render.drawing.flow import draw_flow
 from survreport.render.facts import Facts
-from survreport.render.numbers import rounded
 from survreport.render.pieces.names import column_label, unknowns
 from survreport.render.pieces.phrases import own_paragraphs
 from survreport.render.sections.baseline import baseline_tables
@@ -83,7 +82,7 @@ def _data_notes(facts: Facts) -> Iterator[str]:
         if note.kind in words()["data_notes"] and not in_flow:
             about, level = column_label(facts, note.about), facts.labels.level(note.about, note.level)
             yield facts.labels.phrase(
-                "data_notes", note.kind, rows=rounded(note.rows, "count"), about=about, level=level
+                "data_notes", note.kind, rows=facts.labels.formatter.rows(note.rows), about=about, level=level
             )
 
 

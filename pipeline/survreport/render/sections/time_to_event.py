@@ -48,7 +48,9 @@ def time_to_event(facts: Facts) -> Iterator[Table]:
 def _ends_on_quartile(facts: Facts, term: str) -> bool:
     """Programs differ on what such a curve's quartile is."""
     curves = (curve for panel in facts.panels("curves") if panel.term == term for curve in panel.series)
-    return not facts.recurrent and any(curve.y[-1] in (0.25, 0.5, 0.75) for curve in curves if curve.y)
+    return not (facts.recurrent or facts.released) and any(
+        curve.y[-1] in (0.25, 0.5, 0.75) for curve in curves if curve.y
+    )
 
 
 def _outcomes(facts: Facts, columns: Columns) -> Iterator[Row]:
@@ -76,6 +78,8 @@ def _times(facts: Facts, columns: Columns) -> Iterator[Row]:
     yield group(say("times"))
     for quartile in ("q25", "median", "q75"):
         yield row(say(quartile), *(interval(curve, quartile) for curve in curves), style="indent")
+    if facts.released:
+        return
     ranges = (say("span", summary) for summary in columns.get("summary"))
     # A competing event can end the range, which is then no range of times to the event.
     yield row(say("range_of_any"), *ranges) if facts.competing else row(say("range_of_times"), *ranges, style="indent")

@@ -36,6 +36,8 @@ def _times(columns: Columns) -> Iterator[Row]:
     yield row(brief("median"), *(cell(curve, "median") for curve in curves), style="indent")
     yield row(say("ci"), *(_limits(curve, "median_") for curve in curves), style="indent-twice")
     yield row(say("quartiles"), *(text(cell(each, "q25"), ", ", cell(each, "q75")) for each in curves), style="indent")
+    if facts.released:
+        return
     ranges = (brief("span", summary) for summary in columns.get("summary"))
     yield row(brief("range_of_any" if facts.competing else "range_of_times"), *ranges, style="indent")
 
