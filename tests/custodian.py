@@ -17,7 +17,18 @@ from survreport.results.declared import Kind, declared
 
 # Counts of other things than subjects, events and records.
 NOT_PEOPLE = {"df", "parameters", "resamples", "datasets", "failed_checks", "step", "needed", "threshold"}
-NOT_PEOPLE |= {"planned", "next_look", "seed", "sweeps", "knots"}
+NOT_PEOPLE |= {
+    "planned",
+    "next_look",
+    "seed",
+    "sweeps",
+    "knots",
+    "candidates",
+    "kept",
+    "folds",
+    "centres",
+    "imputations",
+}
 NOT_PEOPLE_IN = {("groups", "groups"), ("propensity", "strata"), ("stability", "failed"), ("validation", "failed")}
 NOT_PEOPLE_IN |= {("monitoring_ahead", "events")}
 NUMBER = r"(?<![\w.,≤])\d(?:[\d,]*\d)?(?:\.\d+)?\b"
@@ -147,6 +158,12 @@ def _exact_cells(table, rule):
     # In a small group, a zero is shown as a small count.
     few = {name[1] for name, shown in cells.items() if name[0] in ("all", "n") and not is_known(shown)}
     bounds = [(0, rule.threshold) if name[1:] and name[1] in few else span(shown) for name, shown in cells.items()]
+
+    # No counts fit where one was moved to its other multiple. Any of them may then have been.
+    if linprog(np.zeros(len(cells)), A_eq=equations, b_eq=[0] * len(sums), bounds=bounds).x is None:
+        bounds = [
+            (low - rule.round // 2, high + rule.round // 2) if low >= least else (low, high) for low, high in bounds
+        ]
 
     def extremes(direction):
         ends = [linprog(sign * direction, A_eq=equations, b_eq=[0] * len(sums), bounds=bounds).x for sign in (1, -1)]

@@ -45,6 +45,8 @@ withheld_marks:
   figure.deviance: residual plots
   figure.schoenfeld: residual plots
   figure.parametric: fitted parametric curves
+  figure.extrapolated_survival: extrapolated curves
+  figure.penalty: the plots of the penalty
   figure.overlap: the distribution of propensity scores
   figure.roc: ROC curves
   figure.decision_curve: decision curves
@@ -77,6 +79,7 @@ failures:
   overlap: Propensity scores overlap poorly
   balance: Confounders remain unbalanced
   sample_too_small: The sample is too small for so many candidates
+  no_discrimination: The model does not clearly tell subjects apart
   overfitting: The model is overfitted
   no_external_subjects: The model could not be validated externally
   external_lost: Some external subjects could not be scored

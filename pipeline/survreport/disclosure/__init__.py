@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from survreport.disclosure.description import is_unanswered, released_answer, released_description, released_model
 from survreport.disclosure.figures import released_figures
+from survreport.disclosure.prediction import has_usable_equation
 from survreport.disclosure.rounding import Rounding
 from survreport.disclosure.rules import RULES, treatment_of
 from survreport.disclosure.source import Source
@@ -57,6 +58,7 @@ def _released(source: Source) -> Results:
     }
     figures = {figure.name: figure for figure in released_figures(source)}
     description = released_description(source, figures.values())
+    model = original.saved_model if has_usable_equation(source) else None
     return Results(
         study=original.study,
         description=description,
@@ -69,7 +71,8 @@ def _released(source: Source) -> Results:
         # A failed check stays on page one, whatever became of its evidence.
         findings=tuple(each for each in original.findings if each.failed or each.evidence in numbers),
         figures=figures,
-        saved_model=released_model(source, description),
+        saved_model=released_model(model, description) if model else None,
+        recalibrated={name: released_model(each, description) for name, each in original.recalibrated.items() if model},
         left_out=original.left_out,
         answer=released_answer(source, numbers, figures),
         released=True,

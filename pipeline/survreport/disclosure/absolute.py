@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from survreport.disclosure.heights import Risk
 from survreport.disclosure.source import Source
-from survreport.disclosure.treatments import HIDDEN, Treatment, estimate, treatment
+from survreport.disclosure.treatments import HIDDEN, Treatment, treatment
 from survreport.results import Key, NotEstimable, Value, at_time, numbers
 from survreport.stats.inference import Estimate, normal_quantile
 
@@ -40,8 +40,8 @@ def of_a_pattern(source: Source, key: Key) -> Risk | None:
 
 
 def rests_on_a_thin_level(source: Source) -> bool:
-    results = source.results
-    final = (key for key in results.by_key if key[:2] == (results.design.family.form.analysis, "final"))
+    results, fit = source.results, source.results.design.family.form.analysis
+    final = (key for key in results.by_key if key.model == "final" and key.analysis in (fit, "penalised"))
     strata = (
         Key("", "", name, code) for name in results.study.strata for code in results.description.variables[name].levels
     )
@@ -129,22 +129,3 @@ def has_a_shared_span(source: Source, key: Key) -> bool:
         course and (is_declared or course.reaches(at_time(horizon))) and course.events(0, horizon) > threshold
         for course in courses
     )
-
-
-@treatment(None)
-def by_a_time(source: Source, key: Key, name: str) -> Value:
-    """A measure of a model's predictions, which at a report time rests on the events by then."""
-    return HIDDEN if _lacks_events(source, key) else estimate.apply(source, key, name)
-
-
-@treatment("recomputed")
-def against_observed(source: Source, key: Key, name: str) -> Value:
-    """The observed risk over the expected one moves as the observed risk did."""
-    value, before, after = by_a_time.apply(source, key, name), true_risk(source, key), in_a_sample(source, key)
-    if not (isinstance(value, float) and before and after):
-        return HIDDEN
-    return value * after.value / (before.value or 1)
-
-
-def _lacks_events(source: Source, key: Key) -> bool:
-    return true_risk(source, key) is not None and in_a_sample(source, key) is None

@@ -16,6 +16,7 @@ from survreport.arrays import Floats
 from survreport.disclosure.heights import Heights, Risk
 from survreport.disclosure.rounding import to_figures
 from survreport.results import Results, Series, at_time
+from survreport.results.figures import STEPS_IN_DETAIL
 
 # A figure's coordinates have five figures.
 STORED_FIGURES, STORED_ERROR = 5, 1e-5
@@ -26,7 +27,7 @@ EVENTS_TO_A_CELL, MOST_CELLS = 2, 100
 class Course:
     """One group's observed curve. `at_risk` holds the true numbers at the ticks and the report times.
 
-    `falls` says that the series holds the complement of the risk. In a state, the risk can fall as well as rise.
+    `most_steps` is how many it can have had. `falls` says that the series holds the complement of the risk.
     """
 
     results: Results
@@ -34,6 +35,7 @@ class Course:
     series: Series
     falls: bool
     at_risk: Mapping[float, float]
+    most_steps: float
 
     @cached_property
     def start(self) -> float:
@@ -68,7 +70,17 @@ class Course:
 
     def events(self, after: float, until: float) -> float:
         """At least so many came between these times."""
-        return self._events_by[self._position(until)] - self._events_by[self._position(after)]
+        return max(self._events_by[self._position(until)] - self._events_by[self._position_beyond(after)], 0)
+
+    def _is_flat(self, start: float, end: float) -> bool:
+        return bool(self._events_by[self._position_beyond(end)] == self._events_by[self._position(start)])
+
+    def _position_beyond(self, time: float) -> int:
+        """The first point with every event up to this time. A step of a thinned curve may hold some on each side."""
+        position = self._position(time)
+        is_on_a_point = time <= self.start or self._times[position] == to_figures(time, STORED_FIGURES)
+        is_exact = is_on_a_point or self.most_steps + 2 <= STEPS_IN_DETAIL
+        return position if is_exact else min(position + 1, len(self._times) - 1)
 
     def risk(self, time: float) -> Risk:
         """As it was observed."""
@@ -96,9 +108,9 @@ class Course:
         return True
 
     def _are_apart(self, one: float, other: float, may_be_flat: bool) -> bool:
-        events, threshold = abs(self.events(one, other)), self.heights.rounding.threshold
+        span, threshold = sorted((one, other)), self.heights.rounding.threshold
         step = abs(self.heights.count(self.risk(one).value) - self.heights.count(self.risk(other).value))
-        return min(events, step) > threshold or (may_be_flat and not events)
+        return min(self.events(*span), step) > threshold or (may_be_flat and self._is_flat(*span))
 
     def _position(self, time: float) -> int:
         if time <= self.start:

@@ -11,7 +11,6 @@ from survreport.data.shaping.grouping import quantile_levels
 from survreport.disclosure.absolute import has_a_shared_span
 from survreport.disclosure.monitoring import released_look
 from survreport.disclosure.rounding import to_figures
-from survreport.disclosure.rules import has_usable_equation
 from survreport.disclosure.source import Source
 from survreport.disclosure.treatments import FIGURES_OF_ONE_VALUE
 from survreport.results import Description, Exclusion, Figure, Key, Reason, Value, VariableInfo
@@ -158,14 +157,18 @@ def _lead(source: Source, lead: Lead, numbers: Released) -> Lead:
     return Lead(**_kept(lead), value=value, lower=lower, upper=upper, claim=claim, met=met)
 
 
-def released_model(source: Source, description: Description) -> SavedModel | None:
+def released_model(original: SavedModel, description: Description) -> SavedModel:
     """Enough to set out the equation, whose numbers are in the records. It has no ranges and no baseline."""
-    original = source.results.saved_model
-    if original is None or not has_usable_equation(source):
-        return None
     predictors = {
-        name: Predictor(**_kept(each), variable=description.variables[name])
+        name: Predictor(**_kept(each), variable=_as_modelled(each.variable, description))
         for name, each in original.predictors.items()
     }
     baselines = tuple(Baseline(levels=each.levels, values=()) for each in original.baselines)
     return SavedModel(**_kept(original), predictors=predictors, baselines=baselines)
+
+
+def _as_modelled(variable: VariableInfo, description: Description) -> VariableInfo:
+    """A published model may have levels that these data lack."""
+    shown = description.variables[variable.name]
+    levels = {code: shown.levels.get(code, label) for code, label in variable.levels.items()}
+    return VariableInfo(**_kept(variable), levels=levels, cut=shown.cut)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from survreport.arrays import Floats
 from survreport.disclosure.absolute import lone_risk, rests_on_a_thin_level
 from survreport.disclosure.curves import line_of, risk_along, risk_at
 from survreport.disclosure.rounding import round_step
@@ -67,14 +68,12 @@ def _shape(source: Source, panel: Panel) -> Iterator[Series]:
     step = step or round_step((line.x[-1] - line.x[0]) / len(line.x))
     low, high = step * (np.floor(line.x[0] / step) + 1), step * (np.ceil(line.x[-1] / step) - 1)
     if low < high:
-        x = (np.geomspace if panel.log_x else np.linspace)(low, high, len(line.x))
-        y, lower, upper = (tuple(np.interp(x, line.x, edge).tolist()) for edge in (line.y, line.lower, line.upper))
         yield Series("guide", (float(low), float(high)), (1.0, 1.0))
-        yield Series("line", tuple(x.tolist()), y, lower, upper)
+        yield _along(line, (np.geomspace if panel.log_x else np.linspace)(low, high, len(line.x)))
 
 
 def _calibration(source: Source, panel: Panel) -> Iterator[Series]:
-    """Each group's observed risk, and the line through them that keeps its distance from each."""
+    """Each group's observed risk, and the smooth curve between the outermost of those that are shown."""
     points = next((series for series in panel.series if series.mark == "points" and series.lower), None)
     if not (points and points.x):
         return
@@ -89,9 +88,15 @@ def _calibration(source: Source, panel: Panel) -> Iterator[Series]:
     y, lower, upper, _ = zip(*shown.values(), strict=True)
     yield Series("guide", (0.0, max(*x, *upper)), (0.0, max(*x, *upper)))
     yield Series("points", x, y, lower, upper)
-    for line in (series for series in panel.series if series.mark == "line" and series.x == points.x):
-        moved = (min(max(line.y[i] - points.y[i] + risk.value, 0), 1) for i, risk in shown.items())
-        yield Series("line", x, tuple(moved))
+    for line in (series for series in panel.series if series.mark == "line" and len(x) > 1):
+        grid = np.linspace(max(min(x), line.x[0]), min(max(x), line.x[-1]), len(line.x))
+        yield _along(line, grid)
+
+
+def _along(line: Series, x: Floats) -> Series:
+    """A smooth curve at other points."""
+    y, lower, upper = (edge and tuple(np.interp(x, line.x, edge).tolist()) for edge in (line.y, line.lower, line.upper))
+    return Series("line", tuple(x.tolist()), y, lower, upper)
 
 
 REDRAWN: dict[str, Redraw] = {
@@ -109,12 +114,23 @@ REDRAWN: dict[str, Redraw] = {
 }
 WITHHELD = (
     # They step at each event, or mark each censoring.
-    *("cumulative_hazard", "hazard", "log_log", "parametric", "cox_snell", "censorings"),
+    *(
+        "cumulative_hazard",
+        "hazard",
+        "log_log",
+        "parametric",
+        "cox_snell",
+        "censorings",
+        "extrapolated_survival",
+        "extrapolated_hazard",
+    ),
     # Their cells, bars or steps hold a few subjects each.
     *("follow_up", "overlap", "schoenfeld", "martingale", "deviance", "influence"),
     *("roc", "decision_curve", "risk_groups"),
     # Its points lie at the true numbers of events.
     "boundaries",
+    # It has the path of each coefficient, hidden or not.
+    "penalty",
     # Its rulers span each variable's range.
     "nomogram",
 )

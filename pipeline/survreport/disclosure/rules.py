@@ -8,8 +8,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from itertools import product
 
-from survreport.disclosure import absolute, monitoring
+from survreport.disclosure import absolute, monitoring, prediction
 from survreport.disclosure.absolute import height
+from survreport.disclosure.prediction import has_usable_equation
 from survreport.disclosure.source import Source
 from survreport.disclosure.treatments import (
     Treatment,
@@ -44,7 +45,7 @@ _COUNTS = """n subjects events with_event censored competing early_events late_e
 _ESTIMATES = """estimate coef se hr time_ratio log_time_ratio lower upper repeated_lower repeated_upper
     e_value e_value_limit p p_adjusted z evidence chisq size distance gap gap_after
     wald wald_p lrt lrt_p score score_p loglik aic aic_above_best kendall_tau r_squared max_r_squared
-    concordance concordance_se concordance_lower concordance_upper mean_auc integrated_brier
+    concordance concordance_se concordance_lower concordance_upper
     calibration_slope calibration_slope_lower calibration_slope_upper"""
 _OF_MODELS = (Kind.P, Kind.RATIO, Kind.LEAD, Kind.COEFFICIENT, Kind.STATISTIC, Kind.INDEX, Kind.FIT)
 # The bounds of a check, and counts of something other than subjects or events.
@@ -69,6 +70,10 @@ def each(chosen: Treatment, names: str) -> Treatments:
     return dict.fromkeys(names.split(), chosen)
 
 
+def with_limits(chosen: Treatment, names: str) -> Treatments:
+    return {f"{name}{limit}": chosen for name in names.split() for limit in ("", "_lower", "_upper")}
+
+
 def _is_of_the_main_groups(source: Source, key: Key) -> bool:
     return key.term in ("", source.results.study.focus)
 
@@ -83,19 +88,6 @@ def _is_a_common_pattern(source: Source, key: Key) -> bool:
     return key.level == "other" or not source.support.has_few_subjects(key._replace(term=""))
 
 
-def has_usable_equation(source: Source, key: Key | None = None) -> bool:
-    """It would give wrong risks with a weight hidden, or with the knots rounded that are subjects' values."""
-    model = source.results.saved_model
-    if model is None or model.causes or not model.terms or absolute.rests_on_a_thin_level(source):
-        return False
-    return all(each.variable.knots or not each.knots for each in model.predictors.values())
-
-
-def _is_a_baseline_with_events(source: Source, key: Key) -> bool:
-    course = source.course()
-    return has_usable_equation(source) and course is not None and key.time in course.knots
-
-
 WHOLLY_WITHHELD = Rule(keeps=lambda source, key: False)
 AS_EVERYWHERE = Rule()
 
@@ -106,7 +98,7 @@ _DIFFERENCE = each(absolute.difference, "difference difference_se difference_low
 _ON_A_CURVE = each(height(absolute.on_a_curve), _HEIGHTS) | _DIFFERENCE | each(withheld, "p_adjusted")
 _CURVE = Rule(
     _ON_A_CURVE
-    | {f"{name}{limit}": absolute.quartile for name in absolute.QUARTILES for limit in ("", "_lower", "_upper")}
+    | with_limits(absolute.quartile, "q25 median q75")
     | {"n_risk": at_risk}
     | each(withheld, "cumhaz cumhaz_se"),
     _is_of_the_main_groups,
@@ -169,7 +161,7 @@ _MODELS = {
     **dict.fromkeys(("firth", "interaction", "modification", "trend", "parametric_test"), AS_EVERYWHERE),
     **dict.fromkeys(("cause_specific_effect", "fine_gray_effect", "transition_effect"), AS_EVERYWHERE),
     "state": AS_EVERYWHERE,
-    "subgroup": Rule(each(withheld, "median median_lower median_upper")),
+    "subgroup": Rule(with_limits(withheld, "median")),
     "effect": AS_EVERYWHERE,
     "exposure_test": AS_EVERYWHERE,
     "per_sd": Rule({"sd": roughly}),
@@ -218,13 +210,20 @@ _PREDICTION = {
         {"events_per_parameter": events_per_parameter, "margin": estimate}
         | each(as_it_is, "needed tolerated target horizon")
     ),
-    "shrinkage": Rule(each(estimate, "factor heuristic")),
+    "shrinkage": Rule(each(estimate, "factor heuristic applied")),
+    "penalty": Rule(each(as_it_is, "candidates kept folds penalty mix")),
+    "penalised": Rule({"size": estimate}),
+    "comparison": Rule(with_limits(prediction.by_a_time, "auc_difference uno_difference brier_difference")),
+    **dict.fromkeys(("calibration_test", "hazards_harm"), AS_EVERYWHERE),
+    "recalibration": Rule({"slope": estimate}, has_usable_equation),
+    "benefit_at": Rule(each(prediction.at_a_threshold, "share net_benefit treat_all") | {"risk_threshold": as_it_is}),
+    "pattern_risk": Rule({"expected_risk": estimate}, has_usable_equation),
     "validation": Rule({"share": share_of("left_out"), "failed": as_it_is}),
     "performance": Rule(
         _OBSERVED
-        | each(absolute.by_a_time, "auc uno brier scaled_brier expected_risk")
-        | each(absolute.against_observed, "oe_ratio oe_ratio_lower oe_ratio_upper")
-        | {"horizon": as_it_is}
+        | with_limits(prediction.by_a_time, "auc uno brier scaled_brier ici e50 e90 mean_auc integrated_brier")
+        | with_limits(prediction.against_observed, "oe_ratio")
+        | {"expected_risk": prediction.by_a_time, "horizon": as_it_is, "centres": as_it_is}
     ),
     "calibration": WHOLLY_WITHHELD,
     # From one threshold to the next, the net benefit changes by a few subjects.
@@ -237,7 +236,7 @@ _PREDICTION = {
     ),
     "equation": Rule({"weight": as_it_is}, has_usable_equation),
     "equation_knot": Rule({"position": as_it_is}, has_usable_equation),
-    "equation_baseline": Rule(each(as_it_is, "baseline baseline_survival"), _is_a_baseline_with_events),
+    "equation_baseline": Rule(each(prediction.baseline, "baseline baseline_survival"), has_usable_equation),
     "predictor": Rule({"centre": as_it_is}, has_usable_equation),
     "nomogram": WHOLLY_WITHHELD,
 }
@@ -260,6 +259,10 @@ _TRIALS = {
     "progress": Rule(
         {"information": monitoring.information} | each(as_it_is, "planned next_look expected_date expected_wait")
     ),
+    "tipping_point": Rule(each(as_it_is, "factor imputations")),
+    # The BIC less the AIC gives the number of subjects.
+    "extrapolation": Rule(with_limits(estimate, "rmst") | each(estimate, "survival lower upper") | {"bic": withheld}),
+    **dict.fromkeys(("extrapolation_parameter", "extrapolation_covariance", "extrapolation_knot"), WHOLLY_WITHHELD),
     "dry_run": Rule({"seed": as_it_is}),
     "weighted_logrank": Rule(each(as_it_is, "rho gamma")),
     **dict.fromkeys(("pairwise", "unstratified_test"), AS_EVERYWHERE),

@@ -70,8 +70,9 @@ class Source:
 
     def course_of(self, series: Series, falls: bool, term: Term, level: Level, curve: Curve | None = None) -> Course:
         at_risk = self._at_risk.get((term, level), {})
-        heights = self.heights(self.number(Key("summary", "", term, level), "n"), curve)
-        return Course(self.results, heights, series, falls, at_risk)
+        subjects, sample = self.number(Key("summary", "", term, level), "n"), Key("sample")
+        rows = subjects + self.number(sample, "rows_analysed") - self.number(sample, "subjects")
+        return Course(self.results, self.heights(subjects, curve), series, falls, at_risk, most_steps=rows)
 
     @cached_property
     def _at_risk(self) -> dict[tuple[Term, Level], dict[float, float]]:

@@ -6,6 +6,8 @@ from survreport.study.terms import Level, Product, Term, partners_of, parts_of
 
 SIZES = ("n", "subjects")
 EVENTS = ("events", "with_event")
+# Their records of a level compare it with no other.
+OF_ONE_GROUP = ("performance", "extrapolation")
 
 
 class Support:
@@ -58,6 +60,8 @@ class Support:
             return self.is_sparse(key._replace(term=name, level=level))
 
         levels = self._variables[name].levels if name in self._variables else {}
+        if code in levels and key.analysis in OF_ONE_GROUP:
+            return is_sparse(code)
         if code in levels:
             final = self._references.get(("final", name), next(iter(levels)))
             return is_sparse(code) or is_sparse(self._references.get((key.model, name), final))

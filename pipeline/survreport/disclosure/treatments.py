@@ -67,12 +67,12 @@ def estimate(source: Source, key: Key, name: str) -> Value:
 def _follows_from_counts(source: Source, key: Key, name: str) -> bool:
     """In an exponential model of one factor, a ratio's variance is 1/d₁ + 1/d₂, for the two levels' events."""
     results = source.results
-    if not (key.level and name in ("se", "lower", "upper", "p", "p_adjusted", "z")):
+    if not (key.level and name in ("se", "lower", "upper", "p", "p_adjusted", "z", "rmst_lower", "rmst_upper")):
         return False
     if "exponential" not in (key.model, results.design.model):
         return False
     model = results.models.get(key.model, results.models.get("final"))
-    return key.model == "univariable" or model is None or len(model.terms) == 1
+    return key.analysis == "extrapolation" or key.model == "univariable" or model is None or len(model.terms) == 1
 
 
 @treatment(None)

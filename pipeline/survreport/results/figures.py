@@ -8,6 +8,8 @@ from survreport.study.terms import Level, Term
 
 Mark = Literal["step", "line", "guide", "points", "density", "bars", "ticks", "distribution", "faint"]
 Coordinates = tuple[float, ...]
+# A curve of more steps is thinned to so many.
+STEPS_IN_DETAIL = 400
 
 
 @dataclass(frozen=True)

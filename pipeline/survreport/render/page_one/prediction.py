@@ -29,7 +29,9 @@ def prediction(facts: Facts) -> Blocks:
         yield Paragraph(say("no_terms", stratified=bool(facts.study.strata)), style="lead")
     yield Paragraph(joined([*_origin(facts, kind), *_further(facts), *design_remarks(facts)]))
     if facts.terms and (saved := facts.results.saved_model):
-        yield Paragraph(say("how_to_use", has_calculator(saved), bool(facts.results.recalibrated)))
+        yield Paragraph(
+            say("how_to_use", has_calculator(saved) and not facts.released, bool(facts.results.recalibrated))
+        )
     yield _at_times(facts, kind)
 
 

@@ -32,7 +32,7 @@ def prediction(facts: Facts) -> Blocks:
     if not (kinds := estimate_kinds(facts)):
         return
     blocks = [*_performance(facts, kinds)]
-    if "calibration" in facts.figures and facts.terms:
+    if facts.find("net_benefit") and facts.terms:
         blocks += [*_discrimination(facts, kinds), *_calibration(facts, kinds), *_net_benefit(facts, kinds)]
     blocks += [*comparison(facts, kinds), *by_group(facts, kinds[-1]), *by_left_out_centre(facts)]
     yield Section("prediction", facts.wording("prediction")("title"), [*blocks, *_sample_size(facts)])
@@ -77,6 +77,10 @@ def _origins(facts: Facts, kinds: Sequence[str]) -> Iterator[Text]:
 
 def _discrimination(facts: Facts, kinds: Sequence[str]) -> Blocks:
     say, risk_groups = facts.wording("prediction"), facts.panels("risk_groups")
+    if facts.released:
+        if facts.find("risk_group", "n"):
+            yield from (Heading("discrimination", say("groups_heading")), _risk_groups(facts, kinds))
+        return
     yield Heading("discrimination", say("discrimination_heading"))
     yield Paragraph(say("discrimination", bool(risk_groups), "external" in kinds, bool(facts.study.published)))
     yield from panels(facts, "roc", facts.panels("roc"), say("roc_caption"), say("roc_alt"))

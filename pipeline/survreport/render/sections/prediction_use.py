@@ -34,8 +34,10 @@ def prediction_use(facts: Facts) -> Blocks:
     say = facts.wording("prediction_use")
     if saved := facts.results.saved_model:
         parts = (calculator, _equation, _splines, _eventless_levels, _baselines, _patterns, recalibration, _nomogram)
-        blocks = [block for part in parts for block in part(facts, saved)]
-        yield Section("using", facts.wording("prediction_use")("title"), blocks)
+        shown = [part for part in parts if not (facts.released and part in (calculator, _nomogram))]
+        yield Section("using", say("title"), [block for part in shown for block in part(facts, saved)])
+    elif facts.released:
+        yield Section("using", say("title"), [Paragraph(say("withheld"))])
 
 
 def _equation(facts: Facts, saved: SavedModel) -> Blocks:
@@ -52,16 +54,17 @@ def _equation(facts: Facts, saved: SavedModel) -> Blocks:
             parametric=saved.family in FAMILIES and FAMILIES[saved.family].parametric,
         )
         weights = [say("weight")]
+    model_file = "" if facts.released else say("model_file")
     if len(saved.coefficients) > MOST_WEIGHTS_PRINTED:
         yield Heading("equation", say("equation_heading"))
-        yield Paragraph(joined([say("too_long", f"{len(saved.coefficients):,}"), say("model_file")]))
+        yield Paragraph(joined([say("too_long", f"{len(saved.coefficients):,}"), model_file]))
         return
-    rows = [row("1", "", *(each["weight"] for each in facts.find("equation", term="")))]
+    rows = [row("1", *[""] * (not facts.released), *(each["weight"] for each in facts.find("equation", term="")))]
     rows += [each for term in saved.model_terms for each in _weights(facts, saved, term)]
     yield Heading("equation", say("equation_heading"))
     shaped = [each.variable for each in saved.predictors.values() if each.variable.formula or each.variable.cap]
     inputs = [say("shaped", each.name, each.formula, list(map(plain, each.cap))) for each in shaped]
-    yield Paragraph(joined([equation, *inputs, say("model_file")]))
+    yield Paragraph(joined([equation, *inputs, model_file]))
     yield table(
         "equation",
         say("equation_caption"),

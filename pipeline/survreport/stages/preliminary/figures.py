@@ -7,6 +7,7 @@ import numpy as np
 from survreport.arrays import Floats, Ints
 from survreport.modelling.subjects import origin_of
 from survreport.results import Mark, Panel, Series
+from survreport.results.figures import STEPS_IN_DETAIL
 from survreport.stages.preliminary.groups import Group
 from survreport.stages.recording.disclosure import are_several, pool_ends, subject_shares
 from survreport.stages.recording.plotting import series
@@ -16,7 +17,6 @@ from survreport.stats.curves.steps import running_total
 
 # Below this risk by the end of follow-up, a survival curve would hug the top of its plot.
 RARE = 0.2
-STEPS_IN_DETAIL = 400
 QUANTITY = {"km": "survival", "cif": "incidence", "mean_count": "mean_count"}
 
 
