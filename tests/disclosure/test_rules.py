@@ -51,10 +51,8 @@ def test_every_field_and_note_of_the_description_has_a_treatment():
         assert fields_of(kind) == {*kept.split(), *description.TREATED[kind].split()}, kind
     assert set(typing.get_args(NoteKind)) == {*description.KEPT_NOTES, *description.WITHHELD_NOTES}
     passed_on = "study design model_terms left_out decisions findings"
-    assert fields_of(Results) == {
-        *passed_on.split(),
-        *["description", "numbers", "figures", "saved_model", "answer", "released"],
-    }
+    treated = "description numbers figures saved_model recalibrated answer released"
+    assert fields_of(Results) == {*passed_on.split(), *treated.split()}
 
 
 def test_every_failed_check_has_words_for_when_its_numbers_are_hidden():

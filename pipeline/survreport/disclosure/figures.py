@@ -55,7 +55,7 @@ def _states(source: Source, panel: Panel) -> Iterator[Series]:
         return
     for series in panel.series:
         falls = series.y[0] == 1
-        course = source.course_of(series, falls, panel.term, panel.level, "mean_count" if falls else "cif")
+        course = source.course_of(series, falls, panel.term, panel.level, "cif")
         if course.knots[1:]:
             yield line_of(series, falls, course.knots, course.points)
 

@@ -13,10 +13,11 @@ from survreport.modelling.estimates import effects, test_statistics
 from survreport.modelling.subjects import Subjects, origin_of
 from survreport.modelling.units import as_sampled
 from survreport.results import Figure, Finding, Key, NotEstimable, Output, Panel, State, Transition, at_time, numbers
+from survreport.results.figures import STEPS_IN_DETAIL
 from survreport.stages.checks.hazards import whole_model_test
 from survreport.stages.checks.levels import Departure, judged_together
 from survreport.stages.context import Analysis
-from survreport.stages.preliminary.figures import STEPS_IN_DETAIL, visible_steps
+from survreport.stages.preliminary.figures import visible_steps
 from survreport.stages.recording.disclosure import shared_grid
 from survreport.stages.recording.models import coefficient_records, counts, effect_records
 from survreport.stages.recording.plotting import series

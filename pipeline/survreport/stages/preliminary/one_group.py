@@ -21,8 +21,9 @@ from survreport.results import (
     at_time,
     numbers,
 )
+from survreport.results.figures import STEPS_IN_DETAIL
 from survreport.stages.context import Analysis
-from survreport.stages.preliminary.figures import STEPS_IN_DETAIL, visible_steps
+from survreport.stages.preliminary.figures import visible_steps
 from survreport.stages.preliminary.groups import Group, Grouping
 from survreport.stages.preliminary.sample import QUARTILES
 from survreport.stages.recording.disclosure import roughly
