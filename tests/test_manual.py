@@ -49,6 +49,7 @@ def test_links_lead_to_a_file_and_a_heading(page):
         ("report", "trial"),
         ("batches", "trial"),
         ("prediction", "prediction"),
+        ("cohorts", "cohort-paper"),
         ("penalised", "penalised"),
         ("published", "published"),
     ],

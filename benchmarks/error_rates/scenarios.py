@@ -67,6 +67,7 @@ SCENARIOS: dict[str, Scenario] = {
     ),
     "association/useless, in clusters": (World("association", ("cluster",), others=3, on_hazard=0), "claim quiet"),
     "prediction/plain": (World("prediction", ratio=1.5), "calibration"),
+    "exposure/weights": (World(EXPOSURE, ("weights",)), f"{EVERYTHING} subgroup"),
     "exposure/survey": (World(EXPOSURE, ("survey",), subjects=1000, clusters=100), EVERYTHING),
     "exposure/imputed survey": (World(EXPOSURE, ("survey", "imputation"), subjects=1000, clusters=100), EVERYTHING),
     "exposure/imputed modifier": (World(EXPOSURE, ("imputation",), keys={"modifiers": ["x0"]}), "claim subgroup"),

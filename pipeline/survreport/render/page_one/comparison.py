@@ -120,7 +120,7 @@ def _basis(facts: Facts) -> Iterator[Text]:
     """What the ratios are adjusted for, and what they can be taken to mean."""
     say, study, adjusted_for = facts.wording("comparison"), facts.study, facts.answer.adjusted_for
     if len(facts.answer.leads) > 1:
-        yield say("holm", test_name(facts), reference_name(facts))
+        yield say("holm", test_name(facts), reference_name(facts), bool(facts.groups))
     if len(variables := main_effects(adjusted_for)) > MOST_ADJUSTMENTS_NAMED:
         yield say("adjusts_for_many", len(variables))
     elif variables:

@@ -29,7 +29,9 @@ def level_name(facts: Facts, level: str) -> Content:
 
 
 def reference_name(facts: Facts) -> Content:
-    return level_name(facts, facts.labels.reference(facts.focus) if facts.groups else "q50")
+    if facts.groups:
+        return level_name(facts, facts.labels.reference(facts.focus))
+    return str(facts.wording("comparison")("quartile", facts.labels.curve_reference(facts.focus)))
 
 
 def level_names(facts: Facts, leads: Sequence[Lead], last: str = "and") -> Content:
