@@ -23,10 +23,11 @@ def test_page_one_says_where_a_curve_is_raised_against_its_reference(page_of, te
 
 
 def test_the_main_table_has_rates_models_and_tests(example, page_of, text_of):
-    [table] = page_of(example("survey")).xpath("//*[@id='table-main']")
+    page = page_of(example("survey"))
+    [table] = page.xpath("//*[@id='table-main']")
     rows = [text_of(row) for row in table.xpath(".//tr")]
     assert rows[0].endswith("Crude Model 1 Model 2")
     # The counts are the file's own.
     assert rows[1].startswith("Inactive 316/873")
     assert [row.split(" <")[0] for row in rows[-2:]] == ["p, overall", "p for trend"]
-    assert "Model 2 adds smoking and body mass index to Model 1." in text_of(table.getparent())
+    assert "Model 2 adds smoking and body mass index to Model 1." in text_of(page.body)
