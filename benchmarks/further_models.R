@@ -40,6 +40,17 @@ peers <- switch(arguments[1],
     imputed <- mice::mice(d[c("treated", paste0("x", 1:5), "died", "hazard")], m = 20, seed = 1, printFlag = FALSE)
     fits <- lapply(mice::complete(imputed, "all"), function(rows) coxph(on("Surv(d$time, died)"), rows))
     mice::pool(fits)$pooled$estimate[1]
+  extrapolation = list(flexsurv = function() {
+    for (arm in split(transform(d, years = time / 365.25), d$treated)) {
+      fits <- c(lapply(c("exp", "weibull", "gompertz", "gamma", "llogis", "lnorm", "gengamma"),
+                       function(dist) flexsurvreg(Surv(years, died) ~ 1, data = arm, dist = dist)),
+                lapply(1:3, function(k) flexsurvspline(Surv(years, died) ~ 1, data = arm, k = k)))
+      for (fit in fits) {
+        summary(fit, t = c(3000, 6000) / 365.25, ci = FALSE)
+        mean <- summary(fit, type = "rmst", t = 10000 / 365.25, ci = FALSE, tidy = TRUE)$est
+      }
+    }
+    365.25 * mean
   }),
   weibull = list(survival = function() se(survreg(on("Surv(time, died)"), d), 2)),
   gamma = list(flexsurv = function() flexsurv::flexsurvreg(on("Surv(time, died)"), data = d, dist = "gengamma")$res["Q", 1]))

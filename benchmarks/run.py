@@ -10,6 +10,7 @@ import one_fit
 import shapes
 import shaping
 import studies
+import trials
 import sweeps
 from measuring import HEADER, Setup
 
@@ -22,6 +23,7 @@ GROUPS = {
     "sweeps": sweeps.rows,
     "further": further_models.beside_r,
     "further-million": further_models.at_a_million,
+    "trials": trials.rows,
     "shapes": shapes.odd_shapes,
     "formats": shapes.formats,
     "shaping": shaping.rows,

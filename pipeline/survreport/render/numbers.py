@@ -66,7 +66,9 @@ class Formatter:
         null = 0.0 if declaration.kind == Kind.LEAD and self.leads_with_means else declaration.null or 0.0
         if isinstance(margin := record.get("margin"), float) and abs(value - margin) < abs(value - null):
             null = margin
-        boundary = null if declaration.is_limit else None
+        # A limit that is all but zero would take many digits to tell from it, and has no null to be told from.
+        is_negligible = kind == Kind.PROPORTION and declaration.null is None and value < 5e-5
+        boundary = null if declaration.is_limit and not is_negligible else None
         lower, upper = record.get("lower"), record.get("upper")
         if isinstance(lower, float) and isinstance(upper, float):
             # A narrow interval needs more decimals, or it would seem to have no width.

@@ -13,7 +13,7 @@ from survreport.modelling.subjects import Subjects
 from survreport.results import Feature, Figure, Key, LeftOut, NotEstimable, Output, Panel, at_time, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.preliminary.groups import Group, Grouping
-from survreport.stages.recording.plotting import series
+from survreport.stages.recording.plotting import level_line, series
 from survreport.stages.stage import UNWEIGHTED, stage
 from survreport.stats.inference import Estimate, for_few_clusters
 from survreport.stats.parametric.extrapolation import DISTRIBUTIONS, Extrapolated, extrapolate
@@ -117,7 +117,7 @@ def _panels(analysis: Analysis, arm: Group, fits: Fits, figure: str) -> Iterator
     observed = [(panel.y, line) for panel in drawn for line in panel.series if line.level == arm.level]
     ceiling = HIGHEST_HAZARD * max((max(line.y) for _, line in observed), default=np.inf)
     for title, names in SETS.items():
-        lines = []
+        lines = [level_line(time, 0)]
         for quantity, line in observed:
             x, y = np.array(line.x), np.array(line.y)
             y = 1 - y if quantity == "incidence" else y
