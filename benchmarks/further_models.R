@@ -40,6 +40,7 @@ peers <- switch(arguments[1],
     imputed <- mice::mice(d[c("treated", paste0("x", 1:5), "died", "hazard")], m = 20, seed = 1, printFlag = FALSE)
     fits <- lapply(mice::complete(imputed, "all"), function(rows) coxph(on("Surv(d$time, died)"), rows))
     mice::pool(fits)$pooled$estimate[1]
+  }),
   extrapolation = list(flexsurv = function() {
     for (arm in split(transform(d, years = time / 365.25), d$treated)) {
       fits <- c(lapply(c("exp", "weibull", "gompertz", "gamma", "llogis", "lnorm", "gengamma"),

@@ -10,8 +10,8 @@ import one_fit
 import shapes
 import shaping
 import studies
-import trials
 import sweeps
+import trials
 from measuring import HEADER, Setup
 
 GROUPS = {

@@ -83,10 +83,19 @@ def _curve(world: World, analysis: Analysis) -> bool:
 
 def _false_bend(world: World, analysis: Analysis) -> bool:
     return bool(analysis.values(Key("shape", "final", "x0"))["significant"])
+def _extrapolation(world: World, analysis: Analysis) -> bool:
+    """By the most flexible family, of which a constant hazard is a case."""
+    horizon = world.keys["extrapolation"]["horizon"]
+    truth = (1 - world.true_risks["unexposed"]) ** (horizon / REPORT_TIME)
+    return misses(analysis, Key("extrapolation", "gengamma", "a", "0", horizon), truth)
 
 
 PROMISES = {
     "claim": Promise("False claim", 0.05, _false_claim),
+    "met": Promise(
+        "false success, one-sided", 0.025, lambda world, analysis: any(each.met for each in analysis.answer.leads)
+    ),
+    "extrapolation": Promise("extrapolated survival", 0.05, _extrapolation),
     "ratio": Promise("Ratio", 0.05, _ratio),
     "risk": Promise("Risk", 0.05, _risk),
     "difference": Promise("Difference", 0.05, _difference),

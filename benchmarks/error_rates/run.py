@@ -11,6 +11,7 @@ from functools import cache, partial
 
 import numpy as np
 import yaml
+from plans import PLANS
 from promises import PROMISES
 from scenarios import SCENARIOS
 from scipy.stats import binom
@@ -36,9 +37,13 @@ def study_of(name: str) -> Study:
     return parse_study(yaml.safe_dump(SCENARIOS[name][0].study, sort_keys=False), name)
 
 
+def generator(name: str, seed: int, number: int) -> np.random.Generator:
+    return np.random.default_rng([seed, zlib.crc32(name.encode()), number])
+
+
 def analysed(name: str, seed: int, number: int) -> Analysis:
     """One draw, through the stages that page one rests on."""
-    files = SCENARIOS[name][0].files(np.random.default_rng([seed, zlib.crc32(name.encode()), number]))
+    files = SCENARIOS[name][0].files(generator(name, seed, number))
     inputs = {role: Input(f"{role}.csv", rows.to_csv(index=False).encode()) for role, rows in files.items()}
     dataset = load(study_of(name), inputs)
     analysis = Analysis(dataset.study, dataset.cohort, Inline(), dataset.external)
@@ -49,6 +54,9 @@ def analysed(name: str, seed: int, number: int) -> Analysis:
 
 
 def count_broken(seed: int, runs: int, name: str) -> dict[str, int]:
+    if plan := PLANS.get(name):
+        with threadpool_limits(1):
+            return {plan.promise: sum(plan.claims_falsely(generator(name, seed, number)) for number in range(runs))}
     world, promised = SCENARIOS[name]
     broken = dict.fromkeys(promised.split(), 0)
     with threadpool_limits(1):
@@ -66,7 +74,9 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
-    names = [name for name in SCENARIOS if any(fnmatch.fnmatch(name, pattern) for pattern in options.patterns)]
+    names = [
+        name for name in (*SCENARIOS, *PLANS) if any(fnmatch.fnmatch(name, pattern) for pattern in options.patterns)
+    ]
     if not names:
         parser.error("no world matches")
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import combinations
 
+from plans import ONE_SIDED
 from worlds import World
 
 from survreport.study.combinations import UNSOUND
@@ -37,6 +38,10 @@ def pairs() -> Iterator[tuple[str, Scenario]]:
         yield f"exposure/{name}", (World(EXPOSURE, features, ratio=1.5), f"ratio{risks} quiet{further}")
 
 
+def testing(*features: str, ratio: float = 1.0, arms: int = 2, **hypothesis: object) -> World:
+    return World("rct", features, ratio=ratio, arms=arms, keys={"hypothesis": hypothesis})
+
+
 EVERYTHING = "claim ratio risk difference quiet"
 KEEP_ALL = {"selection": {"method": "full"}}
 WITH_PRODUCT = KEEP_ALL | {"interactions": ["a:x0"]}
@@ -51,6 +56,17 @@ SCENARIOS: dict[str, Scenario] = {
     "trial/a quarter of clusters treated": (World("rct", ("cluster",), allocation=-1.1), "claim ratio difference"),
     "trial/repeated events under cluster": (World("rct", ("repeats",)), EVERYTHING),
     "trial/crossing hazards": (World("rct", ratio=1.8, late_ratio=0.5), "alarm risk difference"),
+    "hypothesis/MaxCombo": (testing(test="maxcombo", **ONE_SIDED), "met"),
+    "hypothesis/MaxCombo, two sides, strata+entry": (testing("strata", "entry", test="maxcombo"), "claim"),
+    "hypothesis/MaxCombo, cluster+competing": (testing("cluster", "competing", test="maxcombo", **ONE_SIDED), "met"),
+    "hypothesis/late events, four arms": (testing(arms=4, test={"fleming-harrington": [0, 1]}), "claim"),
+    "hypothesis/restricted mean, strata+competing": (testing("strata", "competing", test="rmst", **ONE_SIDED), "met"),
+    "hypothesis/at the margin": (testing(ratio=1.3, margin=1.3, **ONE_SIDED), "met"),
+    "hypothesis/at the margin, strata+cluster": (
+        testing("strata", "cluster", ratio=1.3, margin=1.3, **ONE_SIDED),
+        "met",
+    ),
+    "trial/extrapolated": (World("rct", keys={"extrapolation": {"horizon": 10.0}}), "extrapolation"),
     "exposure/plain": (World(EXPOSURE), f"{EVERYTHING} subgroup"),
     "exposure/six weak confounders": (
         World(EXPOSURE, subjects=1000, others=6, on_hazard=0.2, on_exposure=0.25),

@@ -18,6 +18,8 @@ from survreport.study.sources import Source
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+    from survreport.data.table import Table
+
     # What stands in for a source's own files or query.
     StandIn: TypeAlias = "AnyPath | DataFrame | _Read | None"
 
@@ -26,6 +28,8 @@ if TYPE_CHECKING:
 class Input:
     name: str
     content: bytes = field(repr=False)
+    # Where several analyses read it: the tables parsed so far, by what was asked of the reader.
+    tables: "dict[str, Table] | None" = field(default=None, repr=False, compare=False)
 
 
 @dataclass(frozen=True)

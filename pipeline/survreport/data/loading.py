@@ -72,6 +72,8 @@ class Dataset:
 
 def load_plan(studies: Mapping[str, Study], inputs: Mapping[str, Input]) -> dict[str, Dataset]:
     datasets = {}
+    if len(studies) > 1:
+        inputs = {role: replace(each, tables={}) for role, each in inputs.items()}
     for name, study in studies.items():
         with within_analysis(name):
             datasets[name] = load(study, inputs_of(name, inputs))

@@ -53,6 +53,16 @@ _UNREADABLE = {
 def read_table(source: Input, wanted: Wanted | Collection[str] | None, options: DataFile) -> Table:
     """Those of the wanted columns that the file has; with None, all its columns."""
     wanted = wanted if isinstance(wanted, Wanted) else Wanted(wanted)
+    if source.tables is None:
+        return _parse(source, wanted, options)
+    names = None if wanted.names is None else sorted(wanted.names)
+    asked = repr([names, wanted.like, wanted.aside, *(getattr(options, key) for key in DataFile.model_fields)])
+    if asked not in source.tables:
+        source.tables[asked] = _parse(source, wanted, options)
+    return source.tables[asked]
+
+
+def _parse(source: Input, wanted: Wanted, options: DataFile) -> Table:
     source = _unpacked(source)
     kind = _kind(source)
     if kind == "text":
