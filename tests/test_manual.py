@@ -97,3 +97,30 @@ def test_the_commands_that_score_and_batch(tmp_path):
     shell(blocks("docs/prediction.md", "sh")[0] + blocks("docs/batches.md", "")[0], tmp_path)
     assert (tmp_path / "risks.csv").read_text().count("\n") == len(public_data("gbsg")) + 1
     assert (tmp_path / "outputs" / "trial-small" / "latest.html").is_file()
+
+
+@pytest.mark.slow
+@needs("ssh-keygen")
+def test_a_trial_from_dry_run_to_signature(tmp_path):
+    # Six reports would take too long to draw.
+    script = re.sub(
+        r"(survreport run \S+)( --format \S+)?", r"\1 --format none --jobs 1", "".join(blocks("docs/trials.md", "sh"))
+    )
+    shell(f"mkdir .ssh; ssh-keygen -q -t ed25519 -N '' -f .ssh/id_ed25519\n{script}", tmp_path)
+    log = survreport.audit_log(tmp_path / "outputs" / "trial-plan")
+    assert [each.detail or each.kind for each in log] == [
+        "dry_run",
+        "lock",
+        "before_look",
+        "run",
+        "run",
+        "run",
+        "author",
+    ]
+    assert [each.summary.events for each in log[2:6]] == [151, 200, 301, 400]
+    assert log[5].summary.estimates[0].claim == -1
+
+
+def test_the_manual_quotes_the_examples_plan():
+    example, quoted = (EXAMPLES / "trial-plan.yaml").read_text("utf-8"), blocks("docs/trials.md", "yaml")[0]
+    assert yaml.safe_load(quoted).items() <= yaml.safe_load(example).items()

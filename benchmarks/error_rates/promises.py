@@ -83,6 +83,8 @@ def _curve(world: World, analysis: Analysis) -> bool:
 
 def _false_bend(world: World, analysis: Analysis) -> bool:
     return bool(analysis.values(Key("shape", "final", "x0"))["significant"])
+
+
 def _extrapolation(world: World, analysis: Analysis) -> bool:
     """By the most flexible family, of which a constant hazard is a case."""
     horizon = world.keys["extrapolation"]["horizon"]
