@@ -12,7 +12,16 @@ from survreport.results.declared.models import typical
 from survreport.stats.imputation.pooling import Pooled
 from survreport.stats.inference import Estimate
 from survreport.study import Study
-from survreport.study.terms import Level, Term, VariableNames, main_effects, partners_of, variables_of
+from survreport.study.terms import (
+    Level,
+    Term,
+    Terms,
+    VariableNames,
+    main_effects,
+    partners_of,
+    terms_with,
+    variables_of,
+)
 
 Statistics = dict[str, SupportsFloat | NotEstimable]
 Estimated = Estimate | NotEstimable
@@ -76,9 +85,11 @@ def reference_value(model: Model, name: str) -> float:
     return typical_value(model, name) if declared is None else declared
 
 
-def rows_varying(model: Model, name: str, values: Floats, held: Mapping[str, float] | None = None) -> dict[str, Floats]:
-    """One row for each value of a variable, with the others `held` or typical."""
-    fixed = {other: typical_value(model, other) for other in variables_of(model.terms)} | dict(held or {})
+def rows_varying(
+    model: Model, name: str, values: Floats, held: Mapping[str, float] | None = None, terms: Terms = ()
+) -> dict[str, Floats]:
+    """One row for each value of a variable, with the others `held` or typical; or just those others in `terms`."""
+    fixed = {other: typical_value(model, other) for other in variables_of(terms or model.terms)} | dict(held or {})
     return {other: np.full(len(values), float(value)) for other, value in fixed.items()} | {name: values}
 
 
@@ -92,8 +103,12 @@ def comparisons(model: Model, name: str, held: Mapping[str, float] | None = None
         targets = {label: coding.quartiles[label] for label in ("q25", "q75")}
     else:
         origin, targets = (1.0, {"": float(np.exp(info.per))}) if info.log else (0.0, {"": info.per})
-    x = model.matrix(rows_varying(model, name, np.array([origin, *targets.values()]), held))
-    return dict(zip(targets, (x[:, 1:] - x[:, :1]).T, strict=True))
+    # Only the terms that hold this variable differ between the rows.
+    own, values = terms_with(model.terms, name), np.array([origin, *targets.values()])
+    contrasts = np.zeros((len(targets), len(model.labels)))
+    x = model.modeller.codings.matrix(own, rows_varying(model, name, values, held, own))
+    contrasts[:, model.columns_of(*own)] = (x[:, 1:] - x[:, :1]).T
+    return dict(zip(targets, contrasts, strict=True))
 
 
 def reported(model: Model, key: Key, *terms: Term) -> Iterator[tuple[Key, Floats, Estimated]]:
