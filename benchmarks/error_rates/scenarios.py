@@ -72,6 +72,10 @@ SCENARIOS: dict[str, Scenario] = {
         World(EXPOSURE, subjects=1000, others=6, on_hazard=0.2, on_exposure=0.25),
         EVERYTHING,
     ),
+    "exposure/confounders of whole clusters": (
+        World(EXPOSURE, ("cluster",), clusters=30, others=4, on_hazard=0.3, on_exposure=0.3, of_clusters=True),
+        "claim ratio difference",
+    ),
     "exposure/four levels": (World(EXPOSURE, arms=4), EVERYTHING),
     "exposure/declared modifiers": (World(EXPOSURE, keys={"modifiers": ["x0", "x1"]}), "claim subgroup"),
     "exposure/waning hazard": (World(EXPOSURE, subjects=800, ratio=3, late_ratio=0.8), "alarm risk difference"),

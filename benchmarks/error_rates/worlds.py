@@ -37,6 +37,8 @@ class World:
     # The standard deviation of the logarithm of a cluster's size, and the log odds of a trial's second arm.
     cluster_spread: float = 0.0
     allocation: float = 0.0
+    # Whether the other variables describe the cluster, not the subject.
+    of_clusters: bool = False
     # Departures that the study does not declare: another ratio after one year, and a square of x0.
     late_ratio: float | None = None
     square: float = 0.0
@@ -64,6 +66,8 @@ class World:
         if self.cluster_spread:
             sizes = random.lognormal(0, self.cluster_spread, self.clusters)
             people["group"] = random.choice(self.clusters, n, p=sizes / sizes.sum())
+        if self.of_clusters:
+            people[self.names] = people[self.names].to_numpy()[people.group]
         people["site"] = random.integers(3, size=n) if self.has("strata") else 1
         people["sex"] = random.integers(2, size=n)
         # Sites differ in allocation too, which a trial's absolute results must allow for.

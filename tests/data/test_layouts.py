@@ -93,6 +93,10 @@ def test_a_row_of_units(tmp_path, units):
     assert "the row of units gives" in refusal(cohort, tmp_path, text, outcome={"unit": "months"})
 
 
+def test_a_row_of_units_that_names_none(tmp_path):
+    assert_is_rows(cohort(tmp_path, ROWS.replace("\n", "\n,,-,-,\n", 1)))
+
+
 def test_a_first_row_of_words_is_no_row_of_units(tmp_path):
     assert "line 2" in refusal(cohort, tmp_path, ROWS.replace("\n", "\nX,A,old,unknown,lost\n", 1))
 

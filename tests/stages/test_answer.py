@@ -111,6 +111,16 @@ def test_few_clusters_widen_the_lead_by_students_t():
     assert values(results, "answer", "", "a", "1")["upper"] == pytest.approx(np.exp(fit["coef"] + margin))
 
 
+def test_a_confounder_of_whole_clusters_uses_a_degree_of_freedom():
+    row, variables = np.arange(400), TRIAL["variables"] | {"beds": {"type": "continuous"}}
+    keys = {"type": "exposure-effect", "exposure": "a", "confounders": ["beds"], "selection": {"method": "full"}}
+    study = {"outcome": TRIAL["outcome"], "variables": variables, "cluster": "ward", **keys}
+    results = analyse(study, followed(np.zeros(400), a=row % 2, ward=row % 12, beds=row % 12))
+    fit = values(results, "cox", "final", "a", "1")
+    margin = stats.t.ppf(0.975, 9) * fit["se"] * np.sqrt(12 / 9)
+    assert values(results, "answer", "", "a", "1")["upper"] == pytest.approx(np.exp(fit["coef"] + margin))
+
+
 def test_clusters_that_are_unevenly_allocated_are_worth_fewer():
     row = np.arange(400)
     results = analyse(TRIAL | {"cluster": "ward"}, followed(np.zeros(400), a=1 * (row % 40 < 8), ward=row % 40))

@@ -1,6 +1,8 @@
 """Subjects who are not independent, as page one allows for them."""
 
+import math
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import fdtrc
@@ -9,6 +11,7 @@ from survreport.arrays import Flags, Ints
 from survreport.data.cohort import Cohort
 from survreport.modelling.estimates import Estimated
 from survreport.modelling.modeller import Model, Modeller
+from survreport.stats.fitting.columns import Bins
 from survreport.stats.inference import ChiSquare, Estimate, for_few_clusters
 from survreport.study.terms import Term
 
@@ -65,8 +68,41 @@ def clustered(model: Model) -> Model:
     return model if model.cohort.frailty is None else with_clusters(model.modeller).model(model.terms)
 
 
-def corrected(estimate: Estimated, clusters: int | None) -> Estimated:
-    return for_few_clusters(estimate, clusters) if isinstance(estimate, Estimate) else estimate
+class Correction(NamedTuple):
+    """The effective number of clusters, and the degrees of freedom among them that a model's other terms use up."""
+
+    clusters: int
+    spent: int = 0
+
+
+def correction(model: Model, term: Term | None = None, rows: Flags | None = None) -> Correction | None:
+    """For a term's ratios, by default those of the treatment or exposure, where the clusters are few.
+
+    Another column uses the share of its variance that lies between clusters: all of one degree of freedom if it
+    describes the cluster itself. The total is rounded up, and leaves at least half of them.
+    """
+    cohort, name = model.cohort, term or model.cohort.focus or ""
+    count, clusters = few_clusters(cohort, rows, term), clusters_of(cohort)
+    if count is None or clusters is None:
+        return None
+    share = 1 / np.bincount(cohort.subject)[cohort.subject]
+    x = np.delete(model.fit.columns.x, model.columns_of(name), axis=0)
+    x = x[np.ptp(x, axis=1) > 0]
+    x = x - np.average(x, axis=1, weights=share, keepdims=True)
+    bins = Bins(np.unique(clusters, return_inverse=True)[1])
+    between = (bins.totals(x, share) ** 2 / bins.total(share)).sum(axis=1) / (x**2 @ share)
+    return Correction(count, min(math.ceil(round(between.sum(), 6)), max(count - 2, 0) // 2))
+
+
+def _counted(few: Correction | int) -> Correction:
+    return few if isinstance(few, Correction) else Correction(few)
+
+
+def corrected(estimate: Estimated, few: Correction | int | None) -> Estimated:
+    if few is None or not isinstance(estimate, Estimate):
+        return estimate
+    clusters, spent = _counted(few)
+    return for_few_clusters(estimate, clusters, 2 + spent)
 
 
 def needs_refit(cohort: Cohort) -> bool:
@@ -74,11 +110,12 @@ def needs_refit(cohort: Cohort) -> bool:
     return cohort.frailty is not None or few_clusters(cohort) is not None
 
 
-def corrected_p(wald: ChiSquare, clusters: int | None) -> float:
+def corrected_p(wald: ChiSquare, few: Correction | int | None) -> float:
     """The p of a robust Wald test from K clusters, by Hotelling's F. On one degree of freedom it is t's on K − 2."""
-    if clusters is None:
+    if few is None:
         return wald.p
-    left = clusters - 1 - wald.df
+    clusters, spent = _counted(few)
+    left = clusters - 1 - spent - wald.df
     if left <= 0 or not wald.df:
         return np.nan
     return max(float(fdtrc(wald.df, left, wald.chisq / wald.df * left / clusters)), wald.p)

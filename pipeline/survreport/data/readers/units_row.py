@@ -20,11 +20,13 @@ _UNIT = re.compile(
 
 
 def without_units_row(table: Table) -> Table:
-    """It has no number and no date, and names a unit above a column of them."""
+    """It has no number and no date, and names a unit above a column of them; or has only dashes, for no unit."""
     if len(table) < 2:
         return table
     columns = list(table.columns.values())[:_COLUMNS_SEEN]
-    if any(_is_value(_first(column)) for column in columns) or not any(map(_has_unit_on_top, columns)):
+    firsts = [_first(column) for column in columns]
+    only_dashes = any(firsts) and not "".join(firsts).strip("-–—")
+    if any(map(_is_value, firsts)) or not (only_dashes or any(map(_has_unit_on_top, columns))):
         return table
     units = {name: _first(column).strip("()[] ") for name, column in table.columns.items()}
     table = table.take(np.arange(1, len(table)))

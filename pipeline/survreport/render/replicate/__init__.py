@@ -149,7 +149,8 @@ class _Script:
             variable, x = self.variables[lead.key.variable], f"rows${self.names[lead.key.variable]}"
             if variable.is_factor:
                 x += f", c(levels(droplevels({x}))[1], {r_string(r_levels(variable)[lead.key.code])})"
-            call = f"ratio(lead, {columns[lead.key[2:4]]}, few_clusters(rows, {x}))"
+            own = ", ".join(column for (term, _), column in columns.items() if term == variable.name)
+            call = f"ratio(lead, {columns[lead.key[2:4]]}, few_clusters(rows, {x}), c({own}))"
             key = lead.key._replace(analysis="answer_ratio") if lead.is_difference else lead.key
             yield from self._compare(key, call, ["estimate", "lower", "upper"])
 

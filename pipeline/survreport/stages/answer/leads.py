@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from survreport.modelling.arms import Evidence
-from survreport.modelling.dependence import clusters_of, corrected, corrected_p, few_clusters
+from survreport.modelling.dependence import clusters_of, corrected, corrected_p, correction
 from survreport.modelling.estimates import Estimated, Statistics, comparisons, estimate_of, ratio_values
 from survreport.modelling.modeller import Model
 from survreport.results import Key, Output, numbers
@@ -29,7 +29,7 @@ def ratios_of(model: Model, name: str) -> dict[str, Estimated]:
         compared = None
         if coding.info.is_factor and clusters_of(cohort) is not None:
             compared = np.isin(cohort.values[name], (coding.reference, list(coding.info.levels).index(level)))
-        ratios[level] = corrected(estimate_of(model, contrast), few_clusters(cohort, compared, name))
+        ratios[level] = corrected(estimate_of(model, contrast), correction(model, name, compared))
     return ratios
 
 
@@ -46,7 +46,7 @@ def wald_test(model: Model) -> DeclaredTest:
 def term_p(model: Model, terms: Terms, *tested: Term) -> float:
     """The p of some terms together, in a model of `terms` on this model's rows."""
     test = model.modeller.test(terms, *tested)
-    return corrected_p(test, few_clusters(model.cohort, term=tested[0])) if isinstance(test, ChiSquare) else math.nan
+    return corrected_p(test, correction(model, tested[0])) if isinstance(test, ChiSquare) else math.nan
 
 
 def adjusted_by_holm(p: Mapping[T, float]) -> dict[T, float]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from survreport.arrays import Flags, Floats
 from survreport.data.cohort import Cohort
-from survreport.modelling.dependence import corrected, corrected_p, few_clusters, with_clusters
+from survreport.modelling.dependence import corrected, corrected_p, correction, few_clusters, with_clusters
 from survreport.modelling.estimates import Statistics, coefficients, ratio_values, reported, test_values, verdict
 from survreport.modelling.modeller import Modeller
 from survreport.modelling.units import as_sampled
@@ -93,7 +93,8 @@ def _medians(cohort: Cohort, exposure: str, scores: Floats) -> Iterator[Output]:
 
 
 def _model(modeller: Modeller, name: ModelName, terms: Terms, study: Study) -> Iterator[Output]:
-    model, clusters, alpha = modeller.model(terms), few_clusters(modeller.cohort), study.settings.alpha
+    model, alpha = modeller.model(terms), study.settings.alpha
+    clusters = correction(model)
     key = Key(model.form.analysis, name)
     yield numbers(key, counts(model.cohort))
     for term in main_effects(terms):
@@ -111,6 +112,6 @@ def _slope(modeller: Modeller, column: Callable[[Cohort], Floats], adjusted_for:
     """The ratio for a unit of one column, which takes the exposure's place."""
     term = modeller.define("slope", column)
     model = modeller.model((term, *adjusted_for))
-    estimate = corrected(next(coefficients(model, term))[2], few_clusters(model.cohort))
+    estimate = corrected(next(coefficients(model, term))[2], correction(model, term))
     modeller.forget(term)
     return ratio_values(estimate, study, model.form.ratio)

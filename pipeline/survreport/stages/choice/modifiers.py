@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from survreport.modelling.dependence import corrected, corrected_p, few_clusters, with_clusters
+from survreport.modelling.dependence import corrected, corrected_p, correction, with_clusters
 from survreport.modelling.estimates import effects, modifier_values, test_values
 from survreport.modelling.modeller import Model
 from survreport.modelling.selection import all_terms
@@ -24,9 +24,11 @@ def described_modifiers(analysis: Analysis) -> VariableNames:
 @stage(honours=WEIGHTED)
 def each_modifier(analysis: Analysis) -> Iterator[Output]:
     """Add each modifier's interaction, alone, to the model of the answer, so that each ratio holds by itself."""
+    if not described_modifiers(analysis):
+        return
     study, exposure, overall = analysis.study, analysis.focus, analysis.models["overall"]
     modeller, tests = with_clusters(analysis.modeller(overall.known)), {}
-    clusters = few_clusters(modeller.cohort)
+    clusters = correction(modeller.model(overall.terms))
     for name in described_modifiers(analysis):
         product = Product(exposure, name)
         terms = (exposure, *in_order((*overall.terms, name), all_terms(study)), product)

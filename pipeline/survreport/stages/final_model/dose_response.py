@@ -10,7 +10,7 @@ from scipy.special import fdtri
 from survreport.arrays import Floats
 from survreport.data.cohort import Cohort
 from survreport.modelling.coding import Coding
-from survreport.modelling.dependence import clustered, corrected, corrected_p, few_clusters
+from survreport.modelling.dependence import clustered, corrected, corrected_p, correction
 from survreport.modelling.estimates import estimate_of, reference_value, test_values, verdict
 from survreport.modelling.modeller import Model
 from survreport.modelling.subjects import Subjects
@@ -64,7 +64,7 @@ def _curve(analysis: Analysis, model: Model, term: Term, coding: Coding, referen
     if not model.usable:
         return
     settings, exposure, cohort = analysis.study.settings, analysis.focus, model.cohort
-    key, clusters, columns = Key("dose_response", "overall", exposure), few_clusters(cohort), model.columns_of(term)
+    key, clusters, columns = Key("dose_response", "overall", exposure), correction(model, term), model.columns_of(term)
     values, log = cohort.ungrouped.get(exposure, cohort.values[exposure]), coding.info.log
     evenly = shape_grid(values, log)
     grid = np.union1d(evenly, [reference]) if evenly[0] < reference < evenly[-1] else evenly
