@@ -63,7 +63,9 @@ class Coding:
         scaled = on_model_scale(self.info, values)
         if self.knots:
             return np.vstack([scaled, spline_columns(scaled, self.knots)])
-        return np.vstack([scaled, power_columns(scaled, self.centre, self.info.degree or 1)])
+        if self.info.degree:
+            return np.vstack([scaled, power_columns(scaled, self.centre, self.info.degree)])
+        return scaled[None]
 
 
 class Codings:

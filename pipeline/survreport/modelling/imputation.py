@@ -23,8 +23,10 @@ from survreport.study.terms import Product, Terms, VariableNames, partners_of, t
 
 # A stratifying factor with more levels, such as a matched set, would swamp the covariate models.
 MOST_LEVELS = 50
-# Each data set has so many sweeps of its own that this share of the common start is left in it.
-REMEMBERED, FEWEST_SWEEPS, MOST_SWEEPS = 0.05, 5, 50
+# Each data set has so many sweeps of its own that the common start takes at most this share of their variance.
+REMEMBERED, MOST_SWEEPS = 0.02, 50
+# About this share of the values is kept, rather than changed, in one sweep.
+KEPT = 0.25
 BURN_IN = 3
 
 Gaps = dict[str, Floats]
@@ -96,8 +98,8 @@ class ImputationModel:
         cohort = self.cohort
         gaps = [~cohort.known([name]) for name in self.imputed]
         missing = max(max(gap.mean(), gap[cohort.event].sum() / max(cohort.event.sum(), 1)) for gap in gaps)
-        needed = math.log(REMEMBERED) / math.log(min(missing, 0.99))
-        return int(np.clip(math.ceil(needed), FEWEST_SWEEPS, MOST_SWEEPS))
+        correlation = min(1 - (1 - missing) * (1 - KEPT), 0.99)
+        return min(math.ceil(math.log(REMEMBERED) / math.log(correlation**2)), MOST_SWEEPS)
 
     def completed(self, gaps: Gaps) -> Cohort:
         values = dict(self.cohort.values)

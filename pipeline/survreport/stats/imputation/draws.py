@@ -20,12 +20,15 @@ from survreport.stats.fitting.logistic import LogisticPoint
 from survreport.stats.fitting.newton import invert, maximise
 from survreport.stats.parametric.accelerated import Parametric
 
-CANDIDATES = 8
+CANDIDATES = 5
 # A flat prior, but for columns that the data cannot tell apart. Each column has a range of one.
 PRIOR_SD = 100.0
 # The search may stop within a standard error of the peak, since the draw takes the last step.
 NEAR_ENOUGH = 0.5
 TAIL = 1e-15
+# A value with less than this share of the rows has so narrow an interval that its middle will do.
+NARROW = 0.005
+CELLS_PER_ROW = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,17 +131,25 @@ class Measurement:
 
         The present value is one of them, which makes the choice exact however few there are.
         """
-        shares = np.bincount(position, self._weights, self._size).cumsum()
-        cuts = ndtri(np.append(0, shares / shares[-1]))
-        self._draw_regression(x, self._latent(cuts[position], cuts[position + 1], noise), noise)
-        latent = self._mean[gap] + self._sd * noise.random.standard_normal((CANDIDATES, len(gap)))
-        offered = np.vstack([position[gap], np.searchsorted(cuts, latent) - 1])
+        shares = np.bincount(position, self._weights, self._size) / self._weights.sum()
+        edges = np.minimum(np.append(0, shares.cumsum()), 1)
+        self._draw_regression(x, self._latent(edges, position, noise), noise)
+        drawn = ndtr(self._mean[gap] + self._sd * noise.random.standard_normal((CANDIDATES, len(gap))))
+        # A table of the quantile function, since a search for each candidate would take most of the time.
+        cells = np.diff(np.round(edges * CELLS_PER_ROW * len(position)).astype(np.intp))
+        table = np.repeat(np.arange(self._size), cells)
+        offered = np.vstack([position[gap], table.take((drawn * len(table)).astype(np.intp), mode="clip")])
         return offered, np.zeros(offered.shape)
 
-    def _latent(self, lower: Floats, upper: Floats, noise: Noise) -> Floats:
-        below, above = ndtr((lower - self._mean) / self._sd), ndtr((upper - self._mean) / self._sd)
-        within = np.clip(below + (above - below) * noise.random.random(len(lower)), TAIL, 1 - TAIL)
-        return np.clip(self._mean + self._sd * ndtri(within), lower, upper)
+    def _latent(self, edges: Floats, position: Ints, noise: Noise) -> Floats:
+        """Each row's normal score. Where many share a value, it is drawn from the regression within their interval."""
+        latent = ndtri(np.clip((edges[:-1] + edges[1:]) / 2, TAIL, 1 - TAIL))[position]
+        tied, cuts = np.flatnonzero((np.diff(edges) >= NARROW)[position]), ndtri(edges)
+        lower, upper, mean = cuts[position[tied]], cuts[position[tied] + 1], self._mean[tied]
+        below, above = ndtr((lower - mean) / self._sd), ndtr((upper - mean) / self._sd)
+        within = np.clip(below + (above - below) * noise.random.random(len(tied)), TAIL, 1 - TAIL)
+        latent[tied] = np.clip(mean + self._sd * ndtri(within), lower, upper)
+        return np.asarray(latent, float)
 
     def _draw_regression(self, x: Floats, latent: Floats, noise: Noise) -> None:
         weights = self._weights
