@@ -73,6 +73,7 @@ class Job:
     study: dict = field(default_factory=dict)
     data: Callable[[int], pd.DataFrame] = simulate
     tolerance: float = 1e-4
+    target: float = 2
 
     def write(self, setup: Setup, rows: int) -> Path:
         return write_study(setup.fresh_folder(), self.data(rows), **self.study)
@@ -118,6 +119,7 @@ JOBS = {
         "Survey-weighted Cox model",
         study={"weights": "weight", "survey": {"strata": "region", "cluster": "district"}},
         data=lambda rows: as_a_survey(simulate(rows)),
+        target=10,
     ),
     "imputation": Job(
         "20 imputations of two variables, pooled",
@@ -125,6 +127,7 @@ JOBS = {
         {"imputation": {}},
         lambda rows: with_gaps(simulate(rows)),
         tolerance=0.02,
+        target=10,
     ),
     "weibull": Job("Weibull", study={"model": "weibull"}),
     "gamma": Job(
@@ -143,7 +146,7 @@ def beside_r(setup: Setup) -> Iterator[Row]:
         peers = json.loads(process(setup.rscript, HERE / "further_models.R", name, path.with_name("data.csv")).output)
         peer, (seconds, answer) = min(peers.items(), key=lambda item: item[1][0])
         agrees = math.isclose(float(ours.output), answer, rel_tol=job.tolerance)
-        yield against(f"{job.title}, 100,000 rows", ours, peer, seconds, 2, agrees)
+        yield against(f"{job.title}, 100,000 rows", ours, peer, seconds, job.target, agrees)
 
 
 def _time(job: Job, path: Path) -> Measured:

@@ -49,9 +49,10 @@ def share_out(analysis: Analysis, work: Callable[[range], list[T]], count: int) 
 def _run_chunk(original: Modeller, study: Study, task: Callable[[Modeller, Modeller], T], chunk: range) -> list[T]:
     # A resample takes its columns from the original's, so it needs few of the variables themselves.
     needed = {name: original.cohort.values[name] for name in (*study.strata, study.focus) if name}
-    cohort = replace(original.cohort, values=needed)
+    # A survey's clusters are drawn across its strata, for within strata of two the variance would be halved.
+    cohort = replace(original.cohort, values=needed, survey=None)
     units = next(units for units in (cohort.cluster, cohort.frailty, cohort.subject) if units is not None)
-    units = units if cohort.survey else np.unique(units, return_inverse=True)[1]
+    units = np.unique(units, return_inverse=True)[1]
     done = []
     for number in chunk:
         source = original.for_resample(number)
@@ -63,13 +64,8 @@ def _run_chunk(original: Modeller, study: Study, task: Callable[[Modeller, Model
 
 def _draw(cohort: Cohort, units: Ints, random: np.random.Generator) -> tuple[Ints, Cohort]:
     """Whole subjects or clusters, drawn with replacement. Each copy of one is a new one."""
-    if cohort.survey:
-        size, sources = len(cohort.survey.strata), _within_strata(cohort.survey.strata, random)
-    else:
-        size = int(units.max()) + 1
-        sources = random.integers(size, size=size)
-    of_units = np.bincount(sources, minlength=size)
-    copies = of_units[units]
+    size = int(units.max()) + 1
+    copies = np.bincount(random.integers(size, size=size), minlength=size)[units]
     rows = np.repeat(np.arange(len(cohort)), copies)
     copy = np.arange(len(rows)) - (np.cumsum(copies) - copies)[rows]
 
@@ -79,16 +75,7 @@ def _draw(cohort: Cohort, units: Ints, random: np.random.Generator) -> tuple[Int
 
     drawn = cohort.take(rows)
     cluster = None if drawn.cluster is None else renumbered(drawn.cluster)
-    if cohort.survey:
-        # Each copy takes the number of the cluster in whose place it was drawn.
-        cluster = np.argsort(sources, kind="stable")[(np.cumsum(of_units) - of_units)[units[rows]] + copy]
     return rows, replace(drawn, subject=renumbered(drawn.subject), cluster=cluster)
-
-
-def _within_strata(strata: Ints, random: np.random.Generator) -> Ints:
-    """For each cluster of a survey, a random one of its stratum."""
-    sizes = np.bincount(strata)
-    return np.argsort(strata, kind="stable")[(np.cumsum(sizes) - sizes)[strata] + random.integers(sizes[strata])]
 
 
 def selection_resamples(analysis: Analysis) -> int:
