@@ -7,6 +7,7 @@ analysis_roles:
 
 flip_rules:
   negative_control: Negative control
+  hypothesis: The hypothesis
 
 tests:
   fleming-harrington: Fleming–Harrington ({powers}) test

@@ -98,6 +98,11 @@ def test_a_secondary_endpoint_waits_for_the_primary_and_has_its_own_boundary(tri
     assert column(trial[FINAL], "answer", "threshold", "model")["survival"] == pytest.approx(expected.nominal_alpha)
 
 
+def test_the_final_report_tells_the_new_verdicts_and_who_left_each_population(trial):
+    assert text_of(trial[FINAL], "table-flips").count("The hypothesis") == 2
+    assert "Major protocol deviation: 23 (Placebo 10, Active 13)" in text_of(trial[FINAL], "analyses")
+
+
 def test_later_data_are_follow_up(trial):
     assert column(trial[LATER], "monitoring", "events") == column(trial[FINAL], "monitoring", "events")
     assert column(trial[LATER], "answer", "follow_up", "model") == {"": 1, "survival": 1}

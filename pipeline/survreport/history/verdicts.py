@@ -50,9 +50,16 @@ def flips(before: Results, after: Results) -> Iterator[Flip]:
 
 def _outcomes(results: Results) -> Outcomes:
     decisions = (each for each in results.decisions if each.rule not in STEPS_OF_A_SEARCH)
-    return _notable(results) | {
-        (each.rule, _subject(each.rule, each.evidence, each.outcome)): each.outcome for each in decisions
+    hypotheses = {
+        ("hypothesis", lead.key): "met" if lead.met else "not_met"
+        for lead in results.answer.leads
+        if lead.met is not None
     }
+    return (
+        _notable(results)
+        | hypotheses
+        | {(each.rule, _subject(each.rule, each.evidence, each.outcome)): each.outcome for each in decisions}
+    )
 
 
 def _subject(rule: str, evidence: Key, outcome: str) -> Key:

@@ -12,6 +12,7 @@ from survreport.render.pieces.phrases import listing
 from survreport.render.sections.extrapolation import extrapolated
 from survreport.render.sections.further import left_out
 from survreport.render.sections.monitoring import spending_plan
+from survreport.render.sections.study import excluded_lines
 from survreport.render.sections.time_to_event import time_to_event
 from survreport.render.sections.tipping_point import tipping_point
 from survreport.render.sections.trial_tests import weighted_tests
@@ -31,7 +32,7 @@ def analyses(facts: Facts) -> Blocks:
     for position, (name, own) in enumerate(facts.further.items(), 1):
         role = facts.study.analyses[name].role
         blocks.append(Heading(f"analysis-{position}", say("heading", title_of(facts, name), role)))
-        chapter = resting_on(own.basis, _chapter(own, name, in_full=role == "secondary"))
+        chapter = resting_on(own.basis, _chapter(own, facts, name, in_full=role == "secondary"))
         blocks += set_apart(chapter, f"-analysis-{position}")
     yield Section("analyses", say("title"), blocks)
 
@@ -42,9 +43,11 @@ def _displaced_figure(facts: Facts) -> Blocks:
         yield from figures_of(facts)
 
 
-def _chapter(facts: Facts, name: str, in_full: bool) -> Blocks:
+def _chapter(facts: Facts, primary: Facts, name: str, in_full: bool) -> Blocks:
     say, names = facts.wording("analyses"), words()["flip_rules"]
     yield from answer(facts, with_question=in_full)
+    if (steps := list(excluded_lines(facts))[1:]) and steps != list(excluded_lines(primary))[1:]:
+        yield Paragraph(say("excluded", steps))
     failed = [text(names.get(check, check.replace("_", " ")).lower()) for check in facts.answer.failed_checks]
     verdict = say("failed", listing(failed)) if failed else "" if facts.is_open else say("none_failed")
     yield Paragraph(joined([verdict, say("rest", name)]))

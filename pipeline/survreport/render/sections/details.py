@@ -55,7 +55,8 @@ def _subgroups(facts: Facts) -> Blocks:
         for each in subgroups:
             counts = events(facts.get("subgroup", at=each.key.at))
             rows.append(row(facts.labels.when(each.key.at), counts, interval(each, facts.ratio), style="indent"))
-    yield table("subgroups", say("subgroups_caption"), say.each("subgroups_columns"), rows)
+    caption = say("subgroups_caption", facts.study.strata, facts.study.settings.stratify_subgroups)
+    yield table("subgroups", caption, say.each("subgroups_columns"), rows)
     yield from subgroup_forests(facts, in_text=False)
 
 

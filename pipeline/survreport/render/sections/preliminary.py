@@ -29,11 +29,16 @@ def _comparison(facts: Facts) -> Blocks:
         return
     say, test = facts.wording("preliminary"), primary_test(facts, facts.focus)
     tests = filter(is_quoted, facts.find("group_test", term=facts.focus))
+    unstratified = ("peto", "gray", "gray_robust") if facts.study.strata else ()
     macro = "descriptive_test" if facts.plan_decides else "primary_test"
     sentences = [
         say(macro, test) if test.has("p") else say("no_comparison", why=test["p"].why),
         *_beside_the_declared_test(facts),
-        *(say("other_test", each) for each in tests if not each["primary"] and each.has("p")),
+        *(
+            say("other_test", each, each.key.model in unstratified)
+            for each in tests
+            if not each["primary"] and each.has("p")
+        ),
         *(say("log_log", each.outcome) for each in facts.decisions("log_log") if each.term == facts.focus),
     ]
     yield Heading("comparison", say("comparison_heading"))

@@ -92,12 +92,13 @@ def _flow(facts: Facts) -> Figure:
     if sample["rows_analysed"].value != sample["subjects"].value:
         analysed.append(say("flow_records", sample))
     analysed.append(say("flow_outcomes", facts.get("summary")))
-    source, excluded = [str(say("flow_source", sample))], list(_excluded(facts))
+    source, excluded = [str(say("flow_source", sample))], list(excluded_lines(facts))
     drawing = draw_flow(facts.labels, source, excluded, list(map(str, analysed)), list(_groups(facts)))
     return figure("flow", drawing, say("flow_caption"), say("flow_alt", sample))
 
 
-def _excluded(facts: Facts) -> Iterator[str]:
+def excluded_lines(facts: Facts) -> Iterator[str]:
+    """The total, and then each reason."""
     say, in_subjects = facts.wording("study"), "subjects_read" in facts.sample
     if facts.sample["subjects_excluded" if in_subjects else "rows_excluded"]:
         yield str(say("flow_excluded", facts.sample))
