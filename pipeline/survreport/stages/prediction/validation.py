@@ -8,6 +8,7 @@ from survreport.arrays import Floats
 from survreport.data.cohort import Cohort
 from survreport.modelling.absolute_risk import Risks, equal_steps
 from survreport.modelling.dependence import count_clusters
+from survreport.modelling.pooled import FEW_DATA_SETS
 from survreport.modelling.subjects import origin_of
 from survreport.results import Finding, Key, Output, numbers
 from survreport.stages.context import Analysis
@@ -55,7 +56,7 @@ def validate(analysis: Analysis) -> Iterator[Output]:
 
     development, performances = Sample(for_calibration(modeller), plan), {}
     for name, completed in equations.items():
-        at_home = [Assessment(development, each.own_forecast(plan.times)) for each in completed]
+        at_home = [Assessment(development, forecast) for forecast in _own_forecasts(completed, plan.times)]
         apparent = Performance.pooled("apparent", at_home, name)
         found = (
             apparent,
@@ -137,6 +138,16 @@ def scored_counts(offered: Cohort, scored: Cohort) -> Iterator[Output]:
         yield numbers(key, {"clusters": clusters})
     if share > MOST_LOST:
         yield Finding("external_lost", key)
+
+
+def _own_forecasts(equations: list[Equation], times: Floats) -> Iterator[AnyForecast]:
+    """In each completed data set. Its own model would flatter the pooled one, for which the mean of a few stands."""
+    if len(equations) == 1:
+        yield equations[0].own_forecast(times)
+        return
+    for position, own in enumerate(equations):
+        values, few = own.model.cohort.values, (equations[position:] + equations[:position])[:FEW_DATA_SETS]
+        yield pooled_forecast([each.forecast(each.model.standardised(values), values, times) for each in few])
 
 
 def _tried(equations: list[Equation], external: Sample, name: str) -> Performance:
