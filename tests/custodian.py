@@ -159,12 +159,6 @@ def _exact_cells(table, rule):
     few = {name[1] for name, shown in cells.items() if name[0] in ("all", "n") and not is_known(shown)}
     bounds = [(0, rule.threshold) if name[1:] and name[1] in few else span(shown) for name, shown in cells.items()]
 
-    # No counts fit where one was moved to its other multiple. Any of them may then have been.
-    if linprog(np.zeros(len(cells)), A_eq=equations, b_eq=[0] * len(sums), bounds=bounds).x is None:
-        bounds = [
-            (low - rule.round // 2, high + rule.round // 2) if low >= least else (low, high) for low, high in bounds
-        ]
-
     def extremes(direction):
         ends = [linprog(sign * direction, A_eq=equations, b_eq=[0] * len(sums), bounds=bounds).x for sign in (1, -1)]
         assert ends[0] is not None, ("no counts fit", table)

@@ -79,7 +79,7 @@ def test_nor_in_any_other_format(run_of, name, tmp_path):
 
 
 @each_example
-@pytest.mark.parametrize(("threshold", "base"), [(10, 10), (40, 5), (200, 3)])
+@pytest.mark.parametrize(("threshold", "base"), [(10, 10), (40, 5), (200, 6)])
 def test_a_stricter_rule_hides_more_and_still_gives_a_report(run_of, name, threshold, base):
     stored = open_run(run_of(name).folder)
     rule = {"disclosure": Disclosure(threshold=threshold, round=base)}

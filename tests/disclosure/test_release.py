@@ -74,7 +74,7 @@ def test_the_studys_rule_applies_and_is_no_part_of_the_plan(trial):
     assert all(count % 10 == 0 and count not in (10, 20) for count in worded_counts(text))
 
 
-@pytest.mark.parametrize("rule", [{"round": 1}, {"threshold": 0}, {"threshold": 7.5}, {"rounding": 5}])
+@pytest.mark.parametrize("rule", [{"round": 2}, {"threshold": 0}, {"threshold": 7.5}, {"rounding": 5}])
 def test_a_rule_that_would_protect_nothing_is_refused(trial, rule):
     with pytest.raises(survreport.InputError, match="disclosure"):
         trial.write_study(disclosure=rule).run()

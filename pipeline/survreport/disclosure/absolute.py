@@ -12,6 +12,7 @@ from survreport.stats.inference import Estimate, normal_quantile
 # The statistics that can be a record's height. Only the first falls as the risk rises.
 HEIGHTS = ("survival", "cif", "mean_count", "risk", "observed_risk", "probability")
 QUARTILES = {"q25": 0.25, "median": 0.5, "q75": 0.75}
+MOST_DRIFT = 0.1
 Release = Callable[[Source, Key], Risk | None]
 
 
@@ -108,12 +109,13 @@ def _reference(source: Source, key: Key) -> Key:
 
 @treatment("recomputed")
 def quartile(source: Source, key: Key, name: str) -> Value:
-    """Read from the released curve."""
+    """Read from the released curve, unless that is too rough to give it fairly."""
     course, (which, _, limit) = source.course(key.term, key.level), name.partition("_")
     if course and source.record(key)[name] is NotEstimable.NOT_REACHED is source.record(key)[which]:
         return NotEstimable.NOT_REACHED
     found = dict(zip(("", "lower", "upper"), course.quantile(QUARTILES[which]), strict=True)) if course else {}
-    if math.isnan(found.get("", math.nan)):
+    true = source.number(key, which)
+    if not (course and abs(found[""] - true) <= MOST_DRIFT * (true - course.start)):
         return HIDDEN
     return NotEstimable.CURVE_STOPPED if math.isnan(found[limit]) else found[limit]
 

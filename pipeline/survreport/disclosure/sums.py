@@ -9,7 +9,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+from scipy import sparse
+from scipy.optimize import Bounds, LinearConstraint, milp
+
 from survreport.disclosure.rounding import Rounding
+from survreport.errors import InputError
 from survreport.results import Key, Results, Where
 from survreport.study.terms import spelt
 
@@ -28,6 +33,8 @@ PARTITIONS = (
 )
 LEFT_OUT = ("lost", "missing", "incomplete")
 EVERYONE: Group = frozenset()
+# Within a table's sums, any room at all means that whole numbers can differ too.
+ROOM = 0.01
 
 
 class Count(NamedTuple):
@@ -50,18 +57,47 @@ def sums_of(counts: Counts, results: Results) -> list[Sum]:
 
 
 def without_exact_counts(rounding: Rounding, sums: Sequence[Sum]) -> Rounding:
-    """Moves one count at a time: that which leaves the fewest known exactly, and of those the largest."""
+    """With the fewest and largest counts moved that leave each count some room within its span.
+
+    An integer program in the counts x, and a flag m for each of their values: the sums hold, and
+    low + m·(low′ − low) < x < high + m·(high′ − high), where a prime marks the span of the other multiple.
+    """
     # A zero in a small group is shown as a small count, so the parts of a small total say nothing.
-    sums = [each for each in sums if not rounding.is_small(each.total.value)]
-    while exact := _exact(sums, rounding):
-        linked = [each for each in sums if exact & {each.total, *each.parts}]
-        values = {count.value for each in linked for count in (each.total, *each.parts)} - rounding.moved
-        movable = sorted(value for value in values if value % rounding.base and value > rounding.least)
-        if not movable:
-            break
-        options = (replace(rounding, moved=rounding.moved | {value}) for value in reversed(movable))
-        rounding = min(options, key=lambda option: len(_exact(linked, option)))
-    return rounding
+    if not (sums := [each for each in sums if not rounding.is_small(each.total.value)]):
+        return rounding
+    counts = list(dict.fromkeys(count for each in sums for count in (each.total, *each.parts)))
+    values, value_of = np.unique([count.value for count in counts], return_inverse=True)
+    all_moved = replace(rounding, moved=frozenset(value for value in values.tolist() if value % rounding.base))
+    own, other = (np.array([each.span(count.value) for count in counts]).T for each in (rounding, all_moved))
+    size, shape = len(counts), (len(counts), len(values))
+    lows, highs = (sparse.csr_array((shift, (np.arange(size), value_of)), shape=shape) for shift in other - own)
+    is_flag = np.arange(size + len(values)) >= size
+    solved = milp(
+        np.append(np.zeros(size), 1 + 1 / values),
+        integrality=is_flag,
+        bounds=Bounds(0, np.where(is_flag, 1, np.inf)),
+        constraints=[
+            LinearConstraint(_equations(sums, counts, len(is_flag)), 0, 0),
+            LinearConstraint(sparse.hstack([sparse.identity(size), -lows]), own[0] + ROOM),
+            LinearConstraint(sparse.hstack([sparse.identity(size), -highs]), ub=own[1] - ROOM),
+        ],
+    )
+    if not solved.success:
+        raise InputError(
+            f"Rounded to multiples of {rounding.base}, some counts of this run would follow from their sums. "
+            "Give the study a larger `disclosure.round`, and run it again."
+        )
+    return replace(rounding, moved=frozenset(values[solved.x[size:] > 0.5].tolist()))
+
+
+def _equations(sums: Sequence[Sum], counts: Sequence[Count], columns: int) -> sparse.csr_array:
+    """A row for each sum: its parts less its total."""
+    column, rows = {count: position for position, count in enumerate(counts)}, sparse.lil_array((len(sums), columns))
+    for row, (total, parts) in enumerate(sums):
+        rows[row, column[total]] -= 1
+        for part in parts:
+            rows[row, column[part]] += 1
+    return rows.tocsr()
 
 
 def _group(key: Key, results: Results) -> Group:
@@ -108,26 +144,3 @@ def _left_out(counts: Counts, shown: set[Count]) -> Iterator[Sum]:
         for lost in (found[name] for name in LEFT_OUT if name in found and not key.at):
             if (kept := Count(subjects - lost, EVERYONE)) in shown:
                 yield _sum((Count(lost, EVERYONE), kept), EVERYONE)
-
-
-def _exact(sums: Sequence[Sum], rounding: Rounding) -> set[Count]:
-    """Narrows each span by the others of its sums, until none changes. Spans that do not meet would betray a move."""
-    spans = {count: rounding.span(count.value) for each in sums for count in (each.total, *each.parts)}
-    narrowed, exact = True, set()
-    while narrowed:
-        narrowed = False
-        for total, parts in sums:
-            lowest, highest = (sum(spans[part][side] for part in parts) for side in (0, 1))
-            above, below = spans[total][1] - lowest, highest - spans[total][0]
-            if min(above, below) < 0:
-                exact |= {total, *parts}
-                continue
-            bounds = [
-                (total, lowest, highest),
-                *((each, spans[each][1] - below, spans[each][0] + above) for each in parts),
-            ]
-            for count, low, high in bounds:
-                span = max(spans[count][0], low), min(spans[count][1], high)
-                if span[0] <= span[1] and span != spans[count]:
-                    spans[count], narrowed = span, True
-    return exact | {count for count, (low, high) in spans.items() if low == high}

@@ -12,5 +12,5 @@ class Disclosure(Section):
 
     threshold: Annotated[int, Field(ge=1, le=1000)] = 7
     """Counts from 1 up to this are hidden."""
-    round: Annotated[int, Field(ge=2, le=1000)] = 5
-    """Every other count is rounded to a multiple of this."""
+    round: Annotated[int, Field(ge=5, le=1000)] = 5
+    """Every other count is rounded to a multiple of this. A finer step would let sums give the counts away."""

@@ -19,7 +19,8 @@ NEAR_MISS = 0.25
 
 def by_size(facts: Facts) -> list[Term]:
     """The terms that add most to any cause's score come first."""
-    sized = sorted(facts.find("penalised", "size"), key=lambda each: -float(each.values["size"]))
+    records = facts.find("penalised", "size")
+    sized = sorted(records, key=lambda each: -float(each["size"].value) if each.has("size") else 0)
     return list(dict.fromkeys(each.key.term for each in sized))
 
 
