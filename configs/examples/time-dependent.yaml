@@ -14,7 +14,7 @@ outcome:
   censored: [0]
 variables:
   transplant: {type: categorical, label: Heart transplant, levels: {0: Not yet, 1: Received}}
-  age: {type: continuous, label: Age above 48, unit: years, per: 10}
+  age: {type: continuous, label: Age minus 48, unit: years, per: 10}
   year: {type: continuous, label: Time since the programme began, unit: years}
   surgery: {type: categorical, label: Earlier bypass surgery, levels: {0: No, 1: Yes}}
 exposure: transplant

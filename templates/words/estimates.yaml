@@ -6,7 +6,7 @@ axis_kinds:
 axes:
   cox_snell: Cox–Snell residual
   deviance: Deviance residual
-  dfbetas: Standard errors
+  dfbetas: Change, in standard errors
   hr: Hazard ratio
   martingale: Martingale residual
   modified_cox_snell: Modified Cox–Snell residual
@@ -109,6 +109,7 @@ outcomes:
   not_modifier: no clear interaction
   passed: passed
   skipped: skipped
+  by_chance: within chance
   slight: too small to matter
   restored: restored
   untestable: could not be tested

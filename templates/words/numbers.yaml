@@ -15,7 +15,7 @@ absent:
 
 reasons:
   undefined: the data do not define it
-  no_rows: no subjects are left in this group
+  no_rows: this group has no subjects to estimate it from
   no_events: there are no events
   none_censored: no subject was censored
   one_group: only one group is present
@@ -30,3 +30,8 @@ reasons:
   curve_stopped: the released curve stops before it
   hidden: it rests on few subjects or events
   withheld: it could tell of one subject
+
+remarks:
+  midway: >-
+    The time {shown} belongs to a curve that ends exactly on that percentile. It is midway between the curve’s
+    arrival there and the last observation. Other programs give the arrival, or no time.

@@ -74,6 +74,7 @@ axis_kinds:
 
 axes:
   time: Time ({unit})
+  log_time: Time ({unit}, log scale)
   term: "{term}"
   survival: Event-free
   alive: Survival
@@ -85,6 +86,12 @@ axes:
   log_log: log(−log S)
   log_cumulative_hazard: Log cumulative hazard
   subjects: Subjects
+
+# Where events recur.
+rate_axes:
+  cumulative_hazard: Cumulative rate
+  log_cumulative_hazard: Log cumulative rate
+  schoenfeld: Log rate ratio
 
 roles:
   event: With the event
@@ -164,7 +171,7 @@ data_notes:
   missing_in_keep: "The exclusions include rows with no value of {about} ({rows})."
   censored_at_cutoff: "Rows censored at the cut-off: {rows}."
   unused_updates: "Rows of {about} that were not used: {rows}."
-  rows_added: "Rows added by splitting follow-up where a value changes: {rows}."
+  rows_added: "Splitting follow-up where a value changes raised the number of rows by {rows}."
   rows_merged: "Rows merged at the landmark: {rows}."
   empty_level: "{about} has no subjects at the level {level}."
   no_role: "{about} is described, but is in no model."
@@ -186,9 +193,10 @@ log_log:
   diverging: diverging
   undetermined: too few events
 
+# {curves} are the log cumulative hazards, or the rates of recurrent events.
 log_log_sentences:
-  parallel: The gap between the log cumulative hazards shows no clear drift from early to late
-  crossing: The log cumulative hazards cross, which speaks against proportional hazards
-  converging: The log cumulative hazards converge, which speaks against proportional hazards
-  diverging: The log cumulative hazards diverge, which speaks against proportional hazards
+  parallel: The gap between the {curves} shows no clear drift from early to late
+  crossing: The {curves} cross, which speaks against proportional hazards
+  converging: The {curves} converge, which speaks against proportional hazards
+  diverging: The {curves} diverge, which speaks against proportional hazards
   undetermined: There are too few events to judge proportional hazards by plot

@@ -17,6 +17,13 @@ proper_names:
     Lansky Lauren Masaoka Mayo Medicaid Medicare Mediterranean Milan Nottingham Okuda Parkinson Philadelphia Rai Rankin
     Rhesus Rockwood Sokal Tanner Townsend Wells Wilms Zubrod
 
+# Levels that are people only in the plural.
+people:
+  male: males
+  female: females
+  men: men
+  women: women
+
 ratio_names:
   hr: hazard ratio
   cause_specific: cause-specific hazard ratio
@@ -52,7 +59,7 @@ estimators:
 mean_names:
   rmst: restricted mean event-free time
   alive: restricted mean survival time
-  rmtl: restricted mean time after the event
+  rmtl: restricted mean time lost to {event}
 
 term_tests:
   robust: robust Wald test
@@ -71,6 +78,7 @@ joints:
   or: or
   to: to
   interval: CI
+  without: no {variable}
   reference: reference
 
 features:

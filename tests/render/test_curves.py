@@ -42,10 +42,10 @@ def test_a_curve_stops_where_censoring_leaves_few_and_an_uncensored_one_runs_to_
     placebo, treated = plot_of(figure).panel.series
     # The five longest times under 6-MP are 25+, 32+, 32+, 34+ and 35+.
     assert (placebo.x[-1], placebo.y[-1], treated.x[-1]) == (23, 0, 25)
-    assert "fewer than 5 at risk" in str(figure.caption)
+    assert "fewer than 5 are at risk, unless no one in the group was censored" in str(figure.caption)
     whole = main_figure(fewest_at_risk=1)
     assert plot_of(whole).panel.series[1].x[-1] == 35
-    assert "stops" not in str(whole.caption)
+    assert "stop" not in str(whole.caption)
 
 
 def test_each_setting_is_honoured(main_figure, text_faults):

@@ -82,7 +82,7 @@ def test_competing_events_in_strata(parts_of):
 
 def test_an_exposures_methods_follow_its_selection(parts_of):
     selected = parts_of(analyse(EXPOSURE, subjects()))("methods")
-    assert "differed by more than 0.2 standard errors" in selected
+    assert "differed by no more than 0.2 standard errors" in selected
     assert "a separate baseline for each level" in selected
     assert "The checks shared a level of 0.05" in selected
     full = parts_of(analyse(EXPOSURE | {"selection": {"method": "full", "bootstrap": 0}}, subjects()))("methods")
@@ -104,7 +104,7 @@ def test_recurrent_events_count_the_subjects_affected(page_of, example):
 def test_a_median_on_the_curves_last_step_has_a_footnote(parts_of):
     frame = pd.DataFrame({"time": [5, 10, 60, 100, 1, 2, 3, 4], "status": [1, 1, 0, 0, 1, 1, 1, 1]})
     frame["arm"] = [0] * 4 + [1] * 4
-    assert "midway between its arrival there" in parts_of(analyse(TRIAL, frame))("table-time-to-event")
+    assert "midway between the curve’s arrival there" in parts_of(analyse(TRIAL, frame))("table-time-to-event")
     assert "midway" not in parts_of(analyse(TRIAL, frame.assign(status=1)))("table-time-to-event")
 
 

@@ -42,11 +42,11 @@ def test_the_time_to_event_table_follows_ttet01(document_of):
         ["Subjects with the event (%)", "21 (100.0%)", "9 (42.9%)"],
         ["Subjects without the event (%)", "0 (0.0%)", "12 (57.1%)"],
         ["Time to the event (weeks)"],
-        ["Median", "8.00", "23.0"],
-        ["95% CI", "(4.00 to 11.0)", "(13.0 to not reached)"],
-        ["25th and 75th percentiles", "4.00, 12.0", "13.0, not reached"],
-        ["Range", "1.00 to 23.0", "6.00 to 35.0+"],
-        ["Unstratified analysis, against Placebo"],
+        ["Median", "8", "23"],
+        ["95% CI", "(4 to 11)", "(13 to not reached)"],
+        ["25th and 75th percentiles", "4, 12", "13, not reached"],
+        ["Range", "1 to 23", "6 to 35+"],
+        ["Unstratified analysis, against placebo"],
         ["p-value (log-rank test)", "", "<0.001"],
         ["Hazard ratio", "", "0.21"],
         ["95% CI", "", "(0.093 to 0.47)"],
@@ -69,17 +69,17 @@ def test_a_stratified_trial_has_both_analyses(run_info):
     outcome = {"time": "time", "unit": "days", "status": "status", "event": [1], "censored": [0]}
     study = {"type": "rct", "outcome": outcome, "variables": variables, "treatment": "trt", "strata": ["celltype"]}
     rows = rows_in_full(compose(analyse(study, public_data("veteran")), run_info, OwnFiles()))
-    first = rows.index(["Stratified analysis, against Standard"])
+    first = rows.index(["Stratified analysis, against standard"])
     assert [row[-1] for row in rows[first + 1 : first + 8]] == [
         *("0.40", "1.18", "(0.80 to 1.75)"),
-        *("Unstratified analysis, against Standard", "0.93", "1.02", "(0.71 to 1.45)"),
+        *("Unstratified analysis, against standard", "0.93", "1.02", "(0.71 to 1.45)"),
     ]
 
 
 def test_a_long_table_breaks_between_its_groups_and_has_its_title_headings_and_notes_on_each_page(example, run_info):
     document = compose(results := example("trial"), run_info, OwnFiles())
     [table] = (table for table in document.tables if table.for_study_report)
-    first, second = Writer(document.title, None, results.study.report, run_info).pages(table).split("\\sect\n")
+    first, second = Writer(document, None, results.study.report, run_info).pages(table).split("\\sect\n")
     for page in (first, second):
         assert all(each in page for each in ("Time to death, by treatment", "D-penicillamine", "A + marks"))
         assert page.count("Subjects remaining at risk") == page.count("Z-test") > 0

@@ -40,10 +40,10 @@ def answer(page_of, text_of):
 @pytest.mark.parametrize(
     ("log_ratio", "model", "sentence"),
     [
-        (-0.8, "cox", "The hazard of death was lower with Active than with Control."),
-        (0.8, "cox", "The hazard of death was higher with Active than with Control."),
-        (0.0, "cox", "There was no clear evidence of a difference between Active and Control."),
-        (-0.8, "weibull", "The time to death was longer with Active than with Control."),
+        (-0.8, "cox", "The hazard of death was lower with active than with control."),
+        (0.8, "cox", "The hazard of death was higher with active than with control."),
+        (0.0, "cox", "There was no clear evidence of a difference between active and control."),
+        (-0.8, "weibull", "The time to death was longer with active than with control."),
     ],
 )
 def test_the_direction_is_put_into_words(answer, log_ratio, model, sentence):
@@ -52,7 +52,7 @@ def test_the_direction_is_put_into_words(answer, log_ratio, model, sentence):
 
 def test_crossing_curves_qualify_the_declared_answer(answer, example):
     text = answer(example("trial-crossing"))
-    assert "was lower with Surgery than with Medical care, on average over follow-up." in text
+    assert "was lower with surgery than with medical care, on average over follow-up." in text
     assert "an average of ratios that change over time" in text
     assert "after that" in text
     assert "restricted mean" in text
@@ -87,7 +87,7 @@ def test_an_arm_without_events_gets_firths_estimate(answer):
     frame = two_arms(0, 60)
     frame.loc[frame.arm == 1, "status"] = 0
     text = answer(analyse(TRIAL, frame))
-    assert "The hazard of death was lower with Active than with Control. The log-rank test gave p < 0.001." in text
+    assert "The hazard of death was lower with active than with control. The log-rank test gave p < 0.001." in text
     assert "Firth’s penalised estimate (Active vs Control)" in text
 
 
@@ -178,8 +178,8 @@ def test_harm_through_a_competing_event_reaches_page_one(answer):
     frame.loc[(frame.status == 1) & (frame.index % 6 > 2 - 2 * frame.arm), "status"] = 2
     outcome = OUTCOME | {"label": "Relapse", "competing": [2], "labels": {2: "Death"}}
     text = answer(analyse(TRIAL | {"outcome": outcome}, frame))
-    assert "Arm is associated with the competing event Death" in text
-    assert "For the competing event Death, the risk by" in text
+    assert "Arm is associated with the competing event of death" in text
+    assert "For the competing event of death, the risk by" in text
 
 
 def test_with_competing_events_the_answer_names_the_cause_specific_hazard(answer, example):
@@ -190,7 +190,7 @@ def test_frailty_groups_are_clusters_for_the_declared_test(answer):
     centre = np.arange(1000) % 20
     frame = simulated(np.sin(centre * 2.3) - 0.2 * (centre % 2), arm=centre % 2, centre=centre)
     text = answer(analyse(TRIAL | {"frailty": "centre"}, frame))
-    assert "no clear evidence of a difference between Active and Control" in text
+    assert "no clear evidence of a difference between active and control" in text
     assert "robust score test" in text
     assert "Exploratory. Groups differ in their risk" in text
 

@@ -121,6 +121,11 @@ class Facts:
         return next((self.evidence(each) for each in self.findings("few_events") if each.evidence.model == model), None)
 
     @property
+    def is_adjusted(self) -> bool:
+        """Whether an exposure's answer allows for other variables, so that its absolute results are standardised."""
+        return not self.trial and bool(self.answer.adjusted_for or (self.study.fits_models and self.study.strata))
+
+    @property
     def basis(self) -> Basis:
         study = self.study
         return Basis(study.population or "", study.report.cutoff or study.outcome.cutoff or "")
@@ -230,6 +235,7 @@ class Facts:
             "run_id": self.run.id,
             "released": self.released,
             "trial": self.trial,
+            "is_adjusted": self.is_adjusted,
             "competing": self.competing,
             "recurrent": self.recurrent,
             "has_weights": self.design.weighted,
@@ -248,7 +254,7 @@ class Facts:
             "height_name": phrase("height_names", curve, event=self.event),
             "height_phrase": phrase("height_phrases", curve, event=self.event),
             "estimator": phrase("estimators", self.curve),
-            "mean_name": phrase("mean_names", "alive" if alive else self.mean),
+            "mean_name": phrase("mean_names", "alive" if alive else self.mean, event=self.event),
             "term_test": phrase("term_tests", term_test),
         }
 

@@ -10,6 +10,7 @@ from survreport.results import At, ModelName, Results, Where
 from survreport.results.keys import model_text
 from survreport.study.families import FAMILIES
 from survreport.study.terms import Level, Product, Term, parts_of
+from survreport.study.units import TimeUnit
 
 QUARTILES = ("q25", "q50", "q75")
 
@@ -23,6 +24,8 @@ class Labels:
         self.own_names = results.study.report.names
         # The colours that the study chose, by the term whose curves take them.
         self.colours: dict[Term, tuple[str, ...]] = {results.study.focus or "": results.study.report.curves.colours}
+        self.treatment, self.recurrent = results.study.treatment, results.design.recurrent
+        self.own_times = _in_own_unit(results, formatter)
         self.of_deaths = is_death(results.description.causes[0])
 
     def phrase(self, heading: str, name: str, **fields: object) -> str:
@@ -32,6 +35,13 @@ class Labels:
         return words()[heading][name].format(
             unit=shown, one_unit=units[shown], outcome=self.description.causes[0], **fields
         )
+
+    def axis(self, quantity: str, term: str, log: bool) -> str:
+        """An axis's title, in the words that suit the outcome."""
+        quantity = "alive" if quantity == "survival" and self.of_deaths else quantity
+        quantity = "log_time" if quantity == "time" and log else quantity
+        of_rates = self.recurrent and quantity in words()["rate_axes"]
+        return self.phrase("rate_axes" if of_rates else "axes", quantity, term=term)
 
     def role(self, role: str) -> str:
         """Roles without a phrase are the user's own names, such as a pattern's or a cause's."""
@@ -100,7 +110,11 @@ class Labels:
             return self.phrase("contrasts", "fold", size=plain(float(f"{math.exp(min(variable.per, 20)):.3g}")))
         if variable.per == 1:
             one = words()["units"].get(variable.unit or "")
-            return self.phrase("contrasts", "step", size=one or f"1 {variable.unit or words()['contrasts']['unit']}")
+            return self.phrase(
+                "contrasts",
+                "step",
+                size=one or (f"1 {variable.unit}" if variable.unit else words()["contrasts"]["unit"]),
+            )
         size = f"{plain(variable.per)} {variable.unit or words()['contrasts']['units']}"
         return self.phrase("contrasts", "step", size=size)
 
@@ -110,7 +124,7 @@ class Labels:
             return f"{self.with_unit(at.variable)}: {self.level(at.variable, at.code)}"
         if isinstance(at, str):
             return words()["periods"][at]
-        shown, unit = self.formatter.time(float(at)), self.description.shown_unit
+        shown, unit = self.own_times.get(float(at)) or (self.formatter.time(float(at)), self.description.shown_unit)
         return f"{shown} {words()['units'][unit] if shown == '1' else unit}"
 
     def reference(self, term: str) -> str:
@@ -127,3 +141,13 @@ class Labels:
         held += [record["value"] for record in self.lookup.find("modifier", "value", at=Where(term, code))]
         held += [record["value"] for record in self.lookup.find("standardised", "value", term=term, level=code)]
         return str(held[0]) if held else ""
+
+
+def _in_own_unit(results: Results, formatter: Formatter) -> dict[float, tuple[str, TimeUnit]]:
+    """Report times that are round only as the study gave them: 180 days, and not 5.9 months."""
+    study = results.study
+    halves = [2 * time * formatter.shown_per_unit for time in study.times]
+    are_round = all(math.isclose(each, round(each), rel_tol=0.01) for each in halves)
+    if are_round or study.report.time_unit or not all(float(time).is_integer() for time in study.times):
+        return {}
+    return {time: (plain(time), study.outcome.unit) for time in study.times}

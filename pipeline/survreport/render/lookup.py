@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from markupsafe import Markup, escape
 
 from survreport.render.numbers import Formatter, reason
+from survreport.render.words import words
 from survreport.results import At, Key, ModelName, NotEstimable, Results, Value
 from survreport.results.declared import DOUBLED, STATISTIC_NAMES, UndeclaredError, declared, statistics_of
 from survreport.results.declared.models import typical
@@ -20,6 +21,8 @@ class Number:
 
     value: Value
     display: str
+    # A sentence for the note of any table that shows it.
+    remark: str = ""
 
     def __str__(self) -> str:
         return self.display
@@ -52,7 +55,9 @@ class Record:
     def __getitem__(self, statistic: str) -> Number:
         if statistic not in self:
             raise KeyError(f"{self!r} have no {statistic}")
-        return Number(self.values[statistic], self._formatter.display(self.key, statistic, self.values))
+        display = self._formatter.display(self.key, statistic, self.values)
+        is_midway = self.values.get(f"{statistic}_midway") == 1 and self.has(statistic)
+        return Number(self.values[statistic], display, words()["remarks"]["midway"].format(shown=display) * is_midway)
 
     def __contains__(self, statistic: str) -> bool:
         # Shared cells ask this of every kind of record, so only a name that no analysis has is a mistake.

@@ -20,6 +20,7 @@ DECIMALS = {
     "change": 1,
     "points": 1,
     "statistic": 2,
+    "mean_count": 2,
     "index": 3,
     "coefficient": 3,
 }
@@ -69,6 +70,8 @@ class Formatter:
         # A limit that is all but zero would take many digits to tell from it, and has no null to be told from.
         is_negligible = kind == Kind.PROPORTION and declaration.null is None and value < 5e-5
         boundary = null if declaration.is_limit and not is_negligible else None
+        if self.counts_events and kind == Kind.NUMBER and (declaration.kind != kind or key.analysis == "mean_count"):
+            return rounded(value, "mean_count", boundary)
         lower, upper = record.get("lower"), record.get("upper")
         if isinstance(lower, float) and isinstance(upper, float):
             # A narrow interval needs more decimals, or it would seem to have no width.
@@ -143,7 +146,12 @@ def rounded(
     scale, sign = (100.0, "%") if kind in PERCENTAGES else (1.0, "")
     value *= scale
     decimals = max(_decimals(value, kind), least_decimals) if chosen is None else chosen
-    if kind in ("ratio", "p") and not round(value, decimals):
+    # A small result is not shown as zero, though a rounding error is.
+    if (
+        kind in ("ratio", "p", "time", "mean_count")
+        and not round(value, decimals)
+        and (kind == "p" or abs(value) >= 5e-4)
+    ):
         decimals = max(decimals, _decimals_for(abs(value), 1))
     if boundary is not None:
         boundary = round(boundary * scale, MOST_DECIMALS)
@@ -180,7 +188,7 @@ def _decimals(value: float, kind: str) -> int:
     if kind == "precise":
         return 0 if float(value).is_integer() else _decimals_for(size, 6)
     if kind == "time":
-        return min(_decimals_for(size, 3), 2)
+        return 0 if float(value).is_integer() else min(_decimals_for(size, 3), 2)
     return 0 if float(value).is_integer() else _decimals_for(size, 3)
 
 

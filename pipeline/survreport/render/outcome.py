@@ -12,7 +12,7 @@ def within_sentence(label: str, own_names: Collection[str]) -> str:
     Names are those of templates/words, those of `report.names`, and any possessive.
     """
     first = re.match(r"[^\W\d_]+", label)
-    if not first or len(first[0]) < 3 or not first[0].istitle():
+    if not first or (len(first[0]) < 3 and not label.startswith(("No ", "Up "))) or not first[0].istitle():
         return label
     rest = label[first.end() :]
     is_name = first[0] in (*words()["proper_names"]["known"].split(), *own_names) or rest.startswith(("'", "’"))

@@ -48,7 +48,7 @@ class Curves(Section):
     colours: Annotated[tuple[Annotated[str, AfterValidator(_as_hex)], ...], OneOrMore] = ()
     """The colours of the treatment's or exposure's levels, in their order and in every figure."""
     fewest_at_risk: Annotated[int, Field(ge=1)] = 5
-    """A curve stops where censoring leaves fewer at risk. With 1 it runs to its end."""
+    """A curve with any censoring stops where fewer are at risk. With 1 it runs to its end."""
 
     def chosen_ticks(self, unit: TimeUnit, shown: TimeUnit) -> tuple[float, ...]:
         """Empty where the study leaves the time axis to the data."""

@@ -9,6 +9,8 @@ from markupsafe import Markup, escape
 from survreport.render.lookup import Number
 
 NBSP = "\N{NO-BREAK SPACE}"
+# A <br> would split a copied cell over two rows of a spreadsheet.
+BREAK_HTML = '<span class="break"></span>'
 EMPTY_TAGS = ("br", "hr", "img", "input", "wbr")
 
 
@@ -24,7 +26,8 @@ class Text:
         return " ".join("".join(map(words_of, cased(self).leaves())).split())
 
     def __html__(self) -> Markup:
-        return Markup("".join(map(_html, self.parts)))
+        # A space would hang at the end of its line, and push a heading off its column's edge.
+        return Markup("".join(map(_html, self.parts)).replace(f" {BREAK_HTML}", f"{BREAK_HTML} "))
 
     def lines(self) -> list[str]:
         """The words between its line breaks."""
@@ -162,8 +165,7 @@ def _html(part: Inline) -> str:
         case Absent():
             return f'<span class="absent" title="{escape(part.why)}">{escape(part.display)}</span>'
         case Span() if part == BREAK:
-            # A <br> would split a copied cell over two rows of a spreadsheet.
-            return '<span class="break"></span>'
+            return BREAK_HTML
         case Span():
             closing = "" if part.tag in EMPTY_TAGS else f"{part.text.__html__()}</{part.tag}>"
             return f"<{part.tag}{html_attributes(part.attributes)}>{closing}"

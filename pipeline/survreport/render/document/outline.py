@@ -39,7 +39,7 @@ def complete(document: Document, numbering: Numbering) -> None:
     for each in walk([*document.page_one, *document.body, *other_layouts]):
         _cite_within(each, names)
     for table in (*document.tables, *other_layouts):
-        table.note = joined([table.note, *_absences(table)])
+        table.note = joined([table.note, *_absences(table), *_remarks(table)])
 
 
 def _numbers(document: Document, numbering: Numbering) -> Iterator[tuple[Numbered, str, str]]:
@@ -90,7 +90,20 @@ def _cited(source: Text, names: Names) -> Text:
 
 
 def _referred(source: Text, names: Names) -> Text:
-    return text(*(_cited_part(part, names) for part in source.parts))
+    parts: list[Inline] = []
+    for part in source.parts:
+        cited = list(text(_cited_part(part, names)).parts)
+        if (
+            isinstance(part, Remark)
+            and cited[:1] == [" ("]
+            and parts
+            and isinstance(last := parts[-1], str)
+            and last.endswith(")")
+        ):
+            # "(p = 0.04; Table 2)", and not two brackets side by side.
+            parts[-1], cited[0] = last.removesuffix(")"), "; "
+        parts += cited
+    return text(*parts)
 
 
 def _cited_part(part: Inline, names: Names) -> Content:
@@ -127,3 +140,8 @@ def _absences(table: Table) -> Iterator[str]:
                 reasons.setdefault(leaf.display.capitalize(), {})[leaf.why] = None
     for shown, whys in reasons.items():
         yield f"{shown}: {words()['outline']['or'].join(whys)}."
+
+
+def _remarks(table: Table) -> list[str]:
+    leaves = (leaf for row in table.body for cell in row.cells for leaf in cell.text.leaves())
+    return list(dict.fromkeys(leaf.remark for leaf in leaves if isinstance(leaf, Number) and leaf.remark))

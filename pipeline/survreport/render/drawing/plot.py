@@ -56,8 +56,7 @@ class Plot:
 
     def axis_title(self, quantity: str) -> str:
         term = self.labels.with_unit(self.panel.term, measured=quantity == "term") if self.panel.term else ""
-        quantity = "alive" if quantity == "survival" and self.labels.of_deaths else quantity
-        return self.labels.phrase("axes", quantity, term=term)
+        return self.labels.axis(quantity, term, self.panel.log_x)
 
     @property
     def legend(self) -> Legend:
@@ -115,7 +114,9 @@ class Plot:
                     canvas.segments(x(series.x), y(series.lower), x(series.x), y(series.upper), Pen(colour, 0.7))
                 canvas.dots(x(series.x), y(series.y), self.pen(series))
         for series in self.panel.series:
-            if series.mark in ("step", "line", "guide") and series.x:
+            if series.mark == "line" and len(series.x) == 1:
+                canvas.dots(x(series.x), y(series.y), replace(self.pen(series), width=3))
+            elif series.mark in ("step", "line", "guide") and series.x:
                 canvas.line(*_trace(series, x(series.x), y(series.y)), self.pen(series))
 
     def _own_name(self, series: Series) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from survreport.render.document import Text
 from survreport.render.facts import Facts
 from survreport.render.lookup import Record
+from survreport.render.outcome import within_sentence
 from survreport.render.pieces.phrases import named
 from survreport.results import Cause
 
@@ -24,7 +25,8 @@ def absolute_results(facts: Facts) -> Iterator[Text]:
     means = [facts.get(*key) for key in found.means]
     if len(means) == 2 and means[1].has("difference") and (facts.trial or facts.is_average):
         groups = [(each[facts.mean], _name(facts, each)) for each in reversed(means)]
-        yield say("means", means[1], *groups, with_difference=found.test != "rmst")
+        origin, horizon = (float(means[1][end].value) if means[1].has(end) else 0.0 for end in ("origin", "horizon"))
+        yield say("means", means[1], origin, horizon, *groups, with_difference=found.test != "rmst")
     if facts.focus in facts.varying:
         yield say("varying")
     if found.risk_source == "observed" and len(facts.groups) == 2:
@@ -41,7 +43,8 @@ def _competing_risks(facts: Facts) -> Iterator[Text]:
 
 
 def competing_name(facts: Facts, name: str) -> Text:
-    return facts.wording("answer")("competing_event", name, is_unnamed=name.startswith("Competing event"))
+    within = within_sentence(name, facts.labels.own_names)
+    return facts.wording("answer")("competing_event", within, is_unnamed=name.startswith("Competing event"))
 
 
 def _name(facts: Facts, record: Record) -> Text:

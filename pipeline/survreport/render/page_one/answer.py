@@ -3,6 +3,7 @@
 from survreport.render.document import Blocks, Paragraph, Text, joined
 from survreport.render.document.inline import text
 from survreport.render.facts import Facts
+from survreport.render.lookup import Number
 from survreport.render.page_one.association import association
 from survreport.render.page_one.comparison import comparison
 from survreport.render.page_one.description import description
@@ -72,6 +73,7 @@ def _analysed(facts: Facts) -> Text:
             population=study.population,
             chosen=chosen and not study.population,
             landmark=study.outcome.landmark,
+            clusters=_clusters(facts),
             competing_events=everyone["competing"] if facts.competing else None,
             follow_up=everyone["median_follow_up"] if everyone.has("median_follow_up") else None,
         )
@@ -89,3 +91,10 @@ def _analysed(facts: Facts) -> Text:
     if facts.released:
         sentences.append(say("rounded", study.disclosure))
     return joined(sentences)
+
+
+def _clusters(facts: Facts) -> Number | None:
+    """Where they are not simply the subjects, as a patient is for two eyes."""
+    sample = facts.sample
+    are_named = facts.study.cluster and sample.has("clusters")
+    return sample["clusters"] if are_named and sample["clusters"].value != sample["subjects"].value else None

@@ -6,7 +6,8 @@ from survreport.render.document import Blocks, Content, Paragraph, Text, joined
 from survreport.render.facts import Facts
 from survreport.render.page_one.penalised import penalised_answer
 from survreport.render.page_one.shared import design_remarks
-from survreport.render.pieces.phrases import listing
+from survreport.render.pieces.phrases import listing, named
+from survreport.render.words import words
 from survreport.study.terms import main_effects, partners_of
 
 MOST_NAMED, MOST_LEVELS_NAMED = 8, 3
@@ -84,7 +85,11 @@ def _claimed(facts: Facts, side: int) -> Text:
         levels = labels.variables[name].levels
         if codes == [""]:
             phrases.append(say("higher", name))
+        elif len(codes) == 1 and len(levels) == 2 and levels[codes[0]].lower() in words()["people"]:
+            phrases.append(say("in_people", named(labels, name, codes[0])))
+        elif len(codes) == 1 and len(levels) == 2 and levels[codes[0]].lower() in ("yes", "present"):
+            phrases.append(say("present", name))
         elif codes and levels:
             named_levels = listing([levels[code] for code in codes]) if len(codes) <= MOST_LEVELS_NAMED else ""
-            phrases.append(say("levels", name, named_levels, levels[labels.reference(name)] if len(levels) > 2 else ""))
+            phrases.append(say("levels", name, named_levels, levels[labels.reference(name)]))
     return listing([*phrases[:MOST_NAMED], say("others")] if len(phrases) > MOST_NAMED else phrases)

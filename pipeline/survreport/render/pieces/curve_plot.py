@@ -21,19 +21,25 @@ def curve_plot(facts: Facts, panel: Panel, marks: Panel | None = None) -> Plot:
     (first, last), shown = settings.x_limits or UNBOUNDED, []
     for source in filter(None, (panel, marks)):
         for series in source.series:
-            few_left_at = stop_of(facts, series.level)
             upright = series if source.y == quantity else _complement(series)
-            in_time = _between_times(upright, first, last if few_left_at is None else min(last, few_left_at))
+            in_time = _between_times(upright, first, min(last, stop_of(facts, series.level)))
             shown.append(_between_heights(in_time, *(settings.y_limits or UNBOUNDED)))
     plot = Plot(facts.labels, replace(panel, y=quantity, series=tuple(shown)), wide=True, banded=settings.bands)
     plot.x, plot.y = _time_axis(facts, plot.x), _height_axis(facts, plot.y)
     return plot
 
 
-def stop_of(facts: Facts, level: str) -> float | None:
-    """Where a level's curve stops for want of subjects at risk, if it does."""
+def stopped(facts: Facts, panel: Panel) -> Panel:
+    """Any other curves of the same groups, up to where few are left."""
+    return replace(
+        panel, series=tuple(_between_times(each, -np.inf, stop_of(facts, each.level)) for each in panel.series)
+    )
+
+
+def stop_of(facts: Facts, level: str) -> float:
+    """Where a level's curve stops for want of subjects at risk. Infinite if it runs to its end."""
     summary = facts.get("summary", term=facts.focus, level=level)
-    return float(summary["few_left_at"].value) if summary.has("few_left_at") else None
+    return float(summary["few_left_at"].value) if summary.has("few_left_at") else np.inf
 
 
 def _complement(series: Series) -> Series:

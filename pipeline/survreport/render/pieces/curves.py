@@ -43,15 +43,26 @@ def observed_curves(facts: Facts, name: str, brief: bool = False, height: float 
 
 def _key(facts: Facts, plot: Plot) -> Text:
     """What the shading and the marks mean, and why a curve stops."""
-    drawn, settings = plot.panel.series, facts.study.report.curves
-    last = settings.x_limits[1] if settings.x_limits else math.inf
-    stops = (stop_of(facts, series.level) for series in drawn)
-    return facts.wording("curves")(
+    drawn = plot.panel.series
+    key = facts.wording("curves")(
         "key",
         banded=plot.banded and any(series.lower for series in drawn),
         marked=any(series.mark == "ticks" for series in drawn),
-        fewest=settings.fewest_at_risk if any(stop and stop < last for stop in stops) else None,
+        joined_up=any(series.mark == "line" for series in drawn),
     )
+    limits = facts.study.report.curves.x_limits
+    return joined([key, where_curves_stop(facts, limits[1] if limits else math.inf, [each.level for each in drawn])])
+
+
+def where_curves_stop(facts: Facts, last: float = math.inf, levels: Sequence[str] = ()) -> Text:
+    """Empty if none of these levels' curves stops before the `last` time shown."""
+    summaries = [
+        each for each in facts.find("summary", model="", term=facts.focus) if each.key.level in levels or not levels
+    ]
+    if not any(stop_of(facts, each.key.code) < last for each in summaries):
+        return Text()
+    uncensored = any(each.has("censored") and not each["censored"] for each in summaries)
+    return facts.wording("curves")("stops", facts.study.report.curves.fewest_at_risk, len(summaries) > 1, uncensored)
 
 
 def standardised_source(facts: Facts) -> str:

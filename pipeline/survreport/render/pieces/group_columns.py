@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from survreport.render.document import Text
 from survreport.render.facts import Facts
 from survreport.render.lookup import Record
+from survreport.render.pieces.phrases import named
 from survreport.results import At, ModelName, Where
 
 
@@ -47,5 +49,5 @@ class Columns:
         return next(each.key.code for each in fitted if each["reference"])
 
     @property
-    def control(self) -> str:
-        return self.facts.labels.level(self.term, self.control_code)
+    def control(self) -> Text:
+        return named(self.facts.labels, self.term, self.control_code)

@@ -7,14 +7,13 @@ from survreport.results import At
 
 
 def period_spans(facts: Facts) -> dict[At, Text]:
-    """Each period's span within a sentence. A declared time is shown as it was chosen."""
+    """Each period's span within a sentence."""
     say = facts.wording("remedies")
 
     def bound(period: Record, side: str) -> Content:
         if side not in period:
             return ""
-        is_chosen = bool(facts.study.settings.periods)
-        return facts.labels.when(float(period[side].value)) if is_chosen else say("found_time", period[side])
+        return facts.labels.when(float(period[side].value)) if period.has(side) else period[side]
 
     return {each.key.at: say("span", bound(each, "from"), bound(each, "to")) for each in facts.find("period")}
 

@@ -102,15 +102,25 @@ def label(labels: Labels, term: Term, with_unit: bool = False) -> Text:
 
 
 def named(labels: Labels, term: str, code: str) -> Text:
-    """A group within a sentence. A level such as "Yes" needs its variable, and one with "or" in it needs quotes."""
+    """A group within a sentence. An arm is a noun, but "Yes" needs its variable, and "Former" needs quotes."""
     name, levels = labels.level(term, code), labels.variables[term].levels.values()
+    within = within_sentence(name, labels.own_names)
     if name[:1].isdigit() and not any(map(str.isalpha, name.replace(" or ", ""))):
-        return text(label(labels, term), f" ({name})")
+        return text(label(labels, term), f" {name}")
     if name.lower() == "none" or any(joint in level for level in levels for joint in (" or ", " and ", ",")):
         return text(f"“{name}”")
+    if sorted(level.lower() for level in levels) in (["no", "yes"], ["absent", "present"]):
+        variable = within_sentence(labels.term(term), labels.own_names)
+        return text(
+            words()["joints"]["without"].format(variable=variable) if name.lower() in ("no", "absent") else variable
+        )
     if name.lower() in VAGUE_LEVELS:
-        return text(label(labels, term), f" ({name})")
-    return text(name)
+        return text(label(labels, term), f" ({name.lower()})")
+    if people := words()["people"].get(name.lower()):
+        return text(Label(capital(people), people))
+    if within == name:
+        return text(name)
+    return text(Label(name, within) if term == labels.treatment else f"“{name}”")
 
 
 def term_level(labels: Labels, key: Key) -> Text:

@@ -9,7 +9,7 @@ from survreport.render.drawing.forest import draw_forest
 from survreport.render.facts import Facts
 from survreport.render.lookup import Record
 from survreport.render.pieces.figures import numbered
-from survreport.render.pieces.phrases import events, is_reference, ratio_cell
+from survreport.render.pieces.phrases import capital, events, is_reference, named, ratio_cell
 from survreport.results import ModelName
 from survreport.study.terms import Level, Term
 
@@ -53,6 +53,25 @@ def comparison(facts: Facts, record: Record) -> str:
     return f"{contrast}; {facts.labels.when(record.key.at)}" if record.key.at != "" else contrast
 
 
+def _within_sentence(facts: Facts, record: Record) -> Content:
+    if record.key.level not in facts.groups or record.key.at != "":
+        return comparison(facts, record)
+    codes = record.key.code, facts.labels.reference(facts.focus)
+    return facts.wording("ratios")("against", *(named(facts.labels, facts.focus, code) for code in codes))
+
+
+def most_changed(facts: Facts, before: Sequence[Record], analysis: str, model: ModelName) -> Record | None:
+    """Only a variable's largest change is recorded. This finds which of the exposure's comparisons it belongs to."""
+
+    def change(record: Record) -> float:
+        after = facts.get(*record.key._replace(analysis=analysis, model=model))
+        if not (record.has(facts.ratio) and after.has(facts.ratio) and record[facts.ratio]):
+            return -1.0
+        return abs(float(after[facts.ratio].value) / float(record[facts.ratio].value) - 1)
+
+    return max(before, key=change, default=None)
+
+
 def estimates(facts: Facts, records: Sequence[Record], statistic: str = "") -> Text:
     """A few ratios of the treatment or exposure within a sentence, or the range of many."""
     say, statistic = facts.wording("ratios"), statistic or facts.ratio
@@ -61,7 +80,7 @@ def estimates(facts: Facts, records: Sequence[Record], statistic: str = "") -> T
         return say("ratio_range", lowest=ratios[0], highest=ratios[-1]) if ratios else say("no_range")
     if len(records) == 1:
         return say("one", records[0], statistic, step="" if facts.groups else comparison(facts, records[0]))
-    return say("several", [(each, comparison(facts, each)) for each in records], statistic)
+    return say("several", [(each, _within_sentence(facts, each)) for each in records], statistic)
 
 
 def side_by_side(
@@ -123,7 +142,7 @@ def _lines(facts: Facts, terms: Sequence[Term], model: str, compact: bool) -> It
         elif variable.is_factor:
             names = {code: labels.level(term, code) for code in variable.levels}
         elif variable.spline or variable.degree:
-            names = {code: labels.contrast(term, code) for code in ("q25", "q75")}
+            names = {code: capital(labels.contrast(term, code)) for code in ("q25", "q75")}
         else:
             yield Line(f"{labels.term(term)}, {labels.contrast(term)}", term, "")
             continue

@@ -12,7 +12,9 @@ def verdict(outcome: str) -> Text:
 
 
 def outcome_of(decision: Decision, evidence: Record) -> str:
-    """A bare "passed" beside a p below its threshold would look like a mistake."""
+    """A bare "passed" beside evidence beyond its threshold would look like a mistake."""
+    if decision.rule == "balance" and decision.outcome == "passed" and evidence.has("largest_smd"):
+        return "by_chance" if float(evidence["largest_smd"].value) > float(evidence["threshold"].value) else "passed"
     return "slight" if is_slight(evidence) else decision.outcome
 
 

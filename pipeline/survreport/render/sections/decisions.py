@@ -59,8 +59,11 @@ def _evidence(facts: Facts, decision: Decision, found: Record) -> Content:
     say, known = facts.wording("decisions"), [name for name in found.values if found.has(name)]
     if "change" in found.values:
         return found["change"]
+    if decision.rule == "functional_form" and "p_adjusted" in known:
+        return say("forms", found)
     if "p" in found.values:
         corrected = "p_adjusted" in known and (decision.rule != "modifier" or bool(facts.get("confounding")["holm"]))
+        corrected = corrected and found["p_adjusted"].value != found["p"].value
         return say("tested", found, with_statistic="chisq" in known, corrected=corrected)
     judged = [(name, found[statistic]) for statistic, name in words()["evidence"].items() if statistic in known]
     return say("measured", judged) if judged else DASH

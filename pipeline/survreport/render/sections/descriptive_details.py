@@ -27,7 +27,8 @@ def descriptive_details(facts: Facts) -> Blocks:
 
 def _life_table(facts: Facts) -> Iterator[Table]:
     say, term = facts.wording("descriptive_details"), facts.focus if facts.groups else ""
-    entered, competing = ["entered"] * facts.design.has_entry, ["competing"] * facts.competing
+    any_enter = any(each["entered"] for each in facts.find("life_table", "entered", term=term))
+    entered, competing = ["entered"] * any_enter, ["competing"] * facts.competing
     height = "incidence" if competing else "survival"
     statistics = ["n_risk", *entered, "censored", "events", *competing, "risk", height]
     rows = []
@@ -38,7 +39,8 @@ def _life_table(facts: Facts) -> Iterator[Table]:
             cells = (known(each, statistic) for statistic in statistics)
             rows.append(row(_span(facts, each), *cells, style="indent" if term else ""))
     if rows:
-        yield table("life-table", say("life_table_caption"), say.each("life_table_columns", bool(entered)), rows)
+        headings, note = say.each("life_table_columns", any_enter), say("life_table_note", any_enter)
+        yield table("life-table", say("life_table_caption"), headings, rows, note)
 
 
 def _span(facts: Facts, period: Record) -> Text:

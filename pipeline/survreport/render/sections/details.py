@@ -8,7 +8,7 @@ from survreport.render.facts import Facts
 from survreport.render.lookup import Record
 from survreport.render.pieces.figures import panels, schoenfeld
 from survreport.render.pieces.phrases import by_level, capital, events, interval, known, term_contrast
-from survreport.render.pieces.ratios import Column, comparison, side_by_side
+from survreport.render.pieces.ratios import Column, comparison, most_changed, side_by_side
 from survreport.render.pieces.subgroups import subgroup_forests
 from survreport.render.sections.descriptive_details import descriptive_details
 from survreport.render.sections.parametric import family_label
@@ -35,15 +35,19 @@ def _added_back(facts: Facts) -> Iterator[Table]:
     say, rows = facts.wording("details"), []
     offered = facts.find("confounding", model="add_back")
     working = facts.find("effect", facts.ratio, model="provisional")
+    most_moved = {
+        each.key: most_changed(facts, working, "effect", Step("add_back", each.key.variable)) for each in offered
+    }
     for effect in working:
         rows.append(group(capital(comparison(facts, effect))))
         rows.append(row(say("working_model"), interval(effect, facts.ratio), "", style="indent"))
         for each in offered:
             added = facts.get(*effect.key._replace(model=Step("add_back", each.key.variable)))
             name = say("with_variable", each.key.term)
-            rows.append(row(name, interval(added, facts.ratio), each["change"], style="indent"))
+            change = each["change"] if effect is most_moved[each.key] else ""
+            rows.append(row(name, interval(added, facts.ratio), change, style="indent"))
     if offered:
-        yield table("added-back", say("added_back_caption"), say.each("added_back_columns", len(working) > 1), rows)
+        yield table("added-back", say("added_back_caption", len(working) > 1), say.each("added_back_columns"), rows)
 
 
 def _subgroups(facts: Facts) -> Blocks:
@@ -71,6 +75,8 @@ def _fits(facts: Facts) -> Iterator[Table]:
 def _fit_row(facts: Facts, fit: Record) -> Row:
     model = fit.key.model_name
     name = facts.wording("details")("primary") if facts.trial and model == "final" else words()["model_names"][model]
+    if model == "full" and not facts.focus:
+        name = facts.wording("details")("all_candidates")
     tests = (known(fit, statistic) for statistic in ("lrt", "wald", "score", "concordance"))
     likelihood = () if facts.released else (fit["loglik"], known(fit, "aic"))
     return row(name, events(fit), fit["df"], *likelihood, *tests)
@@ -103,7 +109,8 @@ def _parametric(facts: Facts) -> Blocks:
     proportional = [name for name in fitted if name in FAMILIES and FAMILIES[name].proportional_hazards]
     columns = [Column(headings[name], "parametric_hr", name, "hr", counts) for name in proportional]
     yield side_by_side(facts, "parametric-hazards", say("parametric_hazards_caption"), facts.terms, columns)
-    caption = say("parametric_caption", as_survival=facts.curve == "km")
+    by_group = any(series.level for panel in facts.panels("parametric") for series in panel.series)
+    caption = say("parametric_caption", as_survival=facts.curve == "km", by_group=by_group)
     yield from panels(facts, "parametric", facts.panels("parametric"), caption, say("parametric_alt"), columns=4)
 
 
@@ -116,4 +123,7 @@ def _residual_plots(facts: Facts) -> Blocks:
     others = [panel for panel in facts.panels("schoenfeld") if panel.term not in shown_with_checks]
     yield from schoenfeld(facts, "other-schoenfeld", others)
     for name in ("martingale", "deviance", "influence", "cox_snell"):
-        yield from panels(facts, name.replace("_", "-"), facts.panels(name), say(f"{name}_caption"), say(f"{name}_alt"))
+        shown, caption = facts.panels(name), say(f"{name}_caption")
+        # A variable's two martingale panels stand side by side.
+        columns = 4 if name == "martingale" and len(shown) >= 4 else 0
+        yield from panels(facts, name.replace("_", "-"), shown, caption, say(f"{name}_alt"), columns)

@@ -1,15 +1,13 @@
 """How an exposure's confounders and modifiers were chosen."""
 
-import math
 from collections.abc import Iterator, Sequence
-from functools import partial
 
 from survreport.render.document import Blocks, Heading, Paragraph, Table, Text, bullets, joined, row, table
 from survreport.render.drawing.forest import Row as ForestRow
 from survreport.render.facts import Facts
 from survreport.render.lookup import Record
 from survreport.render.pieces.phrases import DASH, capital, cell, interval, known
-from survreport.render.pieces.ratios import comparison, estimates, forest
+from survreport.render.pieces.ratios import comparison, estimates, forest, most_changed
 from survreport.render.words import words
 from survreport.results import Step
 
@@ -45,7 +43,7 @@ def _confounders(facts: Facts, crude: Sequence[Record]) -> Blocks:
 
 def _forest_rows(facts: Facts, crude: Sequence[Record]) -> Iterator[ForestRow]:
     several = len(crude) > 1
-    most_moved = {name: max(crude, key=partial(_move, facts, name)) for name in facts.study.others}
+    most_moved = {name: most_changed(facts, crude, facts.fit, Step("adjusted", name)) for name in facts.study.others}
     for alone in crude:
         if several:
             yield ForestRow(label=capital(comparison(facts, alone)), heading=True)
@@ -56,15 +54,6 @@ def _forest_rows(facts: Facts, crude: Sequence[Record]) -> Iterator[ForestRow]:
             change = facts.get("confounding", "one_at_a_time", name)["change"]
             cells = [interval(adjusted, facts.ratio), change if alone is most_moved[name] else ""]
             yield ForestRow(label=f"+ {facts.labels.term(name)}", indent=several, record=adjusted, cells=cells)
-
-
-def _move(facts: Facts, name: str, crude: Record) -> float:
-    """Only the largest change is recorded, so this finds the comparison that it belongs to."""
-    adjusted = facts.get(facts.fit, Step("adjusted", name), facts.focus, crude.key.level)
-    if not (crude.has("coef") and adjusted.has("coef")):
-        return -1.0
-    spread = float(facts.get("confounding")["spread"].value)
-    return abs(math.expm1(min(spread * (float(adjusted["coef"].value) - float(crude["coef"].value)), 700)))
 
 
 def _modifiers(facts: Facts) -> Blocks:

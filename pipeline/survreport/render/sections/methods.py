@@ -57,9 +57,10 @@ def _absolute(facts: Facts) -> Sentences:
     standardised = facts.find("standardised", facts.height)
     if standardised:
         separate = any(each.key.model == "separate" for each in standardised) and source != "final"
-        yield say("standardised", separate, by_level=bool(facts.groups))
+        is_crude = separate and not facts.is_adjusted
+        yield say("unadjusted_risks") if is_crude else say("standardised", separate, by_level=bool(facts.groups))
         entered_early = facts.get("standardised")
-        if entered_early.has("share") and entered_early["share"].value != 1:
+        if not is_crude and entered_early.has("share") and entered_early["share"].value != 1:
             yield say("standardised_entry", entered_early)
     if facts.competing and (
         standardised or facts.find("prediction") or (facts.results.saved_model and not facts.study.published)

@@ -41,6 +41,8 @@ def _opening(facts: Facts) -> Blocks:
         sentences.append(say("concordance", final, with_error=final.has("concordance_se")))
     if facts.selects:
         sentences.append(say("after_selection"))
+    if (ignores_groups := bool(facts.study.frailty) and not facts.design.clustered) or facts.answer.few_clusters:
+        sentences.append(say("unlike_page_one", ignores_groups))
     yield Paragraph(joined(sentences))
 
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from survreport.render.document import Blocks, Heading, Paragraph, Section, Text, joined
 from survreport.render.facts import Facts
-from survreport.render.pieces.curves import observed_curves
+from survreport.render.pieces.curve_plot import stopped
+from survreport.render.pieces.curves import observed_curves, where_curves_stop
 from survreport.render.pieces.figures import panels
 from survreport.render.sections.differences import differences
 from survreport.render.sections.each_variable import each_variable
@@ -67,11 +68,13 @@ def _curves(facts: Facts) -> Blocks:
     if not facts.curves_on_page_one:
         yield observed_curves(facts, "curves")
     competing = _main_panels(facts, "competing_curves")
-    yield from panels(facts, "competing", competing, say("competing_caption"), say("competing_alt"))
+    caption = joined([say("competing_caption"), where_curves_stop(facts)])
+    yield from panels(facts, "competing", competing, caption, say("competing_alt"))
     hazards = _main_panels(facts, "log_log", "cumulative_hazard", "hazard")
-    yield from panels(facts, "hazards", hazards, say("hazards_caption", facts.focus), say("hazards_alt"))
+    caption = joined([say("hazards_caption", facts.focus), where_curves_stop(facts)])
+    yield from panels(facts, "hazards", hazards, caption, say("hazards_alt"))
 
 
 def _main_panels(facts: Facts, *figures: str) -> list[Panel]:
     """Those of the treatment or exposure, or else of everyone."""
-    return [panel for name in figures for panel in facts.panels(name) if panel.term == facts.focus]
+    return [stopped(facts, panel) for name in figures for panel in facts.panels(name) if panel.term == facts.focus]

@@ -58,7 +58,7 @@ def _stratified(facts: Facts) -> Table:
     declared = "overall" if "overall" in facts.models else "final"
     if facts.cox and not _interacts(facts, declared):
         columns.insert(0, Column(before, "cox", declared, "hr", facts.final))
-    caption = say("stratified_caption", interacts=_interacts(facts, "final"))
+    caption = say("stratified_caption", facts.models["stratified"].strata, interacts=_interacts(facts, "final"))
     return side_by_side(facts, "stratified", caption, facts.models["stratified"].terms, columns)
 
 

@@ -59,7 +59,7 @@ def _evidence(facts: Facts) -> Table:
         if terms and facts.selects:
             rows.append(group(title))
         rows += [_evidence_row(facts, term, resampled) for term in terms]
-    note = say("note", facts.selects, interactions=bool(facts.study.interactions))
+    note = say("note", facts.selects, bool(facts.study.interactions), resampled)
     return table("selection", say("caption"), say.each("columns", resampled), rows, note)
 
 

@@ -29,7 +29,10 @@ def is_quoted(test: Record) -> bool:
 def time_to_event(facts: Facts) -> Iterator[Table]:
     say, term = facts.wording("time_to_event"), facts.focus if facts.groups else ""
     caption = say("caption", term)
-    remarks = say("remarks", varying=term in facts.varying, ends_on_quartile=_ends_on_quartile(facts, term))
+    is_marked = any(
+        each[end] for end in ("min_censored", "max_censored") for each in facts.find("summary", end, term=term)
+    )
+    remarks = say("remarks", varying=term in facts.varying, marked=is_marked)
     parts = in_parts(facts, "table", "time-to-event", caption, facts.groups or [""], MOST_COLUMNS)
     for name, own_caption, codes in parts:
         columns = Columns(facts, term, codes)
@@ -43,14 +46,6 @@ def time_to_event(facts: Facts) -> Iterator[Table]:
             note = joined([facts.wording("time_to_event_in_full")("note", compared=len(facts.groups) > 1), remarks])
             brief.for_study_report = table(name, own_caption, ["", *headings], rows_in_full(columns), note)
         yield brief
-
-
-def _ends_on_quartile(facts: Facts, term: str) -> bool:
-    """Programs differ on what such a curve's quartile is."""
-    curves = (curve for panel in facts.panels("curves") if panel.term == term for curve in panel.series)
-    return not (facts.recurrent or facts.released) and any(
-        curve.y[-1] in (0.25, 0.5, 0.75) for curve in curves if curve.y
-    )
 
 
 def _outcomes(facts: Facts, columns: Columns) -> Iterator[Row]:

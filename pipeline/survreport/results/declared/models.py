@@ -79,7 +79,7 @@ ANALYSES: dict[str, Statistics] = {
     **_COEFFICIENTS,
     **{typical(name): statistics for name, statistics in _COEFFICIENTS.items()},
     "firth": RATIOS,
-    "subgroup": RATIOS | with_limits("median", TIME),
+    "subgroup": RATIOS | with_limits("median", TIME) | {"median_midway": of_one_subject(FLAG)},
     "interaction": TEST | COUNTS,
     "effect": RATIOS | each(RATIO, "e_value e_value_limit"),
     "across_quartiles": RATIOS | each(MEASURE, "q25 q75"),

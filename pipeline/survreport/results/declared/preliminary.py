@@ -22,6 +22,8 @@ from survreport.results.declared.kinds import (
 )
 
 _QUARTILES = with_limits("q25", TIME) | with_limits("median", TIME) | with_limits("q75", TIME)
+# Recorded only where the curve ends exactly on the quantile.
+_QUARTILES |= each(of_one_subject(FLAG), "q25_midway median_midway q75_midway")
 _CURVE = {"n_risk": COUNT, "well_followed": FLAG, "emptied_at": of_one_subject(TIME)} | each(NUMBER, "cumhaz cumhaz_se")
 _MEAN = each(TIME, "horizon origin") | difference(TIME_DIFFERENCE)
 

@@ -28,7 +28,7 @@ from survreport.stages.preliminary.groups import Group, Grouping
 from survreport.stages.preliminary.sample import QUARTILES
 from survreport.stages.recording.disclosure import roughly
 from survreport.stages.recording.plotting import series
-from survreport.stats.curves.kaplan_meier import Curve, quantile
+from survreport.stats.curves.kaplan_meier import TOLERANCE, Curve, quantile
 from survreport.stats.curves.life_table import life_table
 
 # A time is well followed while so many are at risk, or no more than this share has been censored.
@@ -108,9 +108,9 @@ def at_risk_in_model(analysis: Analysis, fitted: Cohort) -> Iterator[Output]:
 
 
 def curve_end(group: Group) -> Iterator[Output]:
-    """The last time with enough at risk to draw the curve. With hardly any censoring, all of it is well known."""
+    """The last time with enough at risk to draw the curve. Without censoring, all of it is well known."""
     rows, fewest = group.rows, group.study.report.curves.fewest_at_risk
-    if rows.entry is None and len(_censoring_times(group)) <= MOST_CENSORED * rows.subjects:
+    if rows.entry is None and not len(_censoring_times(group)):
         return
     times = np.unique(rows.time)
     enough = times[group.at_risk(times, -np.inf) >= fewest]
@@ -177,6 +177,10 @@ def quartiles(group: Group) -> Numbers:
         if group.in_detail or name == "median"
         for limit, risk in zip(("", "_lower", "_upper"), risks, strict=True)
     }
+    for name, probability in QUARTILES.items():
+        ends_on_it = len(curve.time) and abs(risks[0][-1] - probability) < TOLERANCE
+        if name in found and ends_on_it and curve.time[np.argmax(risks[0] > probability - TOLERANCE)] < group.last:
+            found[f"{name}_midway"] = True
     return numbers(group.key(group.kind), found, NotEstimable.NOT_REACHED)
 
 

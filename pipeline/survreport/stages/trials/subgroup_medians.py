@@ -29,4 +29,6 @@ def subgroup_medians(analysis: Analysis) -> Iterator[Output]:
                 if arm.rows.subjects < FEWEST_SUBJECTS:
                     found = dict.fromkeys(MEDIAN, NotEstimable.FEW_SUBJECTS)
                 key = Key("subgroup", "", treatment, arm.level, Where(name, code))
-                yield numbers(key, {statistic: found[statistic] for statistic in MEDIAN})
+                yield numbers(
+                    key, {statistic: found[statistic] for statistic in (*MEDIAN, "median_midway") if statistic in found}
+                )
