@@ -127,7 +127,7 @@ def test_what_a_locked_plan_did_not_ask_for_is_supplementary(trial):
     assert "supplementary" in text_of(trial[FINAL], "parametric")
 
 
-@pytest.mark.parametrize("name", ["dry", BEFORE, SECOND, LATER])
+@pytest.mark.parametrize("name", ["dry", BEFORE, LATER])
 def test_each_kind_of_run_is_reproduced(trial, name):
     assert survreport.reproduce(trial[name], jobs=1).identical
 

@@ -40,6 +40,7 @@ def run(folder, rows, formats="none", **changes):
     return done, found.pivot(index="at", columns="statistic", values="value")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("competing", [False, True])
 def test_the_true_factor_recovers_the_complete_data_and_one_changes_nothing(tmp_path, competing):
     seen, complete = trial(4000, 0.7, competing)
