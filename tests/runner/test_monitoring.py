@@ -226,6 +226,11 @@ def test_check_refuses_an_earlier_look_with_more_events(tmp_path):
     assert "there are 200 events, but `monitoring.earlier` has a look at 250" in refusal(survreport.check, path)
 
 
+def test_a_treatment_that_was_not_allocated_cannot_be_hidden(tmp_path):
+    dose = {"treatment": "dose", "variables": {"dose": {"type": "continuous", "column": "AVAL", "quantiles": 2}}}
+    assert "allocated once" in refusal(run, tmp_path, FIRST, ALONE | dose, dry_run=True)
+
+
 OTHER = {"role": "secondary", "outcome": {"time": "other"}}
 
 

@@ -10,6 +10,7 @@ from survreport.data.inputs import Input
 from survreport.data.loading import Dataset, load_plan
 from survreport.data.shaping.grouping import with_references_first
 from survreport.data.variables import describe
+from survreport.errors import InputError
 from survreport.results.looks import View
 from survreport.study import Study
 from survreport.study.codes import Codes, loose
@@ -29,12 +30,23 @@ def load_as(view: View, studies: Mapping[str, Study], inputs: Mapping[str, Input
     if view == "full":
         return load_plan(studies, inputs)
     primary = studies[PRIMARY]
+    for study in studies.values():
+        _check_can_hide(study, primary)
     if view != "dry_run":
         endpoints = (PRIMARY, *(name for name, entry in primary.analyses.items() if entry.role == "secondary"))
         studies = {name: studies[name] for name in endpoints}
     read = load_plan({name: _blind(study, primary) for name, study in studies.items()}, inputs)
     blind = {name: _without_allocation(dataset, studies[name], primary) for name, dataset in read.items()}
     return _allocated_at_random(blind, studies) if view == "dry_run" else blind
+
+
+def _check_can_hide(study: Study, primary: Study) -> None:
+    is_updated = any(_tells_the_arm(name, study, primary) for each in study.data.updates for name in each.variables)
+    if is_updated or study.variables[study.treatment or ""].quantiles:
+        raise InputError(
+            "An open report and a dry run need arms that were allocated once, and this treatment comes from "
+            f"`{'updates' if is_updated else 'quantiles'}`. Name the randomised factor under `treatment`."
+        )
 
 
 def _tells_the_arm(name: str, *studies: Study) -> bool:
