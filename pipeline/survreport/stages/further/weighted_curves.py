@@ -19,6 +19,7 @@ from survreport.stats.curves.incidence import Incidence
 from survreport.stats.curves.steps import Steps
 from survreport.stats.inference import Influenced
 from survreport.stats.units import unit_totals
+from survreport.study.limits import FEWEST_SUBJECTS
 
 BAND_POINTS = 10
 
@@ -56,7 +57,8 @@ class _Group:
         return found if all(risk.value for risk in risks) else found.without_error(NotEstimable.NO_EVENTS)
 
     def curve(self, grid: Floats) -> RiskCurve:
-        times = np.append(origin_of(self.cohort), grid[grid <= self.last])
+        """It stops where few are left."""
+        times = np.append(origin_of(self.cohort), grid[grid <= self.cohort.time[self.rows][-FEWEST_SUBJECTS:][0]])
         steps = np.searchsorted(self.incidence.steps.time, times, side="right")
         risk = np.append(0, np.cumsum(self.incidence.increments))[steps]
         return RiskCurve(
