@@ -74,6 +74,7 @@ axis_kinds:
 
 axes:
   time: Time ({unit})
+  landmark_time: Time from the landmark ({unit})
   log_time: Time ({unit}, log scale)
   term: "{term}"
   survival: Event-free

@@ -28,6 +28,7 @@ CLAIMS = {
         ["tandardised", "Before adj"],
     ),
     "trial-crossing": (["up to 1 year, and", "Up to 5 years, the restricted"], ["to 0.98 years", "5.00 years"]),
+    "landmark": (["Subjects at the landmark.", "Time from the landmark to death."], ["start of follow-up"]),
     "frailty": (["take the subjects to be independent", "At 180 days"], ["thin lines", "A + marks"]),
 }
 
@@ -50,6 +51,16 @@ def test_the_axes_of_recurrent_events_name_rates(example, page_of):
     titles = " ".join(text.text for canvas in canvases for text in canvas.texts)
     assert "Log rate ratio" in titles
     assert "hazard ratio" not in titles
+
+
+def test_a_subgroup_forest_is_headed_by_its_arms_however_long_their_names(page_of, text_faults):
+    levels = {1: "Standard chemotherapy with best supportive care alone", 2: "Hydroxychloroquine with chemotherapy"}
+    variables = {"trt": {"type": "categorical", "levels": levels}, "celltype": {"type": "categorical"}}
+    study = {"type": "rct", "outcome": OUTCOME, "variables": variables, "treatment": "trt", "subgroups": ["celltype"]}
+    page_of(analyse(study, public_data("veteran")), canvases=(canvases := []))
+    [forest] = (canvas for canvas in canvases if any(text.text == "Interaction" for text in canvas.texts))
+    assert {"Standard", "Hydroxychloroquine"} <= {text.text for text in forest.texts if text.bold}
+    assert list(text_faults(forest)) == []
 
 
 def test_a_change_on_adding_back_stands_once(example, page_of):

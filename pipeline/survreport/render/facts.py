@@ -236,6 +236,7 @@ class Facts:
             "released": self.released,
             "trial": self.trial,
             "is_adjusted": self.is_adjusted,
+            "has_landmark": self.labels.has_landmark,
             "competing": self.competing,
             "recurrent": self.recurrent,
             "has_weights": self.design.weighted,

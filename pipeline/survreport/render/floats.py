@@ -106,7 +106,7 @@ def _in_new_order(pieces: Sequence[Piece], used: float) -> Iterator[Piece]:
 
 
 def _may_pass(piece: Piece, waiting: Sequence[Piece], room: float) -> bool:
-    """Whether to look beyond the waiting figures for something that fills the page. Only one may leave its section."""
+    """Whether to look past the waiting figures for something to fill the page. Several seldom leave their section."""
     if piece.elements[-1].tag == "figure":
         return piece.floats
-    return piece.needs <= room and (piece.elements[0].tag != "h2" or len(waiting) == 1)
+    return piece.needs <= room and (piece.elements[0].tag != "h2" or len(waiting) == 1 or room > MOST_EMPTY)

@@ -25,6 +25,7 @@ class Labels:
         # The colours that the study chose, by the term whose curves take them.
         self.colours: dict[Term, tuple[str, ...]] = {results.study.focus or "": results.study.report.curves.colours}
         self.treatment, self.recurrent = results.study.treatment, results.design.recurrent
+        self.has_landmark = bool(results.study.outcome.landmark)
         self.own_times = _in_own_unit(results, formatter)
         self.of_deaths = is_death(results.description.causes[0])
 
@@ -39,7 +40,8 @@ class Labels:
     def axis(self, quantity: str, term: str, log: bool) -> str:
         """An axis's title, in the words that suit the outcome."""
         quantity = "alive" if quantity == "survival" and self.of_deaths else quantity
-        quantity = "log_time" if quantity == "time" and log else quantity
+        if quantity == "time":
+            quantity = "log_time" if log else "landmark_time" if self.has_landmark else quantity
         of_rates = self.recurrent and quantity in words()["rate_axes"]
         return self.phrase("rate_axes" if of_rates else "axes", quantity, term=term)
 
@@ -115,7 +117,9 @@ class Labels:
                 "step",
                 size=one or (f"1 {variable.unit}" if variable.unit else words()["contrasts"]["unit"]),
             )
-        size = f"{plain(variable.per)} {variable.unit or words()['contrasts']['units']}"
+        unit = variable.unit or words()["contrasts"]["units"]
+        # As in 100 × 10⁹/L.
+        size = f"{plain(variable.per)} × {unit}" if unit[0].isdigit() else f"{plain(variable.per)} {unit}"
         return self.phrase("contrasts", "step", size=size)
 
     def when(self, at: At) -> str:

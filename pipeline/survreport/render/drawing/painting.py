@@ -1,6 +1,7 @@
 """A canvas as a picture, through matplotlib."""
 
 import io
+import logging
 import threading
 import warnings
 from functools import cache
@@ -42,6 +43,7 @@ OPTIONS: dict[Format, dict[str, Any]] = {
     "pdf": {"metadata": dict.fromkeys(("Creator", "Producer", "CreationDate"))},
     "tiff": {"dpi": 600},
 }
+LAST_RESORT = "Last Resort"
 # Matplotlib's settings are shared among threads.
 _ONE_AT_A_TIME = threading.Lock()
 
@@ -57,13 +59,14 @@ def paint(canvas: Canvas, format: Format) -> bytes:
         for shape in canvas.shapes:
             figure.add_artist(_patch(shape, transform))
         for text in canvas.texts:
-            as_text = format == "svg" and not fonts.needs_shaping(text.text)
+            # WeasyPrint sets an SVG's text letter by letter from the left, so shaped text goes as outlines if it can.
+            outlined = fonts.needs_shaping(text.text) and LAST_RESORT not in " ".join(_families(text.text))
+            as_text = format == "svg" and not outlined
             families = ("sans-serif",) if as_text else _families(text.text)
             font = FontProperties(family=list(families), size=text.size, weight=600 if text.bold else 400)
             artist = Text(text.x, text.y, text.text, color=text.colour, fontproperties=font, transform=transform)
             artist.set(ha=text.align, rotation=90 * text.upright, rotation_mode="anchor")
-            # WeasyPrint sets an SVG's text letter by letter, from the left, so shaped text goes as outlines.
-            artist.set_path_effects([Normal()] if format == "svg" and not as_text else [])
+            artist.set_path_effects([Normal()] if format == "svg" and outlined else [])
             figure.add_artist(artist)
         file = io.BytesIO()
         figure.savefig(file, format=format, **OPTIONS[format])
@@ -112,6 +115,8 @@ def _patch(shape: Shape, transform: Transform) -> PathPatch:
 
 @cache
 def _register_fonts() -> None:
+    # Another script's font seldom has a semibold, and its bold will do.
+    logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
     for file in fonts.FILES.values():
         fontManager.addfont(str(file))
 
@@ -123,7 +128,7 @@ def _families(text: str) -> tuple[str, ...]:
 @cache
 def _family_with(character: str) -> str:
     """Our typeface, or else an installed one that has this character."""
-    installed = sorted(fontManager.ttflist, key=lambda font: (font.name != fonts.FAMILY, "Last Resort" in font.name))
+    installed = sorted(fontManager.ttflist, key=lambda font: (font.name != fonts.FAMILY, LAST_RESORT in font.name))
     having = (font.name for font in installed if ord(character) in _characters(font.fname))
     return next(having, fonts.FAMILY)
 

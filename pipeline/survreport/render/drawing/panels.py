@@ -11,7 +11,7 @@ from survreport.results import Panel
 # Quantities whose axes do not say which term they belong to.
 NAMED_ALONE = ("schoenfeld", "dfbetas")
 GAP = 9.0
-PLOT_HEIGHT = {1: 115.0, 2: 98.0, 3: 76.0, 4: 66.0}
+PLOT_HEIGHT = {1: 115.0, 2: 90.0, 3: 76.0, 4: 66.0}
 
 
 def draw_panels(

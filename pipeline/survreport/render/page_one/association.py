@@ -61,6 +61,8 @@ def _remarks(facts: Facts) -> Iterator[Text]:
     more, fewer = (_claimed(facts, side) for side in (1, -1))
     if more or fewer:
         yield say("directions", more, fewer, among_others=len(kept) > 1)
+    if varying := [name for name in kept if name in facts.varying]:
+        yield say("current_values", varying)
     if facts.selects and kept:
         stability = facts.get("stability")
         names = facts.listed(kept) if len(kept) <= MOST_NAMED else ""

@@ -15,7 +15,7 @@ from survreport.results import Where
 # The plots of more comparisons than this go into the appendix.
 MOST_ARMS_IN_TEXT = 2
 MOST_ARMS_ABREAST = 4
-HEADING_WIDTH, MOST_HEADING_LINES = 68.0, 3
+HEADING_WIDTH, WIDEST_HEADING = 68.0, 85.0
 
 
 def subgroup_results(facts: Facts) -> Blocks:
@@ -99,11 +99,10 @@ def subgroup_medians(facts: Facts) -> Iterator[Table]:
 
 
 def _arm_headings(facts: Facts, *codes: str) -> list[Text]:
-    """The arms' own names, if they fit."""
+    """The arms' own names, on as many lines as they need. A long word widens the columns before it is broken."""
     arms = [facts.labels.level(facts.focus, code) for code in codes]
-    names = [wrap(arm, HEADING_WIDTH) for arm in arms]
-    if max(map(len, names)) > MOST_HEADING_LINES or widest(" ".join(arms).split()) > HEADING_WIDTH:
-        return facts.wording("subgroups").each("unnamed_arms")
+    width = min(max(HEADING_WIDTH, widest(" ".join(arms).split())), WIDEST_HEADING)
+    names = [wrap(arm, width) for arm in arms]
     return [text(*(part for line in lines for part in (line, BREAK))) for lines in names]
 
 

@@ -58,7 +58,9 @@ def _each_group(facts: Facts) -> Blocks:
             rows += [_group_row(facts, summary) for summary in summaries]
     if not rows:
         return
-    yield table("each-group", say("each_group_caption"), say.each("each_group_columns", facts.key_time), rows)
+    varying = [term for term in facts.varying if term not in tabulated]
+    note = say("each_group_note", varying) if varying else ""
+    yield table("each-group", say("each_group_caption"), say.each("each_group_columns", facts.key_time), rows, note)
     for name in ("log_log", "cumulative_hazard", "hazard"):
         caption, alt = say("each_hazard_caption", say(name)), say("each_hazard_alt", say(name))
         yield from panels(facts, f"each-{name}", other_panels(facts, name), caption, alt)

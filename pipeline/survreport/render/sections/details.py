@@ -125,5 +125,5 @@ def _residual_plots(facts: Facts) -> Blocks:
     for name in ("martingale", "deviance", "influence", "cox_snell"):
         shown, caption = facts.panels(name), say(f"{name}_caption")
         # A variable's two martingale panels stand side by side.
-        columns = 4 if name == "martingale" and len(shown) >= 4 else 0
+        columns = 4 if len(shown) == 4 or (name == "martingale" and len(shown) > 4) else 0
         yield from panels(facts, name.replace("_", "-"), shown, caption, say(f"{name}_alt"), columns)
