@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -41,6 +42,11 @@ def why_excluded(step: Exclusion) -> str:
     return _EXCLUDED[step.rule].format(column=step.column)
 
 
+@lru_cache
+def _missing_codes(declared: tuple[str, ...]) -> Codes:
+    return Codes({loose(code): code for code in (*DEFAULT_MISSING, *declared)}.values())
+
+
 @dataclass
 class Reading:
     """One source while it is read: what is wrong with it so far, and what has happened to its rows."""
@@ -57,7 +63,7 @@ class Reading:
     unmatched: list[tuple[str, Ints]] = field(default_factory=list)
 
     def missing(self, *further: str) -> Codes:
-        return Codes({loose(code): code for code in (*DEFAULT_MISSING, *self.source.missing, *further)}.values())
+        return _missing_codes((*self.source.missing, *further))
 
     def missing_in(self, variable: Variable) -> Codes:
         """The codes were taken out of a formula's columns, and its result may well be 99."""

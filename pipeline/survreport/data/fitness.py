@@ -66,7 +66,7 @@ def _against_the_plan(cohort: Cohort, study: Study) -> Iterator[str]:
 
 
 def _too_little(cohort: Cohort, study: Study) -> Iterator[str]:
-    empty = [name for name in (*study.modelled, *study.strata) if not cohort.known([name]).any()]
+    empty = [name for name in (*study.modelled, *study.strata) if np.isnan(cohort.values[name]).all()]
     for name in empty:
         yield f"{quoted(name)} is missing in every analysed row. Check its column, or take it out."
     if not (empty or study.imputation or cohort.known(study.in_final_model).any()):

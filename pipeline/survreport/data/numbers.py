@@ -13,7 +13,7 @@ from survreport.data.table import Column, Mark, Origin
 from survreport.study import limits
 from survreport.study.codes import Codes, as_number, narrow, quoted
 
-_SAMPLE_ROWS = 2_000
+_SAMPLE_ROWS, _SAMPLE_CELLS = 2_000, 1_000_000
 _GAP = "[ '’\u00a0\u202f]"
 _SPELLING = {
     mark: rf"^[+-]?((\d+|[1-9]\d{{0,2}}(({group}\d{{3}})+|({_GAP}\d{{3}})+))({point}\d*)?|{point}\d+)([eE][+-]?\d+)?$"
@@ -26,7 +26,9 @@ _UNKNOWN = re.compile(
 
 def settle_marks(columns: Iterable[Column], origin: Origin, declared: Mark | None) -> dict[str, Mark]:
     """The decimal mark by which to read 1.234 and 1,234, each by its sign, where the study or the file settles it."""
-    shown = declared or _shown_mark([column.cells[:_SAMPLE_ROWS] for column in columns if column.is_text])
+    texts = [column.cells for column in columns if column.is_text]
+    rows = min(_SAMPLE_ROWS, 1 + _SAMPLE_CELLS // (len(texts) or 1))
+    shown = declared or _shown_mark([cells[:rows] for cells in texts])
     # Programs separate with semicolons where the comma is the decimal mark, and only there does a point group.
     if shown is None:
         return {} if origin.semicolons else {".": "point"}
@@ -49,9 +51,8 @@ def read_numbers(column: Column, missing: Codes, faults: list[str]) -> Floats:
     values = _plain_numbers(column, missing)
     if values is None:
         values = _spelt_numbers(column, missing, faults)
-    for number in map(as_number, missing.codes):
-        if number is not None:
-            values[values == number] = np.nan
+    for number in missing.numbers:
+        values[values == number] = np.nan
     for code, label in column.value_labels.items():
         if _UNKNOWN.search(label):
             problem = f"the file labels it {quoted(label)}, so it is no measurement. List it under `missing`."
@@ -87,12 +88,18 @@ def _plain_numbers(column: Column, missing: Codes) -> Floats | None:
     if column.is_text:
         if column.origin.marks.get(".") != "point":
             return None
+        # A short column without gaps, as a wide file has thousands of, needs no search for them.
+        if len(cells) <= _SAMPLE_ROWS and (values := _cast(cells)) is not None and not np.isinf(values).any():
+            return values
         words = arrow.from_texts(missing.codes)
         if pc.is_in(cells[:_SAMPLE_ROWS], words).true_count:
             cells = pc.if_else(pc.is_in(cells, words), pa.nulls(1, pa.string())[0], cells)
+    # A failing cast is slow, so a few rows go first.
+    return None if len(cells) > _SAMPLE_ROWS and _cast(cells[:_SAMPLE_ROWS]) is None else _cast(cells)
+
+
+def _cast(cells: pa.Array) -> Floats | None:
     try:
-        # A failing cast is slow, so a few rows go first.
-        cells[:_SAMPLE_ROWS].cast(pa.float64(), safe=False)
         return arrow.to_numpy(cells, np.float64, np.nan)
     except pa.ArrowInvalid:
         return None

@@ -106,7 +106,7 @@ class Column:
     def with_labelled(self, codes: Codes) -> Codes:
         """These codes, and those that the file labels with one of them."""
         labelled = [code for code, label in self.value_labels.items() if label in codes and code not in codes]
-        return Codes((*codes.codes, *labelled))
+        return Codes((*codes.codes, *labelled)) if labelled else codes
 
     def among(self, codes: Codes) -> Flags:
         """The rows whose value or its label is one of these codes."""
@@ -128,9 +128,9 @@ class Column:
 
     def fault(self, rows: Flags, problem: str) -> list[str]:
         """One message for all these rows, with their first lines and values; none if there are no such rows."""
-        positions = np.flatnonzero(rows)
-        if not len(positions):
+        if not rows.any():
             return []
+        positions = np.flatnonzero(rows)
         found = self.take(positions[:1000]).texts
         values = ", ".join(quoted(text) if text else "an empty cell" for text in found[:_PLACES_SHOWN])
         more = " and others" if len(found) > _PLACES_SHOWN else ""

@@ -30,7 +30,10 @@ def describe(study: Study, name: str, columns: Sequence[Column], missing: Codes,
     if variable.type == "continuous":
         return replace(
             made,
-            **variable.model_dump(include={"unit", "per", "degree", "knots"}),
+            unit=variable.unit,
+            per=variable.per,
+            degree=variable.degree,
+            knots=variable.knots,
             log=variable.transform == "log",
             spline=len(variable.knots) or variable.spline,
             reference=None if variable.intervals else as_number(variable.reference or ""),

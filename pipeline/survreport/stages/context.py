@@ -113,7 +113,7 @@ class Analysis(Ledger):
 
     @cached_property
     def _incomplete(self) -> set[str]:
-        return {name for name in self.cohort.values if not self.cohort.known([name]).all()}
+        return {name for name, values in self.cohort.values.items() if np.isnan(values.sum())}
 
     @cached_property
     def final(self) -> Model:

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from functools import cached_property
 
 DEFAULT_MISSING = ("", "NA", "N/A", "NaN", "NULL", ".")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,2})?", re.ASCII)
@@ -20,6 +21,8 @@ def narrow(text: str) -> str:
 
 
 def as_number(text: str) -> float | None:
+    if _NUMBER.fullmatch(text):
+        return float(text)
     text = narrow(text).strip().lower().translate(_TYPED)
     if _DECIMAL_COMMA.fullmatch(text):
         text = text.replace(",", ".")
@@ -28,6 +31,9 @@ def as_number(text: str) -> float | None:
 
 def loose(text: str) -> str | float:
     """What is left of a code without its letter case, stray spaces and way of writing a number."""
+    # Most are plain names, of which a file may have thousands.
+    if text.isidentifier() and text.isascii():
+        return text.lower()
     number = as_number(text)
     if number is not None:
         return number
@@ -49,6 +55,11 @@ class Codes:
         shared = Counter(keys)
         self._exact = {code.strip(): position for position, code in enumerate(self.codes)}
         self._loose = {key: position for position, key in enumerate(keys) if shared[key] == 1}
+
+    @cached_property
+    def numbers(self) -> tuple[float, ...]:
+        """Those of the codes that are numbers."""
+        return tuple(number for number in map(as_number, self.codes) if number is not None)
 
     def position(self, text: str) -> int | None:
         exact = self._exact.get(text.strip())

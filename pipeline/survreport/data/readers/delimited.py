@@ -26,7 +26,7 @@ _SEPARATORS = ",;\t| "
 # Rows of labels or units can stand beside the header and have some of its names.
 _RIVAL_HEADERS = 10
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|$)")
-_BLOCK_BYTES = 1 << 22
+_BLOCK_BYTES, _BLOCK_BYTES_FOR_A_COLUMN = 1 << 22, 1 << 12
 _SAMPLE_ROWS = 20
 
 
@@ -171,9 +171,11 @@ def _has_space_before_quote(layout: _Layout) -> bool:
 
 def _parse(layout: _Layout, positions: Iterable[int]) -> dict[int, pa.Array]:
     names = [str(position) for position in positions]
+    # Each block makes an array for every column, so a wide file's blocks are large.
+    block = max(_BLOCK_BYTES, _BLOCK_BYTES_FOR_A_COLUMN * len(names))
     table = pyarrow.csv.read_csv(
         arrow.reader(layout.body),
-        pyarrow.csv.ReadOptions(column_names=[str(n) for n in range(len(layout.header))], block_size=_BLOCK_BYTES),
+        pyarrow.csv.ReadOptions(column_names=[str(n) for n in range(len(layout.header))], block_size=block),
         pyarrow.csv.ParseOptions(
             delimiter=layout.separator, newlines_in_values=b'"' in layout.body, ignore_empty_lines=False
         ),
@@ -185,7 +187,7 @@ def _parse(layout: _Layout, positions: Iterable[int]) -> dict[int, pa.Array]:
             check_utf8=False,
         ),
     )
-    return {int(name): table[name].combine_chunks() for name in names}
+    return {int(name): cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks() for name, cells in zip(names, table.columns, strict=True)}
 
 
 def _blank(columns: Iterable[pa.Array], count: int) -> Flags:

@@ -25,7 +25,7 @@ class Wanted:
 
 def header_score(cells: Sequence[str], wanted: Wanted) -> tuple[int, bool, int]:
     """Higher for a likelier header: it has the study's names, is no comment, and is full of words."""
-    names = {loose(cell) for cell in cells if cell.strip() and as_number(cell) is None}
+    names = {name for name in map(loose, filter(str.strip, set(cells))) if isinstance(name, str)}
     matches = sum(loose(name) in names for name in wanted.names or ())
     return matches, len(cells) > 1 and not cells[0].startswith("#"), len(names)
 

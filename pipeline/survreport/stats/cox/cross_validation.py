@@ -68,10 +68,12 @@ def follow_path(
     step = FINE_STEP if len(x) > len(rows) and penalty.mix else COARSE_STEP
     lowest = choice if isinstance(choice, float) else LOWEST * largest_score
 
+    # Scanning many columns is bound by the speed of memory, and the last solution alone needs full precision.
+    rough = x.astype(np.float32) if len(x) > len(rows) else x
     penalties, along, deviances = [], [], []
     strength = last = max(highest, lowest)
     while True:
-        advance([whole, *folds], strength, last, ALONG_THE_PATH * largest_score)
+        advance([whole, *folds], rough, strength, last, ALONG_THE_PATH * largest_score)
         penalties.append(strength)
         along.append(whole.coefficients.copy())
         deviances.append([_deviance(whole, fold) for fold in folds])
@@ -83,7 +85,7 @@ def follow_path(
     final = Path(x, penalty, rows, whole.sets, whole.size)
     final.move_to(along[best])
     # At the head of the path a group is on the very point of entering, and rounding error must not bring it in.
-    advance([final], penalties[best] * (1 + 1e-9), penalties[best], AT_THE_END * largest_score)
+    advance([final], x, penalties[best] * (1 + 1e-9), penalties[best], AT_THE_END * largest_score)
     events = np.array([whole.sets.event_weight[out].sum() for out in left_out])
     deviance, se = _per_event(np.array(deviances), events) if folds else np.empty((2, 0))
     return PenalisedPath(

@@ -17,6 +17,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg.lapack import dposv
 
 from survreport.arrays import Flags, Floats, Ints
@@ -92,7 +93,7 @@ class Path:
         self.coefficients = coefficients.copy()
         self.predictor = coefficients @ self.x
         self.likelihood = PartialLikelihood(self.sets, self.predictor[self.rows])
-        _renew_scores([self])
+        _renew_scores([self], self.x)
 
     def residuals(self) -> Floats:
         """For every row of `x`, so that the score is `x` times these."""
@@ -119,23 +120,26 @@ def start(paths: Sequence[Path]) -> None:
     for path in paths:
         if (free := path.penalty.factors == 0).any():
             path.solve(free, 0.0, 1e-9)
-    _renew_scores(paths)
+    _renew_scores(paths, paths[0].x)
 
 
-def advance(paths: Sequence[Path], strength: float, last: float, tolerance: float) -> None:
-    """Move each path from the penalty `last` to `strength`. No condition of the maximum is then off by `tolerance`."""
+def advance(paths: Sequence[Path], x: NDArray[np.floating], strength: float, last: float, tolerance: float) -> None:
+    """Move each path from the penalty `last` to `strength`. No condition of the maximum is then off by `tolerance`.
+
+    `x` is the paths' own, in a precision that is enough for that.
+    """
     pending = {path: path.offered(min(2 * strength - last, strength)) for path in paths}
     while pending:
         for path, groups in pending.items():
             path.solve(groups, strength, tolerance)
-        _renew_scores(list(pending))
+        _renew_scores(list(pending), x)
         widened = {path: groups | path.offered(strength) for path, groups in pending.items()}
         pending = {path: groups for path, groups in widened.items() if (groups != pending[path]).any()}
 
 
-def _renew_scores(paths: Sequence[Path]) -> None:
+def _renew_scores(paths: Sequence[Path], x: NDArray[np.floating]) -> None:
     """Together, since with many columns one pass over them costs more than the fits."""
-    scores = np.array([path.residuals() for path in paths]) @ paths[0].x.T
+    scores = np.array([path.residuals() for path in paths], x.dtype) @ x.T
     for path, score in zip(paths, scores, strict=True):
         path.score = score
 
