@@ -7,6 +7,7 @@ from pathlib import Path
 
 import further_models
 import one_fit
+import prediction
 import shapes
 import shaping
 import studies
@@ -24,6 +25,7 @@ GROUPS = {
     "further": further_models.beside_r,
     "further-million": further_models.at_a_million,
     "trials": trials.rows,
+    "prediction": prediction.rows,
     "shapes": shapes.odd_shapes,
     "formats": shapes.formats,
     "shaping": shaping.rows,

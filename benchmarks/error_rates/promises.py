@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from prediction import false_difference, far_from_chance, measure_missed, passes_for_a_predictor
 from worlds import REPORT_TIME, World
 
 from survreport.results import Key, Transition
@@ -111,4 +112,12 @@ PROMISES = {
     "bend": Promise("false curvature", 0.05, _false_bend),
     "transition": Promise("transition’s ratio", 0.05, _transition),
     "calibration": Promise("observed / expected", 0.05, _calibration),
+    "auc": Promise("AUC", 0.05, measure_missed("auc")),
+    "uno": Promise("Uno’s C", 0.05, measure_missed("uno")),
+    "brier": Promise("Brier score", 0.05, measure_missed("brier")),
+    "scaled": Promise("scaled Brier score", 0.05, measure_missed("scaled_brier")),
+    "ici": Promise("ICI", 0.05, measure_missed("ici")),
+    "better": Promise("false difference in AUC", 0.05, false_difference),
+    "chance": Promise("corrected C over 0.08 from a half", 0.05, far_from_chance),
+    "predicts": Promise("noise taken to predict", 0.05, passes_for_a_predictor),
 }

@@ -45,12 +45,17 @@ def analysed(name: str, seed: int, number: int) -> Analysis:
     """One draw, through the stages that page one rests on."""
     files = SCENARIOS[name][0].files(generator(name, seed, number))
     inputs = {role: Input(f"{role}.csv", rows.to_csv(index=False).encode()) for role, rows in files.items()}
+    inputs |= {role: Input(role, content) for role, content in SCENARIOS[name][0].documents.items()}
     dataset = load(study_of(name), inputs)
     analysis = Analysis(dataset.study, dataset.cohort, Inline(), dataset.external)
     for stage in strategy_of(dataset.study):
         if stage.name not in UNREAD:
             analysis.record(stage(analysis))
     return analysis
+
+
+def runs_of(name: str, asked: int) -> int:
+    return min(asked, SCENARIOS[name][0].most_runs or asked)
 
 
 def count_broken(seed: int, runs: int, name: str) -> dict[str, int]:
@@ -60,7 +65,7 @@ def count_broken(seed: int, runs: int, name: str) -> dict[str, int]:
     world, promised = SCENARIOS[name]
     broken = dict.fromkeys(promised.split(), 0)
     with threadpool_limits(1):
-        for number in range(runs):
+        for number in range(runs_of(name, runs)):
             analysis = analysed(name, seed, number)
             for promise in broken:
                 broken[promise] += PROMISES[promise].is_broken(world, analysis)
@@ -85,11 +90,12 @@ def main() -> int:
     failed = 0
     with ProcessPoolExecutor(options.jobs) as pool:
         for name, broken in zip(names, pool.map(partial(count_broken, options.seed, options.runs), names), strict=True):
+            runs = runs_of(name, options.runs)
             fails = {
-                each: binom.sf(n - 1, options.runs, PROMISES[each].limit) < LEAST_CHANCE for each, n in broken.items()
+                each: binom.sf(n - 1, runs, PROMISES[each].limit) < LEAST_CHANCE for each, n in broken.items()
             }
             rates = {
-                each: f"{100 * n / options.runs:.1f}{' **fails**' if fails[each] else ''}" for each, n in broken.items()
+                each: f"{100 * n / runs:.1f}{' **fails**' if fails[each] else ''}" for each, n in broken.items()
             }
             other = ", ".join(f"{PROMISES[each].heading} {rate}" for each, rate in rates.items() if each not in COLUMNS)
             print(f"| {name} | {' | '.join(rates.get(each, '') for each in COLUMNS)} | {other} |", flush=True)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from plans import ONE_SIDED
+from prediction import Noise, Published
 from worlds import World
 
 from survreport.study.combinations import UNSOUND
@@ -46,6 +47,9 @@ EVERYTHING = "claim ratio risk difference quiet"
 KEEP_ALL = {"selection": {"method": "full"}}
 WITH_PRODUCT = KEEP_ALL | {"interactions": ["a:x0"]}
 ALONG_X0 = KEEP_ALL | {"exposure": "x0", "confounders": ["a", "x1"]}
+MEASURES = "auc uno brier scaled ici calibration quiet"
+OF_PUBLISHED = ("cluster", "competing", "cluster+competing", "strata", "entry", "entry+competing", "weights")
+RIVALS = {"candidates": ["x0"], "compare": {"Other": ["x1"]}}
 SCENARIOS: dict[str, Scenario] = {
     "trial/plain": (World("rct"), f"{EVERYTHING} subgroup"),
     "trial/60 subjects": (World("rct", subjects=60), EVERYTHING),
@@ -103,5 +107,13 @@ SCENARIOS: dict[str, Scenario] = {
         World(EXPOSURE, ("imputation",), ratio=1.5, square=0.4, form={"degree": 2}, keys=KEEP_ALL),
         "ratio difference square",
     ),
+    "prediction/two equal models": (World("prediction", keys=RIVALS), "better"),
+    "prediction/two equal models, in clusters": (World("prediction", ("cluster",), keys=RIVALS), "better"),
+    "prediction/lasso on 1,000 useless candidates": (Noise(), "chance predicts"),
+    "published/plain": (Published(), MEASURES),
+    "published/150 subjects": (Published(subjects=150), MEASURES),
+    "published/5,000 subjects": (Published(subjects=5000), "quiet"),
+    "published/5,000 subjects+competing": (Published(features=("competing",), subjects=5000), "quiet"),
+    **{f"published/{name}": (Published(features=tuple(name.split("+"))), MEASURES) for name in OF_PUBLISHED},
     **dict(pairs()),
 }

@@ -4,7 +4,7 @@ Hazards are constant given the variables, so that every model, every landmark an
 Dependent subjects are joined by a copula, which leaves each one's own hazard as it is.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -48,6 +48,8 @@ class World:
     # Times are rounded up to this.
     visits: float = 0.0
     keys: dict[str, Any] = field(default_factory=dict)
+    # For a world whose studies are slow.
+    most_runs: int | None = None
 
     def has(self, *features: str) -> bool:
         return any(feature in self.features for feature in features)
@@ -166,6 +168,11 @@ class World:
                 files[f"{role}.updates.1"] = changes.rename(columns={"later": self.names[-1]})
         return files
 
+    @property
+    def documents(self) -> dict[str, bytes]:
+        """The inputs that are no tables, by their roles."""
+        return {}
+
     def risk(self, people: pd.DataFrame, exposed: Any) -> np.ndarray:
         """Each subject's risk, or mean count, by the report time, if their values stay as they are at its start."""
         rate, other = self.rate(people, exposed, later=self.has("landmark")), self.competing_rate(people)
@@ -179,7 +186,7 @@ class World:
     def true_risks(self) -> dict[str, float]:
         """If nobody were exposed, if all were, and as things are."""
         random = np.random.default_rng(0)
-        people = World(**vars(self) | {"clusters": TRUTH_SUBJECTS}).people(random, TRUTH_SUBJECTS)
+        people = replace(self, clusters=TRUTH_SUBJECTS).people(random, TRUTH_SUBJECTS)
         if self.has("landmark"):
             with np.errstate(divide="ignore"):
                 other = random.exponential(size=len(people)) / self.competing_rate(people)

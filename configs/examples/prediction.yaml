@@ -15,7 +15,7 @@ outcome:
 variables:
   size: {type: categorical, label: Tumour size, levels: {"<=20": Up to 20 mm, 20-50: 21 to 50 mm, ">50": Over 50 mm}}
   nodes: {type: continuous, label: Positive lymph nodes, cut: [1, 4], levels: [None, 1 to 3, Over 3]}
-  grade: {type: categorical, label: Grade, groups: {1 or 2: [1, 2], "3": [3]}}
+  grade: {type: categorical, label: Grade, groups: {Low: [1, 2], High: [3]}}
   pgr: {type: continuous, label: Progesterone receptor, unit: fmol/L, cap: [0, 1360], knots: [0, 41, 486]}
   meno: {type: categorical, label: Menopausal status, levels: {0: Premenopausal, 1: Postmenopausal}}
 candidates: [size, nodes, grade, pgr]

@@ -16,10 +16,10 @@ outcome:
 variables:
   size: {type: categorical, label: Tumour size, levels: {"<=20": Up to 20 mm, 20-50: 21 to 50 mm, ">50": Over 50 mm}}
   nodes: {type: continuous, label: Positive lymph nodes, cut: [1, 4], levels: [None, 1 to 3, Over 3]}
-  grade: {type: categorical, label: Grade, groups: {1 or 2: [1, 2], "3": [3]}}
+  grade: {type: categorical, label: Grade, groups: {Low: [1, 2], High: [3]}}
 published:
   coefficients:
     size: {20-50: 0.383, ">50": 0.664}
     nodes: {1 to 3: 0.360, Over 3: 1.063}
-    grade: {"3": 0.375}
+    grade: {High: 0.375}
   baseline: {5 years: 0.802}

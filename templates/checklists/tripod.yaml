@@ -33,6 +33,8 @@ items:
     see: [methods, strategy, prediction]
   13, 14:
     asks: Any handling of class imbalance, and of fairness
+    see: [by-group]
+    to_add: why these groups
   15:
     asks: What the model puts out
     see: [using]
@@ -60,13 +62,14 @@ items:
     see: [using]
   23:
     asks: Performance, with its uncertainty
-    see: [prediction]
-    to_add: results in key subgroups
+    see: [prediction, by-group, left-out-centres]
+    to_add: results in any other key subgroups
   24:
     asks: Any updating of the model
+    see: [recalibration]
   25:
     asks: What the results mean beside other models
-    see: [discussion]
+    see: [compared, discussion]
   26:
     asks: Limitations
     see: [checks]

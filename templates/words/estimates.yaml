@@ -90,6 +90,7 @@ rules:
   competing_event: Association with a competing event
   transition_hazards: Proportional hazards of a transition
   overfitting: Overfitting
+  no_discrimination: Discrimination
   external_slope: Calibration slope
   external_risk: Overall calibration
   best_parametric: Best parametric model
@@ -139,4 +140,5 @@ evidence:
   outside_share: outside the shared range
   aic: AIC
   factor: corrected slope
+  concordance_lower: lower limit of C
   gap: gap in standard errors

@@ -66,6 +66,7 @@ flip_rules:
   external_risk: External calibration of risk
   resamples_failed: Fits of the resamples
   no_predictions: Predictions possible
+  shrunk_too_far: Too much shrinkage
   no_discrimination: Discrimination
   no_external_subjects: Subjects for validation
 

@@ -18,8 +18,8 @@ axes:
   points: Points
   total_points: Total points
   penalty: Penalty (λ)
-  standardised_coefficient: Coefficient for one standard deviation
-  validated_deviance: Cross-validated deviance for each event
+  standardised_coefficient: Standardised coefficient
+  validated_deviance: Deviance per event
   occupation: Probability of being in the state
 
 roles:

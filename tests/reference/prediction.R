@@ -86,7 +86,8 @@ pairs <- sapply(which(mgus$status == 1 & mgus$time <= 120), function(i) with(mgu
 answer("competing", "performance", list(uno = sum(pairs[1, ]) / sum(pairs[2, ])), "apparent", at = 120)
 risk <- predictRisk(CSC(Hist(time, status) ~ age + mspike, mgus), mgus, 120, cause = 1)[, 1]
 answer("causes", "performance", c(scores(risk, mgus, 120)[c("auc", "brier")], expected_risk = mean(risk)), "apparent", at = 120)
-slope <- cmprsk::crr(mgus$time, mgus$status, log(-log(1 - risk)), gtol = 1e-12)$coef
+weights <- with(mgus, ifelse(time <= 120, (status > 0) / followed, 1 / predict(censoring, times = 120)))
+slope <- coef(glm(time <= 120 & status == 1 ~ log(-log(1 - risk)), quasibinomial("cloglog"), mgus, weights))[2]
 ordered <- concordance(Surv(ifelse(status == 2, 1e6, time), status == 1) ~ risk, mgus, reverse = TRUE)$concordance
 answer("causes", "performance", list(calibration_slope = slope, concordance = ordered), "apparent")
 

@@ -29,6 +29,7 @@ answer("intervals", "performance", scored(score(list(own = risks$own[gbsg$meno =
 answer("intervals", "comparison", c(with_limits("auc_difference", found$AUC$contrasts[, c(delta.AUC, lower, upper)]),
                                     with_limits("brier_difference", found$Brier$contrasts[, c(delta.Brier, lower, upper)])), "Without the marker", at = t)
 answer("example", "comparison", list(chisq = 2 * (own$loglik[2] - basic$loglik[2]), df = 2), "Without the marker")
+answer("example", "compared_baseline", list(baseline_survival = exp(-tail(basehaz(basic, centered = FALSE)$hazard, 1))), "compared:Without the marker", at = t)
 for (name in names(risks)) {
   model <- if (name == "own") "external" else "external:Without the marker"
   d <- transform(gbsg, risk = risks[[name]], expected = predict(get(name), gbsg, type = "expected"))

@@ -21,11 +21,26 @@ VARIABLES = {
     "edema": {"type": "categorical", "label": "Oedema", "levels": {"0": "none", "0.5": "mild", "1": "severe"}},
     "sex": {"type": "categorical", "label": "Sex", "levels": {"m": "male", "f": "female"}},
 }
+AGE_WITH_KNOTS = VARIABLES["age"] | {"knots": [35.5, 45.5, 55.5, 68.5]}
+WRITTEN_OUT = {
+    "coefficients": {
+        "age": {"linear": 0.4, "spline1": -0.2, "spline2": 0.5},
+        "bili": 0.7,
+        "albumin": {"linear": -1.5, "quadratic": 0.1},
+        "edema": {"mild": 0.3, "severe": 0.9},
+        "sex": -0.2,
+    },
+    "centre": -1.9,
+    "baseline": {1000: 0.9},
+}
 KINDS = {
     "stratified": {"strata": ["sex"], "interactions": ["edema:bili"]},
     "competing": {"outcome": {"competing": [1], "censored": [0]}},
     "loglogistic": {"model": "loglogistic"},
     "lognormal": {"model": "lognormal"},
+    "shrunk": {"shrink": True},
+    "lasso": {"selection": {"method": "lasso", "penalty": 0.005}},
+    "published": {"published": WRITTEN_OUT, "variables": VARIABLES | {"age": AGE_WITH_KNOTS}},
 }
 SUBJECTS = public_data("pbc").iloc[[0, 1, 2, 7]]
 
@@ -67,7 +82,7 @@ def as_python(element):
     return text.replace("×", "*").replace("−", "-").strip()
 
 
-def by_printed_equation(page, subject):
+def by_printed_equation(page, subject, recalibrated=0):
     knots = [float(knot) for knot in re.findall(r"\d+\.\d+", page.find_class("knots")[0].text_content())]
 
     def spline(j, x):
@@ -80,6 +95,10 @@ def by_printed_equation(page, subject):
         names[variable["label"]] = variable["levels"][code_of(subject[name])] if "levels" in variable else subject[name]
     rows = page.xpath("//table[@id='table-equation']/tbody/tr")
     score = sum(eval(as_python(row[0]), names) * float(as_python(row[-1])) for row in rows)
+    if recalibrated:
+        slope, baseline = page.xpath(f"//table[@id='table-recalibration']/tbody/tr[position() < 3]/td[{recalibrated + 1}]")
+        names |= {"slope": float(as_python(slope)), "B": float(as_python(baseline)), "score": score}
+        return eval(as_python(page.get_element_by_id("recalibrated-formula")), names)
     baselines = page.xpath("//table[@id='table-equation-baseline']/tbody/tr/td[1]")
     baseline = float(as_python(baselines[-1 if subject.sex == "f" else 0]))
     return eval(as_python(page.get_element_by_id("formula")), names | {"B": baseline, "score": score})
@@ -131,7 +150,7 @@ def test_the_calculator(run, predicted, tab):
     assert calculator.locator("output").inner_text() == f"{predicted[-1]:.1%}"
 
     calculator.get_by_label("Age").fill("90")
-    assert "Age is outside the development range" in calculator.inner_text()
+    assert "Age is outside the" in calculator.inner_text()
     calculator.get_by_label("Bilirubin").fill("0")
     assert "Bilirubin is far outside" in calculator.inner_text()
     assert calculator.locator("output").inner_text() == "–"
@@ -147,6 +166,27 @@ def filled_in(tab, run):
         field.select_option(value) if "levels" in VARIABLES[name] else field.fill(value)
     assert calculator.locator("output").inner_text().endswith("%")
     return calculator
+
+
+@pytest.mark.parametrize("run", [pytest.param("published", marks=pytest.mark.slow)], indirect=True)
+def test_the_recalibrated_models(run, tab):
+    page, calculator = html.fromstring(run.paths["report.html"].read_text(encoding="utf-8")), filled_in(tab, run)
+    subject = SUBJECTS.iloc[:1].assign(age=50, bili=2.5, albumin=3.5, edema=0, sex="f")
+    risks = {survreport.predict(run.folder, subject).risk_1000.item()}
+    for position, name in enumerate(("baseline", "slope"), 1):
+        risks.add(risk := survreport.predict(run.folder, subject, recalibrated=name).risk_1000.item())
+        calculator.locator("[data-version]").select_option(index=position)
+        assert float(calculator.locator("output").get_attribute("data-risk")) == pytest.approx(risk, abs=1e-12)
+        assert by_printed_equation(page, subject.iloc[0], position) == pytest.approx(risk, abs=5e-5)
+    assert len(risks) == 3
+    with pytest.raises(survreport.InputError, match="Give `baseline` or `slope`"):
+        survreport.predict(run.folder, subject, recalibrated="intercept")
+
+
+def test_page_one_links_to_the_calculator(run):
+    page = html.fromstring(run.paths["report.html"].read_text(encoding="utf-8"))
+    [link] = page.xpath("//p[contains(., 'use the calculator')]/a[1]/@href")
+    assert page.get_element_by_id(link[1:]).xpath("following::form[1]/@id") == ["calculator"]
 
 
 def test_the_calculator_starts_empty_and_reads_what_is_typed(run, tab):

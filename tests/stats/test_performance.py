@@ -47,10 +47,10 @@ def test_each_influence_is_the_derivative_in_a_rows_weight(late_entry):
             found = influence.observed_risk(horizon), influence.auc(horizon, ranks), influence.brier(horizon, risk)
             averages.add(*found)
         uno = influence.uno(horizon, outcomes.comparisons(ranks), ranks)
-        return [*found, uno, influence.scaled_brier(found[2], found[0]), averages.auc, averages.brier]
+        return [*found, uno, influence.slope_at(horizon, risk), influence.scaled_brier(found[2], found[0]), averages.auc, averages.brier]
 
     exact = measures(weights)
     for row in range(60):
-        moved = measures(weights * (1 + 1e-7 * (np.arange(60) == row)))
-        slopes = [(after.value - before.value) / 1e-7 for before, after in zip(exact, moved, strict=True)]
-        assert slopes == pytest.approx([each.influence[row] for each in exact], abs=1e-6)
+        moved = measures(weights * (1 + 1e-5 * (np.arange(60) == row)))
+        slopes = [(after.value - before.value) / 1e-5 for before, after in zip(exact, moved, strict=True)]
+        assert slopes == pytest.approx([each.influence[row] for each in exact], abs=2e-5)

@@ -58,7 +58,7 @@ def _question(facts: Facts) -> Text:
     elif study.type == "association":
         asked = say("one_candidate", study.others) if len(study.others) == 1 else say("candidates")
     else:
-        asked = say("prediction")
+        asked = say("published" if study.published else "prediction")
     name = facts.description.causes[0]
     return say("question", asked, endpoint=name if facts.names_endpoint and name != "Event" else "")
 

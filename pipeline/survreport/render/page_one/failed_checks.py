@@ -53,7 +53,7 @@ def _passed(facts: Facts) -> Text:
     if facts.is_open:
         return facts.wording("open_report")("data_quality", facts.get("missing"), facts.get("excluded_as_unknown"))
     if names:
-        return say("none_failed", listing(names))
+        return say("none_that_matters" if facts.get("hazards_harm") else "none_failed", listing(names))
     if facts.study.penalised:
         return say("only_the_data")
     return say("nothing_to_check" if facts.study.fits_models else "no_model")

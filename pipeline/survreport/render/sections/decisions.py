@@ -49,6 +49,8 @@ def _subject(facts: Facts, decision: Decision) -> Content:
         return say("for_cause", decision.term, facts.labels.model(model))
     if decision.term:
         return facts.labels.term(decision.term)
+    if decision.rule == "external_risk":
+        return facts.wording("prediction")("at", decision.evidence.at)
     if isinstance(model, Transition) and facts.study.multistate:
         return " → ".join(facts.study.multistate.transitions[model.transition - 1])
     return words()["roles"][decision.evidence.model_name] if decision.rule == "balance" else say("whole_model")

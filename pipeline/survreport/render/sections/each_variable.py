@@ -52,6 +52,7 @@ def _caveats(facts: Facts, described: int) -> list[Text]:
     drawn = len(other_panels(facts))
     return [
         say("only_some_drawn", drawn) if drawn < described else Text(),
+        say("only_the_leading") if facts.study.penalised and facts.study.describes_only_the_leading else Text(),
         *(say("constant", each.terms) for each in facts.findings("constant_variable")),
         say("without_events", listing(eventless, "or")) if eventless else Text(),
         *(say("correlated", each.terms, facts.evidence(each)) for each in facts.findings("correlated_candidates")),

@@ -17,13 +17,14 @@ Sentences = Iterator[Text]
 
 
 def methods(facts: Facts) -> Blocks:
+    apart = [(_checks, _further), (_validation, _conventions)]
     paragraphs = (
         (_description, _comparison),
         (model_methods, _absolute, plan_methods),
-        (_checks, _further, _validation, _conventions),
+        *(apart if estimate_kinds(facts) else [(_checks, _further, _conventions)]),
     )
     texts = (joined(sentence for part in parts for sentence in part(facts)) for parts in paragraphs)
-    yield Section("methods", facts.wording("methods")("title"), list(map(Paragraph, texts)), style="appendix")
+    yield Section("methods", facts.wording("methods")("title"), [Paragraph(each) for each in texts if each], style="appendix")
 
 
 def _description(facts: Facts) -> Sentences:

@@ -66,12 +66,14 @@ def _association_model(facts: Facts) -> Blocks:
     note = say("few_events", size) if (size := facts.few_events("full")) else ""
     terms = facts.terms if facts.terms and _causes_together(facts) else [*study.others, *study.products]
     yield side_by_side(facts, "estimates", say("caption"), terms, columns, note)
+    if facts.terms and (facts.main_figure != "forest" or facts.leading != facts.ranked):
+        yield from model_forest(facts, "final", facts.ranked, say("forest_caption", _causes_together(facts)))
     if compared := [name for name in study.compare if Step("compared", name) in facts.models]:
         columns = [model_column(facts, name, Step("compared", name)) for name in compared]
         terms = list(dict.fromkeys(term for each in columns for term in facts.models[each.model].terms))
-        yield side_by_side(facts, "compared-estimates", say("compared_caption", len(compared)), terms, columns)
-    if facts.terms and (facts.main_figure != "forest" or facts.leading != facts.ranked):
-        yield from model_forest(facts, "final", facts.ranked, say("forest_caption", _causes_together(facts)))
+        found = {name: facts.find("compared_baseline", model=Step("compared", name)) for name in compared}
+        baselines = [say("compared_baseline", name, times) for name, times in found.items() if times]
+        yield side_by_side(facts, "compared-estimates", say("compared_caption", len(compared)), terms, columns, joined(baselines))
 
 
 def _firth(facts: Facts) -> Blocks:

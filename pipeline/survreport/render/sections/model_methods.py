@@ -57,7 +57,7 @@ def _penalised(facts: Facts, penalty: Record) -> Sentences:
         yield say("stability", stability)
     yield from _codings(facts)
     if facts.get("missing")["missing"]:
-        yield say("missing_values")
+        yield say("complete_candidates")
 
 
 def _trial(facts: Facts) -> Sentences:

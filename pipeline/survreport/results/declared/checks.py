@@ -91,6 +91,7 @@ CHECKS = (
     "no_predictions",
     "sample_too_small",
     "overfitting",
+    "shrunk_too_far",
     "no_discrimination",
     "resamples_failed",
     "no_external_subjects",

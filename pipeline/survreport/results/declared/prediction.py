@@ -52,8 +52,8 @@ ANALYSES: dict[str, Statistics] = {
         **each(NUMBER, "penalty mix"),
     },
     # `size` is the standard deviation of what a term adds to the score.
-    "penalised": {"coef": COEFFICIENT, "hr": RATIO, "size": NUMBER},
-    "validation": each(COUNT, "resamples failed rows_read subjects left_out clusters")
+    "penalised": {"coef": COEFFICIENT, "hr": RATIO, "size": INDEX},
+    "validation": {"median_follow_up": TIME} | each(COUNT, "resamples failed rows_read subjects left_out clusters")
     | threshold(PROPORTION, "share")
     | {"weighted": FLAG},
     "performance": {
@@ -65,6 +65,7 @@ ANALYSES: dict[str, Statistics] = {
         "horizon": TIME,
     },
     "comparison": _with_limits(_INDEX_DIFFERENCE, "auc_difference uno_difference brier_difference") | TEST,
+    "compared_baseline": {"baseline_survival": PROPORTION},
     "calibration_test": VERDICT,
     "hazards_harm": threshold(STATISTIC, "size") | {"failed": FLAG},
     "recalibration": {"slope": PRECISE},

@@ -4,9 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import cycle, islice
 
+import numpy as np
+
+from survreport.modelling.absolute_risk import Risks
 from survreport.modelling.estimates import test_values
 from survreport.modelling.modeller import Model
-from survreport.results import Key, ModelTerms, Output, Step, at_time, numbers
+from survreport.results import Key, ModelName, ModelTerms, Output, Step, at_time, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.prediction.measures import Assessment
 from survreport.stages.prediction.optimism import Resamples
@@ -26,11 +29,23 @@ def compared_model(name: str, model: Model, analysis: Analysis) -> Iterator[Outp
     yield ModelTerms(key.model, model.terms, study.strata, analysis.models["final"].known)
     yield numbers(key, counts(model.cohort))
     yield from coefficient_records(model, key, study)
+    yield from _survival_at_zero(model, key.model, analysis)
     smaller, larger = sorted((own, model.terms), key=len)
     # A penalised model is no maximum of the likelihood.
     if set(smaller) < set(larger) and not study.penalised:
         test = model.modeller.test(larger, *without(larger, *smaller))
         yield numbers(Key("comparison", name), test_values(test, study.settings.alpha))
+
+
+def _survival_at_zero(model: Model, name: ModelName, analysis: Analysis) -> Iterator[Output]:
+    """With its ratios, this gives a Cox model's risks. It is left out where no one baseline would."""
+    design, times = analysis.design, np.array(analysis.description.times)
+    if not model.usable or design.family.parametric or design.competing or design.imputed or analysis.study.strata:
+        return
+    hazard = Risks(model, times).baseline.cumulative_hazard(np.array([-model.fit.coef @ model.fit.columns.centre]), None, times)
+    for time, survival in zip(times, np.exp(-hazard[:, 0]), strict=True):
+        if time <= model.cohort.time[-1]:
+            yield numbers(Key("compared_baseline", name, at=at_time(time)), {"baseline_survival": survival})
 
 
 def differences(own: Performance, other: Performance, resamples: Resamples, analysis: Analysis) -> Iterator[Output]:

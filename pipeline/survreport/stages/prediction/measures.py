@@ -12,7 +12,7 @@ from survreport.modelling.dependence import count_clusters, few_clusters
 from survreport.modelling.modeller import Modeller
 from survreport.modelling.units import as_sampled
 from survreport.results import NotEstimable
-from survreport.stages.prediction.equation import AnyForecast
+from survreport.stages.prediction.equation import AnyForecast, CompetingForecast
 from survreport.stats.cox.model import Cox
 from survreport.stats.cox.risk_sets import RiskSets
 from survreport.stats.fitting.columns import standardise
@@ -148,6 +148,8 @@ class Assessment:
     def slope(self, time: int | None = None) -> Estimate:
         """Of the score over all follow-up, or of log(−log(1 − risk)) up to a time. NaN where there is none."""
         sample = self.sample
+        if isinstance(self.forecast, CompetingForecast):
+            return sample.estimate(self._slope_of_causes(time))
         modeller = sample.modeller if time is None else sample.up_to(time)
         score = self.forecast.score if time is None else complementary_log_log(self.forecast.risk(time)).round(12)
         found = slope_of(modeller, score, sample.units if modeller.robust else None)
@@ -155,8 +157,18 @@ class Assessment:
 
     def slope_alone(self) -> float:
         """Without the cost of its error."""
+        if isinstance(self.forecast, CompetingForecast):
+            return self._slope_of_causes(None).value
         found = slope_of(self.sample.modeller, self.forecast.score)
         return found.value if isinstance(found, Estimate) else np.nan
+
+    def _slope_of_causes(self, time: int | None) -> Influenced:
+        """No one score holds over all follow-up, so the last time that the sample reaches stands for that."""
+        horizons = self.sample.horizons
+        if not horizons:
+            return Influenced(np.nan, np.zeros(len(self.forecast.score)))
+        time = len(horizons) - 1 if time is None else time
+        return influence.slope_at(horizons[time], self.forecast.ordering(time))
 
     def smooth(self, time: int) -> CalibrationCurve | None:
         sample = self.sample

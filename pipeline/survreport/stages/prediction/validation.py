@@ -10,7 +10,7 @@ from survreport.modelling.absolute_risk import Risks, equal_steps
 from survreport.modelling.dependence import count_clusters
 from survreport.modelling.pooled import FEW_DATA_SETS
 from survreport.modelling.subjects import origin_of
-from survreport.results import Finding, Key, Output, numbers
+from survreport.results import Finding, Key, NotEstimable, Output, numbers
 from survreport.stages.context import Analysis
 from survreport.stages.final_model.complete_cases import MOST_LOST
 from survreport.stages.prediction.comparison import compared_model, differences
@@ -26,6 +26,7 @@ from survreport.stages.prediction.subsets import subset_numbers, within_groups
 from survreport.stages.prediction.verdicts import verdicts
 from survreport.stages.resampling import bootstrap
 from survreport.stages.stage import ONE_WEIGHTED_ROW_EACH, stage
+from survreport.stats.curves.kaplan_meier import kaplan_meier, quantile
 from survreport.study.terms import variables_of
 
 EVENTS_PER_GROUP, FEWEST_GROUPS, MOST_GROUPS = 20, 3, 10
@@ -133,7 +134,10 @@ def scored_counts(offered: Cohort, scored: Cohort) -> Iterator[Output]:
     if not len(scored):
         yield Finding("no_external_subjects", key)
         return
-    yield numbers(key, {"weighted": scored.weights is not None})
+    duration = scored.time - (0 if scored.entry is None else scored.entry)
+    reverse = kaplan_meier(duration, scored.cause == 0, weights=scored.weights)
+    follow_up = quantile(reverse.time, 1 - reverse.estimate, 0.5, reverse.last)
+    yield numbers(key, {"median_follow_up": follow_up, "weighted": scored.weights is not None}, NotEstimable.NOT_REACHED)
     if clusters := count_clusters(scored):
         yield numbers(key, {"clusters": clusters})
     if share > MOST_LOST:

@@ -16,6 +16,8 @@ from survreport.stats.validation.sample_size import TARGET_SHRINKAGE
 
 # An external slope or ratio fails if it is this far from one, beyond chance.
 TOLERATED_MISCALIBRATION = 0.1
+# A penalty that predicts best often shrinks a little too much. Beyond this slope the risks mislead.
+STEEPEST_SLOPE = 1.25
 # The standard deviation of the error in the log hazard at which risks are wrong by about that much on average.
 TOLERATED_HAZARD_ERROR = 0.125
 
@@ -28,12 +30,14 @@ def verdicts(performances: list[Performance], analysis: Analysis) -> Iterator[Ou
         yield numbers(key, {"factor": factor, "threshold": TARGET_SHRINKAGE})
         if not math.isnan(factor):
             yield from _judged("overfitting", key, key, factor < TARGET_SHRINKAGE)
+        if analysis.study.penalised and factor > STEEPEST_SLOPE and "external" not in by_kind:
+            yield Finding("shrunk_too_far", key)
     if external := by_kind.get("external"):
         yield from _calibration(external, analysis)
     elif corrected and analysis.models["final"].terms:
         lower, _ = corrected.estimate(*CONCORDANCE).limits(analysis.study.settings.confidence)
-        if lower <= 0.5:
-            yield Finding("no_discrimination", corrected.key)
+        if not math.isnan(lower):
+            yield from _judged("no_discrimination", corrected.key, corrected.key, lower <= 0.5)
 
 
 def _calibration(external: Performance, analysis: Analysis) -> Iterator[Output]:

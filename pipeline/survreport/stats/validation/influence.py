@@ -11,10 +11,14 @@ Without entry or weights these are the influence functions of riskRegression::Sc
 Jacqmin-Gadda (2013), Stat Med 32:5381; Gerds and Schumacher (2006), Biom J 48:1029.
 """
 
+from functools import partial
+
 import numpy as np
 
-from survreport.arrays import Floats, Ints
+from survreport.arrays import Flags, Floats, Ints
 from survreport.stats.curves.steps import running_total, share
+from survreport.stats.fitting.columns import gram
+from survreport.stats.fitting.newton import invert, maximise
 from survreport.stats.inference import Influenced
 from survreport.stats.validation.concordance import count_below
 from survreport.stats.validation.performance import Comparisons, Horizon
@@ -86,6 +90,38 @@ def uno(horizon: Horizon, comparisons: Comparisons, ranks: Ints) -> Influenced:
         later, discordant = count_below(steps, own, after, end, ranks[competing.rows], cases.weights)
         by_share[competing.rows] = competing.weights * (later * (1 - value) - discordant)
     return Influenced(value, (direct + _through_shares(horizon, by_share)) / comparisons.comparable[count])
+
+
+class _BinaryPoint:
+    """The weighted log likelihood of a case, with a chance of 1 − exp(−u), for u = exp(θ'x)."""
+
+    def __init__(self, x: Floats, is_case: Flags, weights: Floats, estimate: Floats) -> None:
+        u = np.exp(np.clip(estimate @ x, -100, 6))
+        chance = -np.expm1(-u)
+        of_case = u * np.exp(-u) / chance
+        self.loglik = float(weights @ np.where(is_case, np.log(chance), -u))
+        self.by_row = x * (weights * np.where(is_case, of_case, -u))
+        self.score = self.by_row.sum(axis=1)
+        self.information = gram(x, weights * np.where(is_case, of_case * (u / chance - 1), u))
+
+
+def slope_at(horizon: Horizon, score: Floats) -> Influenced:
+    """The calibration slope of log(−log(1 − risk)), from who is a case at this time and who a control.
+
+    It needs no model of the times before, so a true risk has a slope of one even where events compete.
+    """
+    rows = len(score)
+    if not 0 < horizon.observed < 1 - 1e-9 or np.ptp(score) < 1e-9:
+        return _undefined(rows)
+    is_case = np.zeros(rows, bool)
+    is_case[horizon.cases.rows] = True
+    x = np.vstack([np.ones(rows), score - score.mean()])
+    start = np.array([np.log(-np.log1p(-horizon.observed)), 0])
+    solved = maximise(partial(_BinaryPoint, x, is_case, rows * horizon.shares), start)
+    if not (solved.maximum.regular and solved.maximum.free.all()):
+        return _undefined(rows)
+    by_share = invert(solved.point.information, solved.maximum.free)[1] @ solved.point.by_row
+    return Influenced(float(solved.maximum.estimate[1]), _through_shares(horizon, by_share))
 
 
 class Averages:
