@@ -67,7 +67,9 @@ def intervals(setup: Setup) -> Iterator[Row]:
         order = np.argsort(cohort.time.to_numpy())
         time, status, risk = (cohort[name].to_numpy()[order] for name in cohort)
         horizon = Outcomes(time, status).at(REPORT_TIME)
-        return [each.estimate.se for each in (influence.auc(horizon, rank_scores(risk)), influence.brier(horizon, risk))]
+        return [
+            each.estimate.se for each in (influence.auc(horizon, rank_scores(risk)), influence.brier(horizon, risk))
+        ]
 
     ours = median_of(setup.repeats, lambda: call(errors)[0])
     seconds, *expected = map(float, process(setup.rscript, PEER, "score", data).output.split())

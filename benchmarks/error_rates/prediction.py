@@ -71,7 +71,9 @@ class Published(World):
             intercept=0,
             coefficients=coefficients,
             strata=["site"] * self.has("strata"),
-            baselines=[Baseline(levels=site, values=[BASE_RATE * REPORT_TIME * ratio]) for site, ratio in sites.items()],
+            baselines=[
+                Baseline(levels=site, values=[BASE_RATE * REPORT_TIME * ratio]) for site, ratio in sites.items()
+            ],
             causes=causes * self.has("competing"),
             intervals=[1] * self.has("competing"),
         )

@@ -91,12 +91,8 @@ def main() -> int:
     with ProcessPoolExecutor(options.jobs) as pool:
         for name, broken in zip(names, pool.map(partial(count_broken, options.seed, options.runs), names), strict=True):
             runs = runs_of(name, options.runs)
-            fails = {
-                each: binom.sf(n - 1, runs, PROMISES[each].limit) < LEAST_CHANCE for each, n in broken.items()
-            }
-            rates = {
-                each: f"{100 * n / runs:.1f}{' **fails**' if fails[each] else ''}" for each, n in broken.items()
-            }
+            fails = {each: binom.sf(n - 1, runs, PROMISES[each].limit) < LEAST_CHANCE for each, n in broken.items()}
+            rates = {each: f"{100 * n / runs:.1f}{' **fails**' if fails[each] else ''}" for each, n in broken.items()}
             other = ", ".join(f"{PROMISES[each].heading} {rate}" for each, rate in rates.items() if each not in COLUMNS)
             print(f"| {name} | {' | '.join(rates.get(each, '') for each in COLUMNS)} | {other} |", flush=True)
             failed += any(fails.values())

@@ -81,6 +81,7 @@ failures:
   sample_too_small: The sample is too small for so many candidates
   no_discrimination: The model does not clearly tell subjects apart
   overfitting: The model is overfitted
+  shrunk_too_far: The penalty draws the risks too close together
   no_external_subjects: The model could not be validated externally
   external_lost: Some external subjects could not be scored
   external_too_short: The external follow-up is too short to validate every risk

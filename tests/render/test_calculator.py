@@ -96,7 +96,9 @@ def by_printed_equation(page, subject, recalibrated=0):
     rows = page.xpath("//table[@id='table-equation']/tbody/tr")
     score = sum(eval(as_python(row[0]), names) * float(as_python(row[-1])) for row in rows)
     if recalibrated:
-        slope, baseline = page.xpath(f"//table[@id='table-recalibration']/tbody/tr[position() < 3]/td[{recalibrated + 1}]")
+        slope, baseline = page.xpath(
+            f"//table[@id='table-recalibration']/tbody/tr[position() < 3]/td[{recalibrated + 1}]"
+        )
         names |= {"slope": float(as_python(slope)), "B": float(as_python(baseline)), "score": score}
         return eval(as_python(page.get_element_by_id("recalibrated-formula")), names)
     baselines = page.xpath("//table[@id='table-equation-baseline']/tbody/tr/td[1]")

@@ -47,7 +47,14 @@ def test_each_influence_is_the_derivative_in_a_rows_weight(late_entry):
             found = influence.observed_risk(horizon), influence.auc(horizon, ranks), influence.brier(horizon, risk)
             averages.add(*found)
         uno = influence.uno(horizon, outcomes.comparisons(ranks), ranks)
-        return [*found, uno, influence.slope_at(horizon, risk), influence.scaled_brier(found[2], found[0]), averages.auc, averages.brier]
+        return [
+            *found,
+            uno,
+            influence.slope_at(horizon, risk),
+            influence.scaled_brier(found[2], found[0]),
+            averages.auc,
+            averages.brier,
+        ]
 
     exact = measures(weights)
     for row in range(60):

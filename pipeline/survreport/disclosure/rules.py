@@ -214,11 +214,12 @@ _PREDICTION = {
     "penalty": Rule(each(as_it_is, "candidates kept folds penalty mix")),
     "penalised": Rule({"size": estimate}),
     "comparison": Rule(with_limits(prediction.by_a_time, "auc_difference uno_difference brier_difference")),
+    "compared_baseline": WHOLLY_WITHHELD,
     **dict.fromkeys(("calibration_test", "hazards_harm"), AS_EVERYWHERE),
     "recalibration": Rule({"slope": estimate}, has_usable_equation),
     "benefit_at": Rule(each(prediction.at_a_threshold, "share net_benefit treat_all") | {"risk_threshold": as_it_is}),
     "pattern_risk": Rule({"expected_risk": estimate}, has_usable_equation),
-    "validation": Rule({"share": share_of("left_out"), "failed": as_it_is}),
+    "validation": Rule({"share": share_of("left_out"), "failed": as_it_is, "median_follow_up": withheld}),
     "performance": Rule(
         _OBSERVED
         | with_limits(prediction.by_a_time, "auc uno brier scaled_brier ici e50 e90 mean_auc integrated_brier")

@@ -187,7 +187,10 @@ def _parse(layout: _Layout, positions: Iterable[int]) -> dict[int, pa.Array]:
             check_utf8=False,
         ),
     )
-    return {int(name): cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks() for name, cells in zip(names, table.columns, strict=True)}
+    return {
+        int(name): cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
+        for name, cells in zip(names, table.columns, strict=True)
+    }
 
 
 def _blank(columns: Iterable[pa.Array], count: int) -> Flags:

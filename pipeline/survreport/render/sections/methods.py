@@ -24,7 +24,9 @@ def methods(facts: Facts) -> Blocks:
         *(apart if estimate_kinds(facts) else [(_checks, _further, _conventions)]),
     )
     texts = (joined(sentence for part in parts for sentence in part(facts)) for parts in paragraphs)
-    yield Section("methods", facts.wording("methods")("title"), [Paragraph(each) for each in texts if each], style="appendix")
+    yield Section(
+        "methods", facts.wording("methods")("title"), [Paragraph(each) for each in texts if each], style="appendix"
+    )
 
 
 def _description(facts: Facts) -> Sentences:

@@ -73,7 +73,9 @@ def _association_model(facts: Facts) -> Blocks:
         terms = list(dict.fromkeys(term for each in columns for term in facts.models[each.model].terms))
         found = {name: facts.find("compared_baseline", model=Step("compared", name)) for name in compared}
         baselines = [say("compared_baseline", name, times) for name, times in found.items() if times]
-        yield side_by_side(facts, "compared-estimates", say("compared_caption", len(compared)), terms, columns, joined(baselines))
+        yield side_by_side(
+            facts, "compared-estimates", say("compared_caption", len(compared)), terms, columns, joined(baselines)
+        )
 
 
 def _firth(facts: Facts) -> Blocks:

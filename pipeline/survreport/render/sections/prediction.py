@@ -44,7 +44,9 @@ def _performance(facts: Facts, kinds: Sequence[str]) -> Blocks:
     saved = facts.results.saved_model
     yield Paragraph(joined(_origins(facts, kinds)))
     headings = (words()["estimate_kinds"][kind] for kind in kinds)
-    note = say("performance_note", bool(study.strata), "corrected" in kinds, study.penalised, bool(saved and saved.causes))
+    note = say(
+        "performance_note", bool(study.strata), "corrected" in kinds, study.penalised, bool(saved and saved.causes)
+    )
     yield table(
         "performance", say("performance_caption"), [say("measure"), *headings], every_measure(facts, kinds), note
     )

@@ -42,7 +42,9 @@ def _survival_at_zero(model: Model, name: ModelName, analysis: Analysis) -> Iter
     design, times = analysis.design, np.array(analysis.description.times)
     if not model.usable or design.family.parametric or design.competing or design.imputed or analysis.study.strata:
         return
-    hazard = Risks(model, times).baseline.cumulative_hazard(np.array([-model.fit.coef @ model.fit.columns.centre]), None, times)
+    hazard = Risks(model, times).baseline.cumulative_hazard(
+        np.array([-model.fit.coef @ model.fit.columns.centre]), None, times
+    )
     for time, survival in zip(times, np.exp(-hazard[:, 0]), strict=True):
         if time <= model.cohort.time[-1]:
             yield numbers(Key("compared_baseline", name, at=at_time(time)), {"baseline_survival": survival})

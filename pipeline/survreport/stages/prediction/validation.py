@@ -137,7 +137,9 @@ def scored_counts(offered: Cohort, scored: Cohort) -> Iterator[Output]:
     duration = scored.time - (0 if scored.entry is None else scored.entry)
     reverse = kaplan_meier(duration, scored.cause == 0, weights=scored.weights)
     follow_up = quantile(reverse.time, 1 - reverse.estimate, 0.5, reverse.last)
-    yield numbers(key, {"median_follow_up": follow_up, "weighted": scored.weights is not None}, NotEstimable.NOT_REACHED)
+    yield numbers(
+        key, {"median_follow_up": follow_up, "weighted": scored.weights is not None}, NotEstimable.NOT_REACHED
+    )
     if clusters := count_clusters(scored):
         yield numbers(key, {"clusters": clusters})
     if share > MOST_LOST:
