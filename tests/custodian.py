@@ -30,7 +30,7 @@ NOT_PEOPLE |= {
     "imputations",
 }
 NOT_PEOPLE_IN = {("groups", "groups"), ("propensity", "strata"), ("stability", "failed"), ("validation", "failed")}
-NOT_PEOPLE_IN |= {("monitoring_ahead", "events")}
+NOT_PEOPLE_IN |= {("monitoring_ahead", "events"), ("strata", "strata")}
 NUMBER = r"(?<![\w.,≤])\d(?:[\d,]*\d)?(?:\.\d+)?\b"
 COUNT = r"(?<![\w.,≤/–])(\d(?:[\d,]*\d)?)(?![\w%]|[.,]\d)"
 # How a report words a count. Rules such as "fewer than 5 events" are no counts.

@@ -65,8 +65,53 @@ STUDIES = {
         "selection": {"method": "full"},
         "validation": {"bootstrap": 0, "data": {"path": "data.csv", "id": "record"}},
     },
+    "penalised": {
+        "type": "prediction",
+        "candidates": OTHERS,
+        "selection": {"method": "lasso", "penalty": 0.01},
+        "validation": {"bootstrap": 0},
+    },
+    "description": {"type": "description", "by": "arm", "covariates": OTHERS},
+    "multi-state": {
+        "type": "exposure-effect",
+        "exposure": "arm",
+        "confounders": OTHERS,
+        "selection": {"method": "full"},
+        "updates": [{"path": "visits.csv", "time": "day", "status": "relapse"}],
+        "multistate": {
+            "initial": "Well",
+            "states": {"relapsed": "Ill", "1": "Dead"},
+            "transitions": [["Well", "Ill"], ["Well", "Dead"], ["Ill", "Dead"]],
+        },
+    },
+    "time-updated": {
+        "type": "association",
+        "candidates": OTHERS,
+        "selection": {"method": "full"},
+        "updates": [{"path": "visits.csv", "time": "day", "values": ["marker"]}],
+    },
+    "plan": {
+        "type": "rct",
+        "treatment": "arm",
+        "covariates": OTHERS,
+        "extrapolation": {"horizon": 4000},
+        "report": {"curves": {"censor_marks": True}},
+        "analyses": {
+            "late": {"role": "sensitivity", "data": {"keep": [{"variable": "stage", "in": ["late"]}]}},
+            "older": {"role": "secondary", "data": {"keep": [{"variable": "age", "min": 60}]}},
+            "staged": {
+                "role": "negative-control",
+                "treatment": "stage",
+                "covariates": ["age"],
+                "variables": {"stage": {"levels": ["early", "middle", "late"]}},
+            },
+            "any": {"role": "secondary", "outcome": {"event": [1, 2], "censored": [0]}},
+        },
+    },
 }
 QUICK = ("matched", "prediction")
+# Every format is made from one document, so a few studies serve for all but HTML.
+PRINTED = ("trial", "exposure", "recurrent", "plan")
 
 
 def subjects():
@@ -99,6 +144,12 @@ def subjects():
 
 
 DATA = subjects()
+# Every other subject comes back once, with a new value of the marker and a relapse.
+VISITS = DATA[::2].assign(
+    day=lambda rows: (rows.time / 2).round(1) + 0.07,
+    marker=lambda rows: (rows.marker * 1.37).round(5),
+    relapse="relapsed",
+)[["record", "day", "marker", "relapse"]]
 
 
 @dataclass
@@ -110,16 +161,26 @@ class Shared:
     texts: dict[Path, str]
 
     @property
+    def study(self):
+        return json.loads((self.out.parent / "study.yaml").read_text())
+
+    @property
+    def has_residuals(self):
+        return self.study["type"] != "description" and "penalty" not in self.study.get("selection", {})
+
+    @property
     def documents(self):
         return [json.loads(text) for path, text in self.texts.items() if path.suffix == ".json"]
 
 
 def text_of(path):
-    if path.suffix == ".docx":
+    if path.suffix in (".docx", ".xlsx"):
         with zipfile.ZipFile(path) as archive:
             return " ".join(archive.read(name).decode() for name in archive.namelist() if name.endswith(".xml"))
     if path.suffix == ".pdf":
         return subprocess.check_output(["pdftotext", path, "-"], encoding="utf-8")
+    if path.suffix == ".rtf":
+        return re.sub(r"\{\\pict[^}]*\}", "", path.read_text(encoding="latin-1"))
 
     def unpacked(found):
         return base64.b64decode(found[2]).decode() if "svg" in found[1] else ""
@@ -139,14 +200,19 @@ def shared(request, tmp_path_factory):
     if keys.get("exposure") == "dose":
         variables["dose"] = {"type": "continuous", "spline": 3}
     study = {"title": "Markers", "data": {"path": "data.csv", "id": "record"}, "variables": variables, **keys}
+    if "updates" in study:
+        study["data"]["updates"] = study.pop("updates")
+        VISITS.to_csv(folder / "visits.csv", index=False)
     study["outcome"] = outcome | {"censoring_reason": "reason"} | keys.get("outcome", {})
     study["times"] = [365, 730]
     (folder / "study.yaml").write_text(json.dumps(study))
     gaps = {"marker": DATA.marker.mask(DATA.index % 7 == 6)} if "imputation" in keys else {}
     DATA.assign(**gaps).to_csv(folder / "data.csv", index=False)
-    printed = request.param not in (*QUICK, "survey", "imputed") and not unavailable() and shutil.which("pdftotext")
+    printed = request.param in PRINTED and not unavailable() and shutil.which("pdftotext")
     out = folder / "out"
-    run = survreport.run(folder / "study.yaml", out=out, formats="html,docx,pdf" if printed else "html", jobs=1)
+    run = survreport.run(
+        folder / "study.yaml", out=out, formats="html,docx,pdf,rtf,xlsx" if printed else "html", jobs=1
+    )
     files = [path for path in out.rglob("*") if path.is_file() and path.relative_to(out).parts[0] != "private"]
     return Shared(run, out, {path: text_of(path) for path in files})
 
@@ -193,9 +259,10 @@ def test_no_extreme_value_is_in_any_file(shared):
 
 
 def test_no_array_holds_the_subjects_values_lines_or_residuals(shared):
-    residuals = shared.run.per_row["residuals"].select_dtypes("floating").dropna()
+    residuals = shared.run.per_row.get("residuals", pd.DataFrame()).select_dtypes("floating").dropna()
     columns = [
         *(DATA[name] for name in (*MEASURES, "dose")),
+        VISITS.marker,
         *(residuals[name][residuals[name] != 0] for name in residuals),
     ]
     for values, words in arrays(shared):
@@ -223,8 +290,8 @@ def test_no_drawing_has_a_mark_for_each_subject(shared):
     def dots(text):
         return len(re.findall(r"M [\d.]+ [\d.]+\s+L", " ".join(re.findall(r'<path[^>]*linecap="round"[^>]*', text))))
 
-    private = text_of(next(shared.out.glob("private/runs/*/subjects.html")))
-    assert dots(private) > SUBJECTS
+    private = [text_of(path) for path in shared.out.glob("private/runs/*/subjects.html")]
+    assert bool(private) == shared.has_residuals and all(dots(text) > SUBJECTS for text in private)
     assert max(dots(text) for path, text in shared.texts.items() if path.suffix == ".svg") < SUBJECTS / 4
 
 
@@ -237,11 +304,30 @@ def test_curves_cannot_be_joined_on_their_times(shared):
         and len(values) > 1
         and among(values[1:], DATA.time).all()
     ]
-    assert curves or "treatment" in (shared.out.parent / "study.yaml").read_text()
+    assert curves or shared.study.keys() & {"treatment", "by"}
     grid = np.unique(np.concatenate([[0], *curves]))
     # The last may be the end of all follow-up.
     grid = grid[grid <= events[-1] + 0.1]
     assert (np.diff(np.searchsorted(events, grid + 0.06)) >= SEVERAL).all()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("shared", ["plan"], indirect=True)
+def test_no_further_analysis_tells_who_is_in_its_subset_or_groups(shared):
+    analyses = json.loads(shared.texts[shared.run.paths["results.json"]])["analyses"]
+
+    def times_told(name):
+        return max(among(values, DATA.time).sum() for values, _ in walk(analyses[name]["figures"]))
+
+    assert max(map(times_told, ("late", "older", "staged"))) <= 3
+    # Another endpoint of the same subjects has a main curve of its own.
+    assert times_told("any") > SUBJECTS / 2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("shared", ["time-updated"], indirect=True)
+def test_no_curve_steps_at_a_visit(shared):
+    assert max(among(np.unique(values), VISITS.day).sum() for values, _ in arrays(shared)) <= 3
 
 
 def test_a_level_of_one_subject_does_not_tell_their_time(shared):
@@ -257,13 +343,15 @@ def test_a_level_of_one_subject_does_not_tell_their_time(shared):
 
 
 def test_the_report_says_where_the_records_are_listed(shared):
+    assert survreport.verify(shared.out).faults == []
+    if not shared.has_residuals:
+        return
     [private] = shared.out.glob("private/runs/*/subjects.html")
     assert private.relative_to(shared.out).as_posix() in shared.texts[shared.run.paths["report.html"]]
     residuals = shared.run.per_row["residuals"]
     line, identifier, _ = html.parse(private).xpath("//table[@id='outlying']/tbody/tr[1]/td/text()")
-    assert residuals.deviance[residuals.id == identifier].abs().item() == residuals.deviance.abs().max()
+    assert residuals.deviance[residuals.id == identifier].abs().max() == residuals.deviance.abs().max()
     assert DATA.record[int(line) - 2] == identifier
-    assert survreport.verify(shared.out).faults == []
 
 
 @pytest.mark.parametrize("shared", ["prediction"], indirect=True)

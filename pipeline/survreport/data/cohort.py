@@ -69,6 +69,8 @@ class Cohort:
     notes: tuple[DataNote, ...] = ()
     # A model from elsewhere that these rows are to validate. Its variables are coded as it codes them.
     published: SavedModel | None = field(default=None, repr=False)
+    # Whether the run also saves curves of other subjects, or of other groups, with which these could be joined.
+    is_beside_another: bool = False
 
     def __len__(self) -> int:
         return len(self.time)

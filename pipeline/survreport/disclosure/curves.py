@@ -27,7 +27,8 @@ EVENTS_TO_A_CELL, MOST_CELLS = 2, 100
 class Course:
     """One group's observed curve. `at_risk` holds the true numbers at the ticks and the report times.
 
-    `most_steps` is how many it can have had. `falls` says that the series holds the complement of the risk.
+    It had at most `most_steps`, and each that is stored holds `least_events`.
+    `falls` says that the series holds the complement of the risk.
     """
 
     results: Results
@@ -36,6 +37,7 @@ class Course:
     falls: bool
     at_risk: Mapping[float, float]
     most_steps: float
+    least_events: int = 1
 
     @cached_property
     def start(self) -> float:
@@ -60,7 +62,7 @@ class Course:
     def reaches(self, time: float) -> bool:
         """Whether more than the threshold are known to be at risk."""
         design, threshold = self.results.design, self.heights.rounding.threshold
-        if time > self.series.x[-1] * (1 + STORED_ERROR):
+        if to_figures(time, STORED_FIGURES) > self.series.x[-1]:
             return False
         if design.has_entry:
             before = max((known for known in self.at_risk if known <= time), default=None)
@@ -76,14 +78,16 @@ class Course:
         return bool(self._events_by[self._position_beyond(end)] == self._events_by[self._position(start)])
 
     def _position_beyond(self, time: float) -> int:
-        """The first point with every event up to this time. A step of a thinned curve may hold some on each side."""
+        """The first point with every event up to this time. A line or a thinned step may hold some on each side."""
         position = self._position(time)
         is_on_a_point = time <= self.start or self._times[position] == to_figures(time, STORED_FIGURES)
-        is_exact = is_on_a_point or self.most_steps + 2 <= STEPS_IN_DETAIL
+        is_exact = is_on_a_point or (self.series.mark == "step" and self.most_steps + 2 <= STEPS_IN_DETAIL)
         return position if is_exact else min(position + 1, len(self._times) - 1)
 
     def risk(self, time: float) -> Risk:
         """As it was observed."""
+        if self.series.mark == "line":
+            return risk_along(self.series, self.falls, time)
         return risk_at(self.series, self.falls, self._position(time))
 
     @cached_property
@@ -130,7 +134,7 @@ class Course:
     def _events_by(self) -> Floats:
         design, height = self.results.design, np.array(self.series.y)
         change = np.abs(np.diff(height))
-        events = (change > 0).astype(float)
+        events = (change > 0) * float(self.least_events)
         if not (design.has_entry or design.weighted):
             free = (height if self.falls else 1 - height)[:-1] if self.heights.curve == "km" else 1
             hazard = (change - STORED_ERROR * np.maximum(height[1:], height[:-1]) * 10) / np.maximum(free, STORED_ERROR)

@@ -7,8 +7,8 @@ import numpy as np
 
 from survreport.arrays import Floats
 from survreport.disclosure.absolute import lone_risk, rests_on_a_thin_level
-from survreport.disclosure.curves import line_of, risk_along, risk_at
-from survreport.disclosure.rounding import round_step
+from survreport.disclosure.curves import STORED_FIGURES, line_of, risk_along, risk_at
+from survreport.disclosure.rounding import round_step, to_figures
 from survreport.disclosure.source import Source
 from survreport.results import Cause, Figure, Key, ModelName, Panel, Series
 
@@ -35,7 +35,7 @@ def _from_a_model(source: Source, panel: Panel) -> Iterator[Series]:
             shown = course.heights.released(risk)
             step = (shown.value - risks[-1].value) * source.rounding.rounded(course.heights.size)
             if (
-                time <= series.x[-1]
+                to_figures(time, STORED_FIGURES) <= series.x[-1]
                 and not course.heights.is_extreme(risk.value)
                 and not source.rounding.is_small(step)
             ):

@@ -31,6 +31,7 @@ from survreport.disclosure.treatments import (
     share_of,
     share_of_all,
     standardised_difference,
+    strata,
     typical_time,
     withheld,
 )
@@ -198,7 +199,7 @@ _CHECKS = {
     "residuals": Rule({"threshold": roughly}),
     "events_at_zero": Rule({"share": share_of("events")}),
     "sample_size": Rule({"events_per_parameter": events_per_parameter}),
-    "strata": Rule({"share": share_of_all("events")}),
+    "strata": Rule({"share": share_of_all("events"), "strata": strata}),
     "second_fit": Rule(each(estimate, "largest_difference loglik_difference")),
     "overlap": Rule({"outside_share": share_of("outside")}),
     "balance": Rule(each(standardised_difference, "smd largest_smd") | each(withheld, "chance_se by_chance")),

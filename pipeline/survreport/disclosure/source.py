@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from functools import cached_property
 
 from survreport.disclosure.curves import Course
@@ -10,6 +11,7 @@ from survreport.disclosure.rounding import Rounding, round_step
 from survreport.disclosure.support import Support
 from survreport.results import Cause, Key, ModelName, NotEstimable, Results, Series, Value, known
 from survreport.results.design import Curve
+from survreport.study.limits import FEWEST_SUBJECTS
 from survreport.study.terms import Level, Term
 from survreport.study.units import DAYS_IN
 
@@ -94,5 +96,7 @@ class Source:
                     is_few = self.support.has_few_subjects(group) if cause else self.support.is_sparse(group)
                     if series.x and not is_few:
                         course = self.course_of(series, panel.y == "survival", panel.term, series.level)
+                        if series.mark == "line" and not cause:
+                            course = replace(course, least_events=FEWEST_SUBJECTS)
                         courses[cause, panel.term, series.level] = course
         return courses

@@ -54,6 +54,13 @@ def at_risk(source: Source, key: Key, name: str) -> Value:
     return count.apply(source, key, name) or NotEstimable.SMALL_COUNT
 
 
+@treatment("rounded")
+def strata(source: Source, key: Key, name: str) -> Value:
+    """Small ones are matched sets, whose number is that of their cases."""
+    are_small = source.number(Key("sample"), "subjects") <= source.rounding.threshold * source.number(key, name)
+    return count.apply(source, key, name) if are_small else source.record(key)[name]
+
+
 @treatment(None)
 def estimate(source: Source, key: Key, name: str) -> Value:
     """From a model or a test, and no simple function of counts."""
@@ -89,7 +96,7 @@ def share_of(part: str) -> Treatment:
             return HIDDEN
         if not (isinstance(share, float) and share and true):
             return share
-        return shown / source.rounding.rounded(true / share)
+        return min(shown / source.rounding.rounded(true / share), 1.0)
 
     return Treatment("recomputed", apply)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from survreport.data.loading import Dataset
 from survreport.results import Key, Results
@@ -38,7 +38,7 @@ class Outcome:
 def analyse_plan(datasets: Mapping[str, Dataset], executor: Executor, steps: Steps) -> Outcome:
     """The further analyses run on the executor, beside the primary one."""
     started = {
-        name: executor.submit(_analyse_apart, Dataset(dataset.study, dataset.cohort, dataset.external))
+        name: executor.submit(_analyse_apart, _beside(dataset, datasets[PRIMARY]))
         for name, dataset in datasets.items()
         if name != PRIMARY
     }
@@ -56,6 +56,14 @@ def analyse(dataset: Dataset, executor: Executor, steps: Steps) -> Analysis:
         with steps(stage.name):
             analysis.record(stage(analysis))
     return analysis
+
+
+def _beside(dataset: Dataset, primary: Dataset) -> Dataset:
+    """All that a worker needs of a further analysis. A rule of `keep` that only picks an endpoint makes no subset."""
+    is_subset = dataset.study.data != primary.study.data and dataset.cohort.subjects != primary.cohort.subjects
+    own, other = ((each.focus, each.variables.get(each.focus or "")) for each in (dataset.study, primary.study))
+    cohort = replace(dataset.cohort, is_beside_another=is_subset or own != other)
+    return Dataset(dataset.study, cohort, dataset.external)
 
 
 def _analyse_apart(dataset: Dataset) -> Results:

@@ -88,7 +88,7 @@ def _analysed(facts: Facts) -> Text:
         sentences.append(say("complete_cases", facts.final))
     if facts.imputation and not facts.trial:
         sentences.append(say("imputed", facts.imputation))
-    if facts.released:
+    if facts.released and facts.is_primary:
         sentences.append(say("rounded", study.disclosure))
     return joined(sentences)
 

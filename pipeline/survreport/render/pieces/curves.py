@@ -35,7 +35,7 @@ def observed_curves(facts: Facts, name: str, brief: bool = False, height: float 
         brief=brief,
         counted=bool(counted),
         crude=facts.study.type == "exposure-effect",
-        lacks_groups=len(panel.series) < sum(bool(each["n"]) for each in facts.find("summary", term=term)),
+        lacks_groups=len(panel.series) < sum(bool(each["n"]) for each in facts.find("summary", model="", term=term)),
     )
     drawing = partial(draw_curves, plot, facts.find("at_risk", model="", term=term), _count_names(counted), height)
     return figure(name, drawing, joined([subject, _key(facts, plot), remarks]), subject)

@@ -51,7 +51,7 @@ def _caveats(facts: Facts, described: int) -> list[Text]:
     eventless = [term_level(facts.labels, each.evidence) for each in facts.findings("level_without_events")]
     drawn = len(other_panels(facts))
     return [
-        say("only_some_drawn", drawn) if drawn < described else Text(),
+        say("only_some_drawn", drawn) if 0 < drawn < described else Text(),
         say("only_the_leading") if facts.study.penalised and facts.study.describes_only_the_leading else Text(),
         *(say("constant", each.terms) for each in facts.findings("constant_variable")),
         say("without_events", listing(eventless, "or")) if eventless else Text(),

@@ -18,7 +18,7 @@ from survreport.stages.checks.hazards import whole_model_test
 from survreport.stages.checks.levels import Departure, judged_together
 from survreport.stages.context import Analysis
 from survreport.stages.preliminary.figures import visible_steps
-from survreport.stages.recording.disclosure import shared_grid
+from survreport.stages.recording.disclosure import may_step_at_events, shared_grid
 from survreport.stages.recording.models import coefficient_records, counts, effect_records
 from survreport.stages.recording.plotting import series
 from survreport.stages.stage import WEIGHTED, stage
@@ -47,8 +47,7 @@ def multistate(analysis: Analysis) -> Iterator[Output]:
     if focus and not subjects.changes(cohort.values[focus]):
         levels = enumerate(cohort.variables[focus].levels)
         groups |= {(focus, level): cohort.take(cohort.values[focus] == position) for position, level in levels}
-    # The height of a weighted step would tell that subject's weight.
-    panels, grid = [], shared_grid(cohort) if analysis.design.weighted else None
+    panels, grid = [], None if may_step_at_events(cohort) else shared_grid(cohort)
     for (term, level), rows in groups.items():
         occupation = _occupation(rows, len(names))
         yield from _occupation_numbers(Key("occupation", "", term, level), occupation, rows, analysis)

@@ -23,7 +23,7 @@ from survreport.results import (
     numbers,
 )
 from survreport.stages.context import Analysis
-from survreport.stages.recording.disclosure import are_several, roughly, shared_grid
+from survreport.stages.recording.disclosure import are_several, may_step_at_events, roughly, shared_grid
 from survreport.stages.recording.models import counts
 from survreport.stages.recording.plotting import series, spread_evenly
 from survreport.stages.stage import UNWEIGHTED, stage
@@ -184,7 +184,7 @@ class _Observed:
             grid = self.grids[level] = np.linspace(0 if entry is None else entry.min(), time.max(), CURVE_POINTS)
             steps = np.unique([grid[0], *curve.time[spread_evenly(len(curve.time), 2 * CURVE_POINTS)], grid[-1]])
             mark: Mark = "step"
-            if len(cohort) < len(everyone):
+            if len(cohort) < len(everyone) or not may_step_at_events(everyone):
                 # The steps that the main curve has and this one lacks would tell whose values are missing.
                 shared = shared_grid(everyone)
                 mark, steps = "line", np.append(grid[0], shared[shared <= grid[-1]])

@@ -36,7 +36,7 @@ from survreport.stages.preliminary.one_group import (
     life_tables,
     summary,
 )
-from survreport.stages.recording.disclosure import round_range, shared_grid, telling_times
+from survreport.stages.recording.disclosure import may_step_at_events, round_range, shared_grid, telling_times
 from survreport.stages.stage import WEIGHTED, stage
 from survreport.study.limits import FEWEST_SUBJECTS
 from survreport.study.terms import Term
@@ -61,11 +61,10 @@ def survival_by_group(analysis: Analysis) -> Iterator[Output]:
     def describe(groups: list[Group]) -> Iterator[Output]:
         in_detail = groups[0].in_detail
         yield from _in_detail(groups, analysis) if in_detail else _in_outline(groups, analysis, telling)
-        # The height of a weighted step would tell that subject's weight.
-        steps = grid if analysis.design.weighted else None
+        steps = None if may_step_at_events(analysis.cohort) else grid
         for name, panel in panels(groups, rare, steps) if in_detail else panels_on_grid(groups, origin, grid, rare):
             figures[name].append(panel)
-        if study.report.curves.censor_marks and groups[0].term == (study.focus or ""):
+        if study.report.curves.censor_marks and steps is None and groups[0].term == (study.focus or ""):
             marks = tuple(map(censor_marks, groups))
             figures["censorings"].append(Panel("time", QUANTITY[groups[0].kind], marks, groups[0].term))
 

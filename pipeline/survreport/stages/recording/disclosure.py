@@ -98,9 +98,25 @@ def shared_grid(cohort: Cohort) -> Floats:
 
     Curves that stepped at each event could be joined on its time, to give that subject's group in each.
     """
-    times, position = np.unique(cohort.time[cohort.event], return_inverse=True)
+    at = cohort.time[cohort.event]
+    times, position = np.unique(_rounded_up(at) if cohort.is_beside_another else at, return_inverse=True)
     subjects = np.bincount(position, subject_shares(cohort.subject[cohort.event]))
     ends = pool_ends(subjects, max(EVENTS_TO_A_STEP, subjects.sum() / MOST_STEPS))
     if len(ends) and are_several(subjects[ends[-1] + 1 :].sum()):
-        return np.append(times[ends], times[-1])
-    return times[ends]
+        ends = np.append(ends, len(times) - 1)
+    return times[ends][times[ends] <= cohort.time.max(initial=0)]
+
+
+def _rounded_up(times: Floats) -> Floats:
+    """To a round step, of 20 to 50 in all. An event's own time would tell that its subject is among these rows."""
+    if not times.any():
+        return times
+    coarsest = np.abs(times).max() / 20
+    decade = 10.0 ** math.floor(math.log10(coarsest))
+    step = max(size * decade for size in (1, 2, 5) if size * decade <= coarsest * (1 + _ROUNDING_ERROR))
+    return step * np.ceil(times / step - _ROUNDING_ERROR)
+
+
+def may_step_at_events(cohort: Cohort) -> bool:
+    """Whether the main curves may. A weighted step tells a weight, and a subset's step that its subject is in it."""
+    return cohort.weights is None and not cohort.is_beside_another
