@@ -29,7 +29,7 @@ reasons:
   small_count: a small count is not shown
   curve_stopped: the released curve stops before it
   hidden: it rests on few subjects or events
-  withheld: it could tell of one subject
+  withheld: it could tell of one subject, or give a true count
 
 remarks:
   midway: >-

@@ -37,16 +37,7 @@ def on_a_curve(source: Source, key: Key) -> Risk | None:
 
 def of_a_pattern(source: Source, key: Key) -> Risk | None:
     """A prediction rests on every coefficient."""
-    return None if rests_on_a_thin_level(source) else on_a_curve(source, key)
-
-
-def rests_on_a_thin_level(source: Source) -> bool:
-    results, fit = source.results, source.results.design.family.form.analysis
-    final = (key for key in results.by_key if key.model == "final" and key.analysis in (fit, "penalised"))
-    strata = (
-        Key("", "", name, code) for name in results.study.strata for code in results.description.variables[name].levels
-    )
-    return any(map(source.support.is_thin, final)) or any(map(source.support.is_sparse, strata))
+    return None if source.support.model_has_a_thin_level else on_a_curve(source, key)
 
 
 def in_a_sample(source: Source, key: Key) -> Risk | None:

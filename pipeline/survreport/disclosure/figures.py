@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from survreport.arrays import Floats
-from survreport.disclosure.absolute import lone_risk, rests_on_a_thin_level
+from survreport.disclosure.absolute import lone_risk
 from survreport.disclosure.curves import STORED_FIGURES, line_of, risk_along, risk_at
 from survreport.disclosure.rounding import round_step, to_figures
 from survreport.disclosure.source import Source
@@ -46,7 +46,7 @@ def _from_a_model(source: Source, panel: Panel) -> Iterator[Series]:
 
 
 def _patterns(source: Source, panel: Panel) -> Iterator[Series]:
-    if not rests_on_a_thin_level(source):
+    if not source.support.model_has_a_thin_level:
         yield from _from_a_model(source, panel)
 
 

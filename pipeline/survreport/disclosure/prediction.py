@@ -1,6 +1,6 @@
 """The treatments of a prediction model's performance and of its equation."""
 
-from survreport.disclosure.absolute import in_a_sample, rests_on_a_thin_level, true_risk
+from survreport.disclosure.absolute import in_a_sample, true_risk
 from survreport.disclosure.rounding import round_step, to_step
 from survreport.disclosure.source import Source
 from survreport.disclosure.treatments import HIDDEN, estimate, treatment
@@ -51,12 +51,12 @@ def has_usable_equation(source: Source, key: Key | None = None) -> bool:
     if source.results.study.published:
         return True
     are_declared = all(each.variable.knots or not each.knots for each in model.predictors.values())
-    return are_declared and not rests_on_a_thin_level(source)
+    return are_declared and not source.support.model_has_a_thin_level
 
 
 @treatment(None)
 def baseline(source: Source, key: Key, name: str) -> Value:
     """One that these data gave rests on the events by its time, in each stratum."""
     course, is_published = source.course(), source.results.study.published and not key.model
-    has_events = course and key.time in course.knots and not rests_on_a_thin_level(source)
+    has_events = course and key.time in course.knots and not source.support.model_has_a_thin_level
     return source.record(key)[name] if is_published or has_events else HIDDEN

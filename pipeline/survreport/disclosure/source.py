@@ -77,6 +77,12 @@ class Source:
         return Course(self.results, self.heights(subjects, curve), series, falls, at_risk, most_steps=rows)
 
     @cached_property
+    def smallest_column(self) -> float:
+        """The subjects in the smallest group of the baseline table."""
+        columns = (key for key in self.results.by_key if key.analysis == "baseline" and not key.term)
+        return min(filter(None, (self.number(key, "n") for key in columns)))
+
+    @cached_property
     def _at_risk(self) -> dict[tuple[Term, Level], dict[float, float]]:
         counted: dict[tuple[Term, Level], dict[float, float]] = {}
         for key in self.results.by_key:

@@ -1,5 +1,7 @@
 """Which results rest on so few subjects or events that their counts are hidden."""
 
+from functools import cached_property
+
 from survreport.disclosure.rounding import Rounding
 from survreport.results import Key, ModelName, Results, Where
 from survreport.study.terms import Level, Product, Term, partners_of, parts_of
@@ -54,6 +56,15 @@ class Support:
             return all(self.is_thin(key._replace(term=term, level="")) for term in model.terms)
         codes = parts_of(key.level) if isinstance(key.level, Product) else (key.level,) * 2
         return any(self._term_is_thin(key, name, code) for name, code in zip(parts_of(key.term), codes, strict=False))
+
+    @cached_property
+    def model_has_a_thin_level(self) -> bool:
+        """Whether any coefficient or stratum of the final model rests on a hidden count."""
+        results = self._results
+        fits = (results.design.family.form.analysis, "penalised")
+        final = (key for key in results.by_key if key.model == "final" and key.analysis in fits)
+        strata = (Key("", "", name, code) for name in results.study.strata for code in self._variables[name].levels)
+        return any(map(self.is_thin, final)) or any(map(self.is_sparse, strata))
 
     def _term_is_thin(self, key: Key, name: str, code: str) -> bool:
         def is_sparse(level: Level) -> bool:

@@ -223,8 +223,7 @@ def standardised_difference(source: Source, key: Key, name: str) -> Value:
     """That of a factor is a function of its counts, and so is made as coarse as they are."""
     results, value = source.results, source.record(key)[name]
     variable = results.description.variables.get(key.term) if isinstance(key.term, str) else None
-    columns = [each for each in results.by_key if each.analysis == "baseline" and not each.term]
-    smallest = min(filter(None, (source.number(each, "n") for each in columns)))
+    smallest = source.smallest_column
     if source.rounding.is_small(smallest):
         return HIDDEN
     if not isinstance(value, float) or (variable and not variable.is_factor):
