@@ -124,3 +124,14 @@ def test_a_trial_from_dry_run_to_signature(tmp_path):
 def test_the_manual_quotes_the_examples_plan():
     example, quoted = (EXAMPLES / "trial-plan.yaml").read_text("utf-8"), blocks("docs/trials.md", "yaml")[0]
     assert yaml.safe_load(quoted).items() <= yaml.safe_load(example).items()
+
+
+def test_the_readme_quotes_an_example():
+    example = (EXAMPLES / "trial-small.yaml").read_text("utf-8")
+    assert yaml.safe_load(blocks("README.md", "yaml")[0]) == yaml.safe_load(example)
+
+
+@pytest.mark.slow
+def test_a_scheduled_rerun(tmp_path):
+    shell(blocks("docs/scheduling.md", "sh")[0].replace("--if-changed", "--if-changed --format none"), tmp_path)
+    assert [each.kind for each in survreport.audit_log(tmp_path / "outputs" / "exposure")] == ["run", "skipped", "run"]
