@@ -150,7 +150,9 @@ def texts_of_report(run):
 def test_an_answer_that_rests_on_few_events_is_hidden(trial, events):
     frame = cohort(60).sort_values("arm")
     frame["died"] = np.isin(np.arange(60), np.linspace(0, 59, events).round()).astype(int)
-    text = released_text(trial, frame, variables=ARM, treatment="arm")["report.html"]
+    variables = ARM | {"older": {"type": "categorical"}}
+    frame["older"] = np.resize(["yes", "no"], 60)
+    text = released_text(trial, frame, variables=variables, treatment="arm", subgroups=["older"])["report.html"]
     assert ("The answer is hidden" if events else "No events have occurred") in text
     assert "p = " not in text and "p < " not in text
 

@@ -4,7 +4,7 @@ Rounding leaves each count within a span. Where a sum's spans only just meet, th
 total of 15 over parts of 10, 10 and ≤7 can only be 8 + 8 + 1 = 17. One count then goes to its other multiple.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -42,6 +42,8 @@ class Count(NamedTuple):
 
     value: int
     group: Group
+    # Tells apart the parts of one sum that only happen to be equal.
+    twin: int = 0
 
 
 class Sum(NamedTuple):
@@ -108,8 +110,12 @@ def _group(key: Key, results: Results) -> Group:
 
 
 def _sum(parts: Iterable[Count], group: Group) -> Sum:
-    present = tuple(part for part in parts if part.value)
-    return Sum(Count(sum(part.value for part in present), group), present)
+    present: list[Count] = []
+    alike = Counter[Count]()
+    for part in (part for part in parts if part.value):
+        present.append(part._replace(twin=alike[part]))
+        alike[part] += 1
+    return Sum(Count(sum(part.value for part in present), group), tuple(present))
 
 
 def _within_records(counts: Counts, results: Results) -> Iterator[Sum]:

@@ -10,6 +10,8 @@ SIZES = ("n", "subjects")
 EVENTS = ("events", "with_event")
 # Their records of a level compare it with no other.
 OF_ONE_GROUP = ("performance", "extrapolation")
+# Their keys name another variable, whose bearing on the treatment or exposure they measure.
+AGAINST_THE_FOCUS = ("interaction", "modification", "confounding", "mediation")
 
 
 class Support:
@@ -49,6 +51,9 @@ class Support:
     def is_thin(self, key: Key) -> bool:
         """Whether an estimate or a test under this key rests on a hidden count."""
         if self.is_sparse(key._replace(term="", level="")) or self._is_of_a_sparse_cell(key):
+            return True
+        focus = self._results.study.focus
+        if focus and key.analysis in AGAINST_THE_FOCUS and self.is_thin(Key("answer", term=focus)):
             return True
         model = self._results.models.get(key.model, self._results.models.get("final"))
         if not key.term and model and model.terms:
