@@ -128,11 +128,26 @@ def _tables(after):
         after.design.recurrent or any(each.check == "time_varying" and focus in each.terms for each in after.findings)
     ):
         yield _two_way({(name, level): values[name] for level, values in groups.items() for name in names}, [names])
+    if states := after.study.multistate:
+        yield _moves(found, states.moves)
     sample = next(values for key, values in found.items() if key.analysis == "sample")
     steps = {key.level: values["excluded"] for key, values in found.items() if key.analysis == "flow" and not key.at}
     cells = steps | {name: sample[name] for name in ("rows_read", "rows_analysed", "rows_excluded")}
     is_plain = not any(note.kind in ("rows_added", "rows_merged") for note in after.description.notes)
     yield cells, [["rows_excluded", *steps], *[["rows_read", "rows_analysed", "rows_excluded"]] * is_plain]
+
+
+def _moves(found, moves):
+    cells = {
+        ("moves", key.model.transition): each["events"] for key, each in found.items() if key.analysis == "transition"
+    }
+    sums = []
+    for key in (key for key in found if key.analysis == "state"):
+        state = key.model.state
+        cells |= {(name, state): found[key][statistic] for name, statistic in (("ever", "n"), ("last", "last_seen"))}
+        leaving = (("moves", number) for number, ends in enumerate(moves, 1) if ends[0] == state)
+        sums.append([("ever", state), ("last", state), *leaving])
+    return cells, sums
 
 
 def _two_way(cells, down):

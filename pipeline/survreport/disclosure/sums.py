@@ -15,7 +15,7 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 
 from survreport.disclosure.rounding import Rounding
 from survreport.errors import InputError
-from survreport.results import Key, Results, Where
+from survreport.results import Key, Results, State, Transition, Where
 from survreport.study.terms import spelt
 
 Group = frozenset[Where]
@@ -55,6 +55,7 @@ def sums_of(counts: Counts, results: Results) -> list[Sum]:
     """Each sum of these counts whose total is among them too."""
     shown = {Count(value, _group(key, results)) for key, found in counts.items() for value in found.values() if value}
     candidates = (*_within_records(counts, results), *_across_records(counts, results), *_left_out(counts, shown))
+    candidates += tuple(_moves(counts, results))
     return list(dict.fromkeys(each for each in candidates if each.total in shown and each.parts != (each.total,)))
 
 
@@ -150,3 +151,20 @@ def _left_out(counts: Counts, shown: set[Count]) -> Iterator[Sum]:
         for lost in (found[name] for name in LEFT_OUT if name in found and not key.at):
             if (kept := Count(subjects - lost, EVERYONE)) in shown:
                 yield _sum((Count(lost, EVERYONE), kept), EVERYONE)
+
+
+def _moves(counts: Counts, results: Results) -> Iterator[Sum]:
+    """Those who were ever in a state moved into it; and they moved on, or were last seen there."""
+    states = results.study.multistate
+    moves = list(enumerate(states.moves if states else (), 1))
+
+    def count(key: Key, name: str) -> Count:
+        return Count(counts.get(key, {}).get(name, 0), EVERYONE)
+
+    for state in range(len(results.description.states)):
+        leaving, entering = (
+            [count(Key("transition", Transition(number)), "events") for number, ends in moves if ends[side] == state]
+            for side in (0, 1)
+        )
+        yield _sum(entering, EVERYONE)
+        yield _sum([*leaving, count(Key("state", State(state)), "last_seen")], EVERYONE)
