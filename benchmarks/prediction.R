@@ -6,7 +6,7 @@ arguments <- commandArgs(TRUE)
 rows <- data.table::fread(arguments[2])
 
 if (arguments[1] == "score") {
-  suppressPackageStartupMessages({ library(prodlim); library(riskRegression) })
+  suppressPackageStartupMessages({ library(survival); library(prodlim); library(riskRegression) })
   seconds <- system.time(
     found <- Score(list(rows$risk), Hist(time, status) ~ 1, rows, times = 3, null.model = FALSE, cens.model = "km")
   )[["elapsed"]]

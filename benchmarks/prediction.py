@@ -61,19 +61,24 @@ def intervals(setup: Setup) -> Iterator[Row]:
     random = np.random.default_rng(1)
     score = random.normal(0, 0.8, 100_000)
     cohort = followed(random, score).assign(risk=-np.expm1(-REPORT_TIME / 6 * np.exp(score)))
-    cohort.to_csv(data := setup.fresh_folder() / "risks.csv", index=False)
+    data = setup.fresh_folder() / "risks.csv"
 
-    def errors() -> list[float]:
-        order = np.argsort(cohort.time.to_numpy())
-        time, status, risk = (cohort[name].to_numpy()[order] for name in cohort)
+    def by_peer(subjects: pd.DataFrame) -> list[float]:
+        subjects.to_csv(data, index=False)
+        return [float(each) for each in process(setup.rscript, PEER, "score", data).output.split()]
+
+    def errors(subjects: pd.DataFrame) -> list[float]:
+        order = np.argsort(subjects.time.to_numpy())
+        time, status, risk = (subjects[name].to_numpy()[order] for name in subjects)
         horizon = Outcomes(time, status).at(REPORT_TIME)
         return [
             each.estimate.se for each in (influence.auc(horizon, rank_scores(risk)), influence.brier(horizon, risk))
         ]
 
-    ours = median_of(setup.repeats, lambda: call(errors)[0])
-    seconds, *expected = map(float, process(setup.rscript, PEER, "score", data).output.split())
-    agrees = np.allclose(errors(), expected, rtol=1e-3)
+    ours = median_of(setup.repeats, lambda: call(lambda: errors(cohort))[0])
+    seconds = by_peer(cohort)[0]
+    # At 100,000 rows Score (2026.3.11) gives the AUC a sixth of the bootstrap's standard error, so fewer are compared.
+    agrees = np.allclose(errors(cohort.head(40_000)), by_peer(cohort.head(40_000))[1:], rtol=1e-3)
     yield against("AUC and Brier score with intervals, 100,000 rows, in process", ours, "Score", seconds, 10, agrees)
 
 

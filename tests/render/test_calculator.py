@@ -191,6 +191,8 @@ def test_page_one_links_to_the_calculator(run):
     assert page.get_element_by_id(link[1:]).xpath("following::form[1]/@id") == ["calculator"]
 
 
+# The form does not depend on the kind of model.
+@pytest.mark.parametrize("run", ["stratified"], indirect=True)
 def test_the_calculator_starts_empty_and_reads_what_is_typed(run, tab):
     calculator = filled_in(tab, run)
     risk, field = calculator.locator("output").inner_text(), calculator.get_by_label("Bilirubin")

@@ -7,6 +7,7 @@ from survreport.render.page_one.analyses import MOST_BESIDE_THE_FIGURE, lines_on
 from survreport.render.pieces.curves import observed_curves, standardised_curves
 from survreport.render.pieces.dose_response import dose_response_figure
 from survreport.render.pieces.ratios import model_forest
+from survreport.render.pieces.validation import lacks_a_curve
 
 # In points: alone under a short answer, under a long one, and under a forest plot or beside another panel.
 TALL, MEDIUM, SHORT = 165, 120, 115
@@ -48,7 +49,6 @@ def _calibration(facts: Facts) -> Figure:
     groups = facts.figures["risk_groups"].panels if "risk_groups" in facts.figures else ()
     beside = [panel for panel in groups if panel.role == calibration.role]
     corrected = calibration.role == "development" and bool(facts.get("performance", "corrected"))
-    caption = say(
-        "figure_caption", calibration.at, facts.labels.role(calibration.role).lower(), bool(beside), corrected
-    )
+    data = facts.labels.role(calibration.role).lower()
+    caption = say("figure_caption", calibration.at, data, bool(beside), corrected, lacks_a_curve(beside))
     return figure("main", draw_panels(facts.labels, [calibration, *beside], height=SHORT), caption, say("figure_alt"))

@@ -1,12 +1,12 @@
 """Which estimates of a prediction model's performance a run has, and the rows of a table of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from survreport.render.document import Content, Row, group, row
 from survreport.render.facts import Facts
 from survreport.render.lookup import Record
 from survreport.render.pieces.phrases import cell, interval
-from survreport.results import At, ModelName
+from survreport.results import At, ModelName, Panel
 
 OVERALL = ("n", "events", "concordance", "calibration_slope", "oe_ratio", "mean_auc", "integrated_brier", "horizon")
 AT_EACH_TIME = (
@@ -59,3 +59,8 @@ def _measure(facts: Facts, performance: Record, statistic: str) -> Content:
     if statistic == "horizon" and performance.has(statistic):
         return facts.labels.when(float(performance[statistic].value))
     return interval(performance, statistic)
+
+
+def lacks_a_curve(risk_groups: Iterable[Panel]) -> bool:
+    """Whether some group had too few events for its curve to leave the origin."""
+    return any(each.mark == "line" and len(each.x) < 2 for panel in risk_groups for each in panel.series)

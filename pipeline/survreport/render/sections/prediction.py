@@ -20,7 +20,7 @@ from survreport.render.lookup import Record
 from survreport.render.numbers import plain
 from survreport.render.pieces.figures import panels
 from survreport.render.pieces.phrases import cell, interval
-from survreport.render.pieces.validation import estimate_kinds, every_measure
+from survreport.render.pieces.validation import estimate_kinds, every_measure, lacks_a_curve
 from survreport.render.sections.prediction_comparison import comparison
 from survreport.render.sections.prediction_subsets import by_group, by_left_out_centre
 from survreport.render.sections.prediction_use import prediction_use
@@ -88,7 +88,8 @@ def _discrimination(facts: Facts, kinds: Sequence[str]) -> Blocks:
     yield Paragraph(say("discrimination", bool(risk_groups), "external" in kinds, bool(facts.study.published)))
     yield from panels(facts, "roc", facts.panels("roc"), say("roc_caption"), say("roc_alt"))
     if risk_groups:
-        yield from panels(facts, "risk-groups", risk_groups, say("groups_caption"), say("groups_alt"))
+        caption = say("groups_caption", lacks_a_curve(risk_groups))
+        yield from panels(facts, "risk-groups", risk_groups, caption, say("groups_alt"))
         yield _risk_groups(facts, kinds)
 
 
