@@ -79,9 +79,8 @@ def test_a_logarithms_ratio_is_shown_for_a_doubling_and_its_coefficient_stays(tm
 
     logged = {"age": None, "dose": {"type": "continuous", "transform": "log"}}
     run, page = report_of(tmp_path, rows, variables=logged, **keys)
-    found = (
-        run.results.query("model == 'final' and term == 'dose'").set_index(["analysis", "statistic"]).value.sort_index()
-    )
+    of_dose = run.results.query("analysis in ('cox', 'cox_doubling') and model == 'final' and term == 'dose'")
+    found = of_dose.set_index(["analysis", "statistic"]).value.sort_index()
     assert found["cox", "coef"] == pytest.approx(expected["coef"] / math.log(2))
     assert [found["cox_doubling", name] for name in ("hr", "lower")] == pytest.approx(
         [expected["hr"], expected["lower"]]

@@ -114,7 +114,7 @@ class Plot:
                     canvas.segments(x(series.x), y(series.lower), x(series.x), y(series.upper), Pen(colour, 0.7))
                 canvas.dots(x(series.x), y(series.y), self.pen(series))
         for series in self.panel.series:
-            if series.mark == "line" and len(series.x) == 1:
+            if series.mark == "line" and len(series.x) == 1 and series.x[0] > 0:
                 canvas.dots(x(series.x), y(series.y), replace(self.pen(series), width=3))
             elif series.mark in ("step", "line", "guide") and series.x:
                 canvas.line(*_trace(series, x(series.x), y(series.y)), self.pen(series))

@@ -29,7 +29,8 @@ def propensity(facts: Facts) -> Blocks:
     ]
     yield Paragraph(say("score", exposed, overlap, unbalanced, by_chance))
     yield _estimates(facts)
-    yield from panels(facts, "overlap", facts.panels("overlap"), say("overlap_caption"), say("overlap_alt"))
+    scores = facts.panels("overlap")
+    yield from panels(facts, "overlap", scores, say("overlap_caption"), say("overlap_alt"), min(len(scores), 4))
     yield from _balance(facts)
     yield from _curves(facts)
 
