@@ -12,8 +12,10 @@ from survreport.modelling.estimates import coefficients
 from survreport.modelling.pooled import PooledModeller
 from survreport.results import Feature, LeftOut
 from survreport.runner.executors import open_executor
+from survreport.stages.choice.association import select_model
 from survreport.stages.choice.exposure import choose_confounders
 from survreport.stages.prediction.scoring import predictions
+from survreport.stages.prediction.validation import validate
 from survreport.stats.imputation.pooling import pool_tests
 from survreport.stats.inference import ChiSquare
 
@@ -181,6 +183,22 @@ def test_a_prediction_model_is_pooled_validated_and_handed_over(tmp_path, compet
     external = values(imputed, "performance", "external", at=2)
     assert risks.mean() == pytest.approx(external["expected_risk"], rel=2e-3 if competing else 1e-9)
     assert external["oe_ratio"] == pytest.approx(1, abs=0.04)
+
+
+def test_external_data_are_imputed_too(tmp_path):
+    rows, found = cohort(1500), []
+    study = {key: STUDY[key] for key in ("variables", "imputation", "times", "outcome")} | {"type": "prediction"}
+    study |= {
+        "candidates": ["a", "x", "z"],
+        "validation": {"bootstrap": 0, "data": {"path": str(tmp_path / "new.csv")}, "by": ["z"]},
+    }
+    for external in (rows, with_gaps(rows, "x", "z")):
+        external.to_csv(tmp_path / "new.csv", index=False)
+        found.append(analyse(study, rows, [select_model, validate]))
+    whole, imputed = (values(each, "performance", "external", at=2) for each in found)
+    assert values(found[1], "validation", "external")["left_out"] == 0
+    for name in ("oe_ratio", "auc"):
+        assert imputed[name] == pytest.approx(whole[name], abs=0.025)
 
 
 def test_no_subject_need_be_complete():

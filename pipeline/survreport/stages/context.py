@@ -89,9 +89,18 @@ class Analysis(Ledger):
 
     @cached_property
     def _pooled_modeller(self) -> Modeller:
+        return self._imputed(self.imputation_model)
+
+    def external_cohorts(self) -> list[Cohort]:
+        """The external subjects in each of their own completed data sets; without imputation, just as they are."""
+        assert self.external is not None
+        model = ImputationModel.of(self.study, self.external)
+        return [each.cohort for each in self._imputed(model).completed] if model.imputed else [self.external]
+
+    def _imputed(self, model: ImputationModel) -> Modeller:
         """Each data set has a seed of its own, so none depends on the executor."""
         assert self.study.imputation
-        model, members = self.imputation_model, list[Modeller]()
+        members: list[Modeller] = []
         start, *seeds = np.random.SeedSequence(self.study.settings.seed).spawn(1 + self.study.imputation.datasets)
         for gaps in self.executor.map(Chain(model, start).branch, seeds):
             members.append(self.modeller_on(model.completed(gaps), self.study.strata))

@@ -126,6 +126,8 @@ def _validation(facts: Facts) -> Sentences:
         yield say("shrunk")
     if "external" in kinds and not study.published:
         yield say("external_validation")
+        if "datasets" in (external := facts.get("validation", "external")):
+            yield say("external_imputation", external)
     if study.validation.by:
         yield say("validated_by", study.validation.by)
     if study.validation.leave_out:

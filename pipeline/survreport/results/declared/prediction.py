@@ -54,7 +54,7 @@ ANALYSES: dict[str, Statistics] = {
     # `size` is the standard deviation of what a term adds to the score.
     "penalised": {"coef": COEFFICIENT, "hr": RATIO, "size": INDEX},
     "validation": {"median_follow_up": TIME}
-    | each(COUNT, "resamples failed rows_read subjects left_out clusters")
+    | each(COUNT, "datasets resamples failed rows_read subjects left_out clusters")
     | threshold(PROPORTION, "share")
     | {"weighted": FLAG},
     "performance": {

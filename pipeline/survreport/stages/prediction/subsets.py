@@ -43,7 +43,10 @@ def subset_numbers(performance: Performance, where: Where, analysis: Analysis) -
 def within_groups(whole: Performance, analysis: Analysis) -> Generator[Output, None, dict[Where, Performance]]:
     """Record the measures in each group of `validation.by`, and return those that have enough events for any."""
     cohort, found = whole.assessment.sample.modeller.cohort, {}
-    cohorts = [each.cohort for each in analysis.final.modeller.completed] if whole.further else [cohort]
+    cohorts = [each.sample.modeller.cohort for each in whole.assessments]
+    # The development data sets share one sample, and differ in their imputed groups.
+    if whole.further and whole.kind != "external":
+        cohorts = [each.cohort for each in analysis.final.modeller.completed]
     groups = [groups_of(each, analysis.study.validation.by) for each in cohorts]
     for where, rows in groups[0].items():
         if has_enough(cohort, rows):

@@ -53,7 +53,7 @@ def validate(analysis: Analysis) -> Iterator[Output]:
         drawn = bootstrap(analysis, modeller, count, Trial(study, plan, analysis.shrinkage))
         yield from resample_counts(analysis, drawn)
         resamples.fitted.extend(filter(None, drawn))
-    external = yield from _external_sample(analysis, [each[0] for each in equations.values()], plan)
+    external = yield from _external_samples(analysis, [each[0] for each in equations.values()], plan)
 
     development, performances = Sample(for_calibration(modeller), plan), {}
     for name, completed in equations.items():
@@ -108,23 +108,29 @@ def _thresholds(risk: Floats) -> Floats:
     return np.round(step * np.arange(1, max(np.ceil(highest / step), 2) + 1), 6)
 
 
-def _external_sample(
+def _external_samples(
     analysis: Analysis, equations: list[Equation], plan: Plan
-) -> Generator[Output, None, Sample | None]:
-    """Those external subjects for whom every model has a prediction."""
+) -> Generator[Output, None, list[Sample]]:
+    """Those external subjects for whom every model has a prediction, in each of their completed data sets."""
     if analysis.external is None:
-        return None
+        return []
     own, strata = equations[0], analysis.study.strata
     names = variables_of(term for equation in equations for term in equation.model.terms)
-    scored = analysis.external.known((*names, *strata))
+    cohorts = analysis.external_cohorts()
+    scored = cohorts[0].known((*names, *strata))
     for name in names:
         if len(unsupported := levels_without_events(own.model.cohort, name)):
-            scored &= ~np.isin(analysis.external.values[name], unsupported)
-    cohort = analysis.external.take(scored)
-    if (stratum := own.risks.strata_of(cohort.values)) is not None:
-        cohort = cohort.take(stratum >= 0)
-    yield from scored_counts(analysis.external, cohort)
-    return Sample(for_calibration(analysis.modeller_on(cohort, strata)), plan) if len(cohort) else None
+            scored &= ~np.isin([each.values[name] for each in cohorts], unsupported).any(axis=0)
+    if (stratum := own.risks.strata_of(cohorts[0].take(scored).values)) is not None:
+        scored[scored] = stratum >= 0
+    yield from scored_counts(analysis.external, cohorts[0].take(scored))
+    if len(cohorts) > 1:
+        yield numbers(Key("validation", "external"), {"datasets": len(cohorts)})
+    return [
+        Sample(for_calibration(analysis.modeller_on(each.take(scored), strata)), plan)
+        for each in cohorts
+        if scored.any()
+    ]
 
 
 def scored_counts(offered: Cohort, scored: Cohort) -> Iterator[Output]:
@@ -156,12 +162,13 @@ def _own_forecasts(equations: list[Equation], times: Floats) -> Iterator[AnyFore
         yield pooled_forecast([each.forecast(each.model.standardised(values), values, times) for each in few])
 
 
-def _tried(equations: list[Equation], external: Sample, name: str) -> Performance:
-    cohort, times = external.modeller.cohort, external.plan.times
-    forecasts, expected = [], np.zeros(len(cohort))
-    for equation in equations:
-        x = equation.model.standardised(cohort.values)
-        forecasts.append(equation.forecast(x, cohort.values, times))
-        expected += equation.expected_events(x, cohort, times[-1]) / len(equations)
-    performance = Performance.of("external", Assessment(external, pooled_forecast(forecasts)), name)
-    return performance.with_expected_events(expected)
+def _tried(equations: list[Equation], external: list[Sample], name: str) -> Performance:
+    assessments, expected = [], np.zeros(len(external[0].modeller.cohort))
+    for sample in external:
+        cohort, times, forecasts = sample.modeller.cohort, sample.plan.times, []
+        for equation in equations:
+            x = equation.model.standardised(cohort.values)
+            forecasts.append(equation.forecast(x, cohort.values, times))
+            expected += equation.expected_events(x, cohort, times[-1]) / (len(equations) * len(external))
+        assessments.append(Assessment(sample, pooled_forecast(forecasts)))
+    return Performance.pooled("external", assessments, name).with_expected_events(expected)
