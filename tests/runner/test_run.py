@@ -121,7 +121,7 @@ def test_an_ascii_locale_prints_any_title(trial):
 
 
 def test_faulty_calls_exit_with_2(trial, capsys):
-    for more in (("--format", "html,rtf"), ("--jobs", "0"), ("--out", trial.study), ("--data", "absent.csv")):
+    for more in (("--format", "html,odt"), ("--jobs", "0"), ("--out", trial.study), ("--data", "absent.csv")):
         assert call(capsys, *trial.arguments("--jobs", "1", *more))[0] == 2
     for name in ("verify", "history", "reproduce"):
         assert call(capsys, name, trial.folder)[0] == 2

@@ -128,7 +128,9 @@ def test_the_page_is_current():
 
 @pytest.mark.parametrize("pair", cells("no"), ids="+".join)
 def test_a_cell_marked_no_is_refused(pair):
-    assert re.search("does not combine with|this is for exposure-effect", refusal(study, **keys_of(pair)))
+    assert re.search(
+        "does not combine with|this is for exposure-effect|have steps of their own", refusal(study, **keys_of(pair))
+    )
 
 
 @pytest.mark.slow

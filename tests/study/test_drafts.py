@@ -80,7 +80,8 @@ def test_a_draft_has_the_files_labels_and_no_identifiers(tmp_path):
 
 
 def test_a_draft_from_an_untidy_file(tmp_path):
-    (tmp_path / "data.csv").write_text("Export of 1 May\n\n" + ROWS.replace("age", "ratio a:b").replace(",", ";"))
+    rows = ROWS + "".join(f"{i},A,{i + 0.5},{i},1\n" for i in range(5, 30))
+    (tmp_path / "data.csv").write_text("Export of 1 May\n\n" + rows.replace("age", "ratio a:b").replace(",", ";"))
     draft = filled_in(tmp_path / command("init", "data.csv").strip(), time="time", unit="days", event=1, censored=0)
     assert survreport.check(draft).study.variables["ratio a_b"].column == "ratio a:b"
 

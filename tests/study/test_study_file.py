@@ -253,7 +253,7 @@ def test_the_schema_takes_the_examples_and_refuses_a_misspelt_key():
     schema = jsonschema.Draft202012Validator(json.loads(json_schema()))
     schema.check_schema(schema.schema)
     for path in EXAMPLES.glob("*.yaml"):
-        schema.validate(json.loads(json.dumps(yaml.safe_load(path.read_text("utf-8")))))
+        schema.validate(json.loads(json.dumps(yaml.safe_load(path.read_text("utf-8")), default=str)))
     assert not schema.is_valid(yaml.safe_load(study_text(covarates=["age"])))
 
 

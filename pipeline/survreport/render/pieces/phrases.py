@@ -1,5 +1,6 @@
 """Numbers and names in the forms that cells and sentences share. Each number stays a number within its text."""
 
+import re
 from collections.abc import Sequence
 
 from survreport.render.document import NBSP, Content, Label, Paragraph, Text, joined, text
@@ -118,7 +119,8 @@ def named(labels: Labels, term: str, code: str) -> Text:
         return text(label(labels, term), f" ({name.lower()})")
     if people := words()["people"].get(name.lower()):
         return text(Label(capital(people), people))
-    if within == name:
+    # An arm such as "Obs" or "Lev+5FU" is an abbreviation.
+    if within == name or (term == labels.treatment and re.match(r"\w{3}$|\w+\+", name)):
         return text(name)
     return text(Label(name, within) if term == labels.treatment else f"“{name}”")
 
