@@ -2,21 +2,30 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pandas as pd
 import yaml
 
-from survreport.data.inputs import gather
-from survreport.data.loading import load
+from survreport.data.inputs import gather, gather_plan
+from survreport.data.loading import load, load_plan
 from survreport.results import TextKey
 from survreport.results.keys import at_text
+from survreport.results.run import Provenance, RunInfo, StoredInput
+from survreport.runner.executors import Inline
+from survreport.runner.progress import Silence, Steps
+from survreport.runner.stages import analyse_plan
 from survreport.stages.context import Analysis
 from survreport.stages.strategies import strategy_of
-from survreport.study.loading import load_study, parse_study
+from survreport.study.loading import load_study, parse_plan, parse_study
 
 EXAMPLES = Path(__file__).parent.parent / "configs" / "examples"
 REFERENCE = Path(__file__).parent / "reference"
+HASH = "0" * 64
+VERSIONS = {"survreport": "0.1.0", "python": "3.12.0", "platform": "Linux"}
+PROVENANCE = Provenance(HASH, {"data": StoredInput("data.csv", HASH, 1)}, {}, HASH, HASH, VERSIONS)
+RUN = RunInfo("20270102T120000Z-00000000", datetime(2027, 1, 2, 12, tzinfo=UTC), "analyst", "", PROVENANCE)
 
 
 def public_data(name):
@@ -46,6 +55,13 @@ def analyse(study, frame=None, stages=None):
         for stage in stages or strategy_of(analysis.study):
             analysis.record(stage(analysis))
     return analysis.results()
+
+
+def analyse_whole_plan(path):
+    """The Results of each of a study file's analyses, by name, as at a first look."""
+    studies = parse_plan(path.read_bytes(), path.name)
+    datasets = load_plan(studies, gather_plan(studies, path.parent, None))
+    return analyse_plan(datasets, Inline(), Steps(Silence())).judged("full", {})
 
 
 def values(results, *key, **parts):

@@ -1,26 +1,19 @@
 import shutil
 import subprocess
-from datetime import UTC, datetime
 from functools import cache
 from itertools import combinations
 
 import pytest
 from lxml import html
 
-from support import EXAMPLES, analyse
+from support import EXAMPLES, RUN, analyse
 from survreport.render.compose import compose
 from survreport.render.fonts import text_width
 from survreport.render.own_files import OwnFiles
 from survreport.render.page import lay_out
 from survreport.render.pdf import unavailable
 from survreport.render.report import write_report
-from survreport.results.run import Provenance, RunInfo, StoredInput
 from survreport.runner.executors import Inline
-
-HASH = "0" * 64
-VERSIONS = {"survreport": "0.1.0", "python": "3.12.0", "platform": "Linux"}
-PROVENANCE = Provenance(HASH, {"data": StoredInput("data.csv", HASH, 1)}, {}, HASH, HASH, VERSIONS)
-RUN = RunInfo("20270102T120000Z-00000000", datetime(2027, 1, 2, 12, tzinfo=UTC), "analyst", "", PROVENANCE)
 
 
 @pytest.fixture(scope="session")
@@ -33,9 +26,9 @@ def example():
 def page_of():
     """The rendered page, without painting its drawings; they are added to `canvases`."""
 
-    def render(results, overrides=None, canvases=None, run=RUN):
+    def render(results, overrides=None, canvases=None, run=RUN, further=None):
         placed = [] if canvases is None else canvases
-        document = compose(results, run, OwnFiles(templates=overrides or {}))
+        document = compose(results, run, OwnFiles(templates=overrides or {}), further)
         return lay_out(document, results.study.report, run, "", lambda canvas: placed.append(canvas) or "figure:")
 
     return render

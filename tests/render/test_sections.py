@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from support import EXAMPLES
+from support import EXAMPLES, analyse_whole_plan
 from survreport.render.numbers import Formatter
 from survreport.render.tables import result_rows
 
@@ -21,8 +21,19 @@ LEAKS = re.compile(
 
 
 @pytest.fixture(scope="module", params=NAMES)
-def results(request, example):
-    return example(request.param)
+def analyses(request, example):
+    path = EXAMPLES / f"{request.param}.yaml"
+    return analyse_whole_plan(path) if "\nanalyses:" in path.read_text("utf-8") else {"primary": example(path.stem)}
+
+
+@pytest.fixture(scope="module")
+def results(analyses):
+    return analyses["primary"]
+
+
+@pytest.fixture(scope="module")
+def further(analyses):
+    return {name: results for name, results in analyses.items() if name != "primary"}
 
 
 @pytest.fixture(scope="module")
@@ -31,8 +42,8 @@ def canvases(results):
 
 
 @pytest.fixture(scope="module")
-def page(results, page_of, canvases):
-    return page_of(results, canvases=canvases)
+def page(results, further, page_of, canvases):
+    return page_of(results, canvases=canvases, further=further)
 
 
 def own_words(results):
@@ -70,18 +81,23 @@ def test_tables_and_figures_are_numbered_captioned_and_whole(page):
 
 def test_page_one_has_every_failed_check(results, page):
     listed = page.xpath("//*[@id='answer']//@data-check")
-    assert set(listed) == {finding.check for finding in results.findings if finding.failed}
+    failed = {finding.check for finding in results.findings if finding.failed}
+    # A prediction's page one has this only where it harms the risks.
+    harmless = (
+        {"proportional_hazards"} - set(results.answer.failed_checks) if results.study.type == "prediction" else set()
+    )
+    assert set(listed) == failed - harmless
 
 
 def test_figures_keep_their_text_inside_and_apart(page, canvases, text_faults):
     assert [fault for canvas in canvases for fault in text_faults(canvas)] == []
 
 
-def test_each_number_in_the_tables_and_findings_is_in_results_csv(results, page_of, text_of, monkeypatch):
-    in_csv = {row[7] for row in result_rows(results)}
+def test_each_number_in_the_tables_and_findings_is_in_results_csv(results, further, page_of, text_of, monkeypatch):
+    in_csv = {row[7] for each in (results, *further.values()) for row in result_rows(each)}
     display = Formatter.display
     monkeypatch.setattr(Formatter, "display", lambda *arguments: f"⟦{display(*arguments)}⟧")
-    page = page_of(results)
+    page = page_of(results, further=further)
     # The checklist's numbers are its items', and the provenance's are hashes.
     cells = page.xpath("//section[@id!='checklist' and @id!='provenance']//td | //*[@data-check]")
     traced, untraced = [], []
@@ -90,10 +106,11 @@ def test_each_number_in_the_tables_and_findings_is_in_results_csv(results, page_
         traced += re.findall("⟦(.*?)⟧", text)
         rest = re.sub(r"⟦.*?⟧|spline part \d", "", text)
         for label in own_words(results):
-            rest = rest.replace(label, "") if re.search(r"\d", label) else rest
+            rest = re.sub(re.escape(label), "", rest, flags=re.IGNORECASE) if re.search(r"\d", label) else rest
         # What is left may only point elsewhere, or repeat a setting or a time that the study declares.
         rest = re.sub(
-            r"(Table|Figure|Section|Appendix) [\dA-Z.]+|95% CI|where 1 is ideal|threshold 0\.05|[Aa]t [\d.]+ \w+",
+            r"(Table|Figure|Section|Appendix) [\dA-Z.]+|95% CI|where 1 is ideal|threshold 0\.05|[Aa]t [\d.]+ \w+"
+            r"|^\d+ years$",
             "",
             rest,
         )

@@ -15,8 +15,10 @@ import pytest
 sys.path.append(str(Path(__file__).parents[1]))
 
 from inputs import merged, refusal, study, study_text
-from support import analyse, values
+from support import RUN, analyse, values
 from survreport import InputError
+from survreport.render.compose import compose
+from survreport.render.own_files import OwnFiles
 from survreport.results import Feature
 from survreport.stages.strategies import PENALISED, PUBLISHED, STRATEGIES
 
@@ -138,10 +140,12 @@ def test_a_cell_marked_no_is_refused(pair):
 def test_a_cell_marked_yes_runs(tmp_path, pair):
     write_data(tmp_path)
     (tmp_path / "study.yaml").write_text(study_text(**keys_of(pair)))
-    ratio = ("aft", "time_ratio") if "model" in pair else ("cox", "hr")
-    estimate = values(analyse(tmp_path / "study.yaml"), ratio[0], "final", "arm", "B")[ratio[1]]
+    analysis = "aft" if "model" in pair else "penalised" if "lasso" in pair else "cox"
+    results = analyse(tmp_path / "study.yaml")
+    coef = values(results, analysis, "final", "arm", "B")["coef"]
     # Arm B was given a higher hazard.
-    assert estimate < 1 if "model" in pair else estimate > 1
+    assert coef < 0 if "model" in pair else coef > 0
+    assert compose(results, RUN, OwnFiles()).page_one
 
 
 if __name__ == "__main__":

@@ -34,7 +34,7 @@ def _recalibrated_equation(facts: Facts, saved: SavedModel, names: Sequence[str]
     say = facts.wording("prediction_use")
     for position, each in enumerate(facts.find("recalibration", level=names[0])):
         slopes = (facts.get(*each.key._replace(level=name))["slope"] for name in names)
-        yield row(say("slope", facts.description.causes[position] if saved.causes else ""), "1", *slopes)
+        yield row(say("slope", facts.description.causes[position] if saved.causes else ""), say("slope_kept"), *slopes)
     versions: dict[str, SavedModel] = dict([("", saved), *facts.results.recalibrated.items()])
     # These data may lack some of the model's strata, so each version numbers its own.
     numbers = [{each.levels: str(n) for n, each in enumerate(model.baselines, 1)} for model in versions.values()]
