@@ -15,7 +15,7 @@ absent:
 
 reasons:
   undefined: the data do not define it
-  no_rows: this group has no subjects to estimate it from
+  no_rows: this group lacks the subjects that the estimate needs
   no_events: there are no events
   none_censored: no subject was censored
   one_group: only one group is present

@@ -29,6 +29,9 @@ stamps:
   before_look: OPEN REPORT
   interim: CLOSED INTERIM REPORT
 
+notices:
+  dry_run: The files in this folder compare arms that were drawn at random, and say nothing about the treatment.
+
 reasons:
   follow_up: the looks are over, and these data are follow-up
   too_few_events: there are too few events

@@ -29,6 +29,7 @@ ratio_names:
   cause_specific: cause-specific hazard ratio
   rate_ratio: rate ratio
   time_ratio: time ratio
+  cause_specific_time: cause-specific time ratio
 
 # Over a column.
 ratio_titles:

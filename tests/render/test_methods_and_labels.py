@@ -128,3 +128,39 @@ def test_an_association_studys_candidates_share_one_level(parts_of, example):
     assert "was significant under Holm’s correction for all the candidates" in parts_of(example("association"))(
         "methods"
     )
+
+
+def test_a_selection_that_keeps_everything_does_not_call_its_intervals_too_narrow(parts_of):
+    study = {"type": "association", "outcome": OUTCOME, "selection": {"bootstrap": 0}}
+    part = parts_of(analyse(study | {"variables": {"age": AGE}, "candidates": ["age"]}, subjects()))
+    assert "The selection kept the one candidate." in part("answer")
+    assert "too narrow" not in part("answer") + part("model")
+    # The Peto–Peto test of a candidate is in results.csv alone.
+    assert "Groups were compared by the log-rank test." in part("methods")
+    part = parts_of(
+        analyse(study | {"variables": {"age": AGE, "site": SITE}, "candidates": ["age", "site"]}, subjects())
+    )
+    assert "keeps 1 of 2 candidates" in part("answer")
+    assert "too narrow" in part("model")
+
+
+def test_a_time_ratio_with_competing_events_is_called_cause_specific(parts_of):
+    study = {"type": "association", "outcome": COMPETING, "variables": {"age": AGE}, "candidates": ["age"]}
+    answer = parts_of(analyse(study | {"model": "weibull", "selection": {"method": "full"}}, subjects(2)))("answer")
+    assert "The cause-specific time to death was shorter with higher age." in answer
+    assert "Its cause-specific time ratio was" in answer
+    assert "counts competing events as censoring" in answer
+
+
+def test_ratios_headed_by_their_periods_are_said_to_be_adjusted(parts_of, example):
+    assert "Adjusted hazard ratios and absolute results" in parts_of(example("case-cohort"))("answer")
+
+
+def test_a_prediction_says_in_which_data_its_models_were_compared(parts_of, example):
+    part = parts_of(example("prediction"))
+    assert "In the external data, against the model “Without the marker”, the AUC" in part("answer")
+    assert "The knots of progesterone receptor are" in part("using")
+
+
+def test_the_candidates_tests_say_that_they_ignore_a_frailty(parts_of, example):
+    assert "These tests take the subjects to be independent." in parts_of(example("frailty"))("table-selection")

@@ -111,6 +111,9 @@ def test_later_data_are_follow_up(trial):
 
 def test_a_dry_run_is_marked_and_leaves_no_trace(trial):
     assert "DRY RUN" in text_of(trial["dry"])
+    for name in ("tables", "figures"):
+        assert "DUMMY ALLOCATION" in (trial["dry"].folder / name / "DRY-RUN.txt").read_text("utf-8")
+        assert not (trial[FINAL].folder / name / "DRY-RUN.txt").exists()
     assert column(trial["dry"], "summary", "n", "level")["Active"] == 260
     assert column(trial["dry"], "answer", "z", "model")[""] != column(trial[FINAL], "answer", "z", "model")[""]
     assert "at interim look 1" in text_of(trial[FIRST])

@@ -1,3 +1,4 @@
+import json
 import tomllib
 
 import pytest
@@ -49,6 +50,22 @@ def test_an_example_never_replaces_a_file(tmp_path):
 def test_check_counts_what_would_be_analysed():
     account = " ".join(str(survreport.check(EXAMPLES / "trial.yaml")).split())
     assert "418 rows read -106 excluded: `keep` on trt (Not randomised) 312 rows analysed 125 with the event" in account
+
+
+def test_check_lists_only_the_first_variables_of_a_wide_study(tmp_path):
+    names = [f"gene{number}" for number in range(60)]
+    frame = public_data("gehan").assign(**dict.fromkeys(names, range(42)))
+    wide = {
+        "title": "Genes",
+        "type": "association",
+        "outcome": {"time": "time", "unit": "weeks", "status": "cens", "event": [1], "censored": [0]},
+        "variables": {name: {"type": "continuous"} for name in names},
+        "candidates": names,
+    }
+    (tmp_path / "study.yaml").write_text(json.dumps(wide))
+    account = str(survreport.check("study.yaml", frame))
+    assert account.count("median") == 40
+    assert "These are the first 40 of 60 variables." in account
 
 
 def test_check_cannot_unblind(tmp_path):

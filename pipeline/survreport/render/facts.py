@@ -155,6 +155,11 @@ class Facts:
         """Whether the data chose the final model's terms."""
         return bool(self.study.others) and not self.trial and self.study.selection_method != "full"
 
+    @property
+    def selection_mattered(self) -> bool:
+        """Whether the data chose another model than the one that simply holds every variable."""
+        return self.selects and (bool(self.modifiers) or not {*self.study.others} <= {*self.terms})
+
     @cached_property
     def effects(self) -> list[Record]:
         """The final model's ratios of the treatment or exposure."""
@@ -230,6 +235,7 @@ class Facts:
         alive = self.curve == "km" and self.labels.of_deaths
         curve = "alive" if alive else "multistate" if study.multistate and self.curve == "km" else self.curve
         measure = self.design.measure
+        ratio_name = "cause_specific_time" if self.competing and not self.cox else measure
         term_test = "pooled" if self.imputation else "robust" if self.design.clustered else "likelihood"
         return {
             "run_id": self.run.id,
@@ -250,7 +256,7 @@ class Facts:
             "confidence": self.confidence,
             "alpha": plain(study.settings.alpha),
             "family": self.design.family.label,
-            "ratio_name": phrase("ratio_names", measure),
+            "ratio_name": phrase("ratio_names", ratio_name),
             "ratio_title": phrase("ratio_titles", measure),
             "height_name": phrase("height_names", curve, event=self.event),
             "height_phrase": phrase("height_phrases", curve, event=self.event),

@@ -23,6 +23,7 @@ from survreport.render.page import data_url, lay_out
 from survreport.render.pdf import write_pdf
 from survreport.render.pictures import Pictures
 from survreport.render.tables import write_csv
+from survreport.render.words import words
 from survreport.report_formats import REPORT_FORMATS
 from survreport.results import Results
 from survreport.results.run import RunInfo
@@ -70,6 +71,10 @@ def write_edition(edition: Edition, folder: Path, formats: Collection[str]) -> N
         edition.pictures.start(canvas, "png")
     (folder / "figures").mkdir(exist_ok=True)
     _write_tables(edition.document, folder / "tables")
+    # A table's CSV file and a single figure have no header to bear the stamp.
+    for name in ("tables", "figures") if edition.run.view == "dry_run" else ():
+        notice = f"{edition.document.stamp}\n\n{words()['notices']['dry_run']}\n"
+        (folder / name / "DRY-RUN.txt").write_text(notice, encoding="utf-8")
     for name, write in WRITERS.items():
         if name in formats:
             write(edition, folder / REPORT_FORMATS[name].file)

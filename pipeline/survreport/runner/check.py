@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,7 +25,7 @@ from survreport.study.units import in_words
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-_LEVELS_SHOWN = 20
+_LEVELS_SHOWN, _VARIABLES_SHOWN = 20, 40
 _EARLY = 0.1
 _NOTES: dict[NoteKind, str] = {
     "sheet_read": "Read from {about}.",
@@ -111,10 +112,12 @@ def _account(study: Study, cohort: Cohort) -> Iterator[str]:
     if study.times:
         yield f"{'':12}The report times are {', '.join(in_words(time, study.outcome.unit) for time in study.times)}."
     yield ""
-    for name, info in cohort.variables.items():
+    for name, info in islice(cohort.variables.items(), _VARIABLES_SHOWN):
         known = cohort.values[name][cohort.known([name])]
         gaps = f"; {len(cohort) - len(known):,} missing" if len(known) < len(cohort) else ""
         yield f"{name}{f' = {info.formula}' if info.formula else ''}: {_spread(info, known)}{gaps}"
+    if len(cohort.variables) > _VARIABLES_SHOWN:
+        yield f"These are the first {_VARIABLES_SHOWN} of {len(cohort.variables):,} variables."
     complete = np.count_nonzero(cohort.known((*study.in_final_model, *study.others)))
     notes = [_NOTES[note.kind].format_map(vars(note)) for note in cohort.notes]
     if complete < len(cohort) and study.fits_models:

@@ -63,11 +63,13 @@ def _remarks(facts: Facts) -> Iterator[Text]:
         yield say("directions", more, fewer, among_others=len(kept) > 1)
     if varying := [name for name in kept if name in facts.varying]:
         yield say("current_values", varying)
-    if facts.selects and kept:
+    if facts.selection_mattered and kept:
         stability = facts.get("stability")
         names = facts.listed(kept) if len(kept) <= MOST_NAMED else ""
         share = stability["same_share"] if stability.has("same_share") else None
         yield say("selected", len(kept), len(study.others), names, share)
+    elif facts.selects and kept:
+        yield say("all_kept", len(kept))
     overall = facts.get(facts.curve, at=facts.answer.time or "")
     if overall.has(facts.height):
         yield say("overall", overall, facts.height, facts.answer.time)

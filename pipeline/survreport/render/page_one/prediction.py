@@ -27,7 +27,7 @@ def prediction(facts: Facts) -> Blocks:
         yield Paragraph(say("performance", facts.get(*lead.key), kind, at_time if with_risks else None), style="lead")
     else:
         yield Paragraph(say("no_terms", stratified=bool(facts.study.strata)), style="lead")
-    yield Paragraph(joined([*_origin(facts, kind), *_further(facts), *design_remarks(facts)]))
+    yield Paragraph(joined([*_origin(facts, kind), *_further(facts, kind), *design_remarks(facts)]))
     if facts.terms and (saved := facts.results.saved_model):
         yield Paragraph(
             say("how_to_use", has_calculator(saved) and not facts.released, bool(facts.results.recalibrated))
@@ -51,11 +51,11 @@ def _origin(facts: Facts, kind: str) -> Iterator[Text]:
         yield say(kind, built, facts.get("performance", "corrected"))
 
 
-def _further(facts: Facts) -> Iterator[Text]:
+def _further(facts: Facts, kind: str) -> Iterator[Text]:
     centre = facts.study.validation.leave_out
     if centre and (pooled := facts.get("performance", "pooled", centre)).has("concordance"):
         yield facts.wording("prediction_answer")("left_out", centre, pooled)
-    yield from (against(facts, name) for name in list(facts.study.compare)[:MOST_COMPARED])
+    yield from (against(facts, name, kind) for name in list(facts.study.compare)[:MOST_COMPARED])
 
 
 def _at_times(facts: Facts, kind: str) -> Table:

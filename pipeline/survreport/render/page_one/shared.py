@@ -14,6 +14,8 @@ def design_remarks(facts: Facts) -> Iterator[Text]:
     say, study, found = facts.wording("answer"), facts.study, facts.answer
     if study.strata:
         yield say("strata", study.strata, only_ratios=found.test == "rmst")
+    if facts.competing and not facts.cox and study.type != "prediction" and found.test != "rmst":
+        yield say("cause_specific_time")
     if study.weights:
         yield say("weights", survey=bool(study.survey))
     if study.cluster or study.frailty:

@@ -24,7 +24,8 @@ def ratios_table(facts: Facts) -> Table:
         names = {lead.key.code: capital(labels.contrast(facts.focus, lead.key.level)) for lead in facts.answer.leads}
     rows = [row(name, *(cell_of(code) for _, cell_of in columns)) for code, name in names.items()]
     horizon = float(facts.get(*facts.answer.means[0])["horizon"].value) if _shows_means(facts) else None
-    caption = say("caption", _shows_risks(facts), facts.answer.risk_source, horizon)
+    # Where the columns are headed by their periods, only the caption can say that the ratios are adjusted.
+    caption = say("caption", _shows_risks(facts), facts.is_average and bool(facts.answer.adjusted_for), horizon)
     return table("answer", caption, [labels.term(facts.focus), *(heading for heading, _ in columns)], rows)
 
 

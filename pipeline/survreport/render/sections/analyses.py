@@ -49,7 +49,7 @@ def _chapter(facts: Facts, primary: Facts, name: str, in_full: bool) -> Blocks:
     if (steps := list(excluded_lines(facts))[1:]) and steps != list(excluded_lines(primary))[1:]:
         yield Paragraph(say("excluded", steps))
     failed = [text(names.get(check, check.replace("_", " ")).lower()) for check in facts.answer.failed_checks]
-    verdict = say("failed", listing(failed)) if failed else "" if facts.is_open else say("none_failed")
+    verdict = say("failed", listing(failed), len(failed)) if failed else "" if facts.is_open else say("none_failed")
     yield Paragraph(joined([verdict, say("rest", name)]))
     if in_full:
         yield from figures_of(facts)

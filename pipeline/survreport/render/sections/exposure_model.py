@@ -15,14 +15,14 @@ from survreport.results import Where
 
 def exposure_model(facts: Facts) -> Blocks:
     say, adjusts = facts.wording("exposure_model"), bool(facts.study.others)
-    wanted = {"crude": adjusts, "final": True, "overall": bool(facts.modifiers), "full": facts.selects}
+    wanted = {"crude": adjusts, "final": True, "overall": bool(facts.modifiers), "full": facts.selection_mattered}
     shown = [model for model, is_wanted in wanted.items() if is_wanted]
     if facts.effects and adjusts:
         yield Heading("effect", say("heading"))
         yield Paragraph(
             say(
                 "each_model",
-                facts.selects,
+                facts.selection_mattered,
                 facts.modifiers,
                 bool(facts.focus_varies),
                 few_events=facts.few_events("full"),

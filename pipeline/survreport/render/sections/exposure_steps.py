@@ -61,7 +61,7 @@ def _modifiers(facts: Facts) -> Blocks:
     yield Heading("modifiers", say("modifiers_heading"))
     if facts.find("interaction", model=""):
         found = [each.term for each in facts.decisions("modifier") if each.outcome == "modifier"]
-        yield Paragraph(say("step_4", holm, found))
+        yield Paragraph(say("step_4", holm, found, on_page_one=bool(facts.answer.modifiers)))
         yield _interactions(facts, holm)
     else:
         yield Paragraph(say("step_4_without_tests"))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from survreport.render.document import Blocks, Paragraph, Section, Text, joined
 from survreport.render.facts import Facts
+from survreport.render.lookup import Record
 from survreport.render.pieces.names import unknowns
 from survreport.render.pieces.phrases import listing
 from survreport.render.pieces.validation import estimate_kinds
@@ -45,11 +46,17 @@ def _description(facts: Facts) -> Sentences:
 def _comparison(facts: Facts) -> Sentences:
     say = facts.wording("methods")
     # The test that suits the design is recorded last, and named first.
-    tests = dict.fromkeys(test.key.model for test in facts.find("group_test") if test.has("p") and is_quoted(test))
+    tests = dict.fromkeys(test.key.model for test in facts.find("group_test") if _is_shown(facts, test))
     if tests:
         yield say("group_tests", [facts.wording("common")("the_test", name) for name in reversed(tests)])
     if (means := facts.find(facts.mean, "difference")) and facts.sample["events"]:
         yield say("restricted_mean", *span_of(means[0]))
+
+
+def _is_shown(facts: Facts, test: Record) -> bool:
+    """A variable other than the treatment or exposure shows only the tests that suit the design."""
+    is_chosen = any(flag in test and test[flag] for flag in ("primary", "primary_for_incidence"))
+    return test.has("p") and is_quoted(test) and (test.key.term == facts.focus or is_chosen)
 
 
 def _absolute(facts: Facts) -> Sentences:

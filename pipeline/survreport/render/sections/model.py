@@ -39,7 +39,7 @@ def _opening(facts: Facts) -> Blocks:
     # The model that predicts then has another concordance than the event's hazard alone.
     if final.has("concordance") and not _causes_together(facts):
         sentences.append(say("concordance", final, with_error=final.has("concordance_se")))
-    if facts.selects:
+    if facts.selection_mattered:
         sentences.append(say("after_selection"))
     if (ignores_groups := bool(facts.study.frailty) and not facts.design.clustered) or facts.answer.few_clusters:
         sentences.append(say("unlike_page_one", ignores_groups))

@@ -31,12 +31,13 @@ def comparison(facts: Facts, kinds: Sequence[str]) -> Blocks:
             yield table(f"performance-{number + 1}", say("performance_caption", name), headings, rows)
 
 
-def against(facts: Facts, name: str) -> Text:
+def against(facts: Facts, name: str, kind: str) -> Text:
     """The difference in AUC at the last time that was validated, if there is one."""
     found = facts.get("comparison", name, at=last_time_validated(facts))
     if not found.has("auc_difference"):
         return Text()
-    return facts.wording("prediction_comparison")("auc", name, found, found.side(0, "auc_difference_"))
+    where = facts.wording("prediction")(f"in_{kind}")
+    return facts.wording("prediction_comparison")("auc", name, found, found.side(0, "auc_difference_"), where)
 
 
 def _account(facts: Facts, name: str, kind: str) -> Iterator[Text]:
@@ -46,7 +47,7 @@ def _account(facts: Facts, name: str, kind: str) -> Iterator[Text]:
         yield say("not_fitted")
     if (test := facts.get("comparison", name)).has("p"):
         yield say("nested", test, larger=len(terms) > len(facts.terms), selected=facts.selects)
-    yield against(facts, name)
+    yield against(facts, name, kind)
 
 
 def _difference_rows(facts: Facts, names: Sequence[str]) -> Iterator[Row]:

@@ -99,18 +99,18 @@ def _quantities(facts: Facts, saved: SavedModel, term: Term) -> list[Text]:
     return [scaled, *splines, *(say("power", scaled, facts.get("predictor", term=term), power) for power in powers)]
 
 
-def _scaled(facts: Facts, saved: SavedModel, name: str) -> Text:
+def _scaled(facts: Facts, saved: SavedModel, name: str, in_sentence: bool = False) -> Text:
     """A continuous variable on the model's scale."""
     variable = saved.predictors[name].variable
     divisor = variable.per if variable.per != 1 else None
-    return facts.wording("prediction_use")("scaled", name, variable.log, divisor)
+    return facts.wording("prediction_use")("scaled", name, variable.log, divisor, in_sentence)
 
 
 def _splines(facts: Facts, saved: SavedModel) -> Blocks:
     say, knots = facts.wording("prediction_use"), []
     for name in saved.predictors if len(saved.coefficients) <= MOST_WEIGHTS_PRINTED else ():
         if positions := [each["position"] for each in facts.find("equation_knot", term=name)]:
-            knots.append(say("knots", _scaled(facts, saved, name), listing(positions)))
+            knots.append(say("knots", _scaled(facts, saved, name, in_sentence=True), listing(positions)))
     if knots:
         yield from map(Paragraph, (say("spline_introduction"), say("spline_formula"), joined(knots)))
 

@@ -60,6 +60,8 @@ def _evidence(facts: Facts) -> Table:
             rows.append(group(title))
         rows += [_evidence_row(facts, term, resampled) for term in terms]
     note = say("note", facts.selects, bool(facts.study.interactions), resampled)
+    if facts.study.frailty and not facts.design.clustered:
+        note = joined([note, say("ignores_frailty")])
     return table("selection", say("caption"), say.each("columns", resampled), rows, note)
 
 
