@@ -61,6 +61,7 @@ def test_check_lists_only_the_first_variables_of_a_wide_study(tmp_path):
         "outcome": {"time": "time", "unit": "weeks", "status": "cens", "event": [1], "censored": [0]},
         "variables": {name: {"type": "continuous"} for name in names},
         "candidates": names,
+        "selection": {"method": "lasso"},
     }
     (tmp_path / "study.yaml").write_text(json.dumps(wide))
     account = str(survreport.check("study.yaml", frame))
