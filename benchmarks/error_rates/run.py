@@ -55,7 +55,7 @@ def analysed(name: str, seed: int, number: int) -> Analysis:
 
 
 def runs_of(name: str, asked: int) -> int:
-    return min(asked, SCENARIOS[name][0].most_runs or asked)
+    return asked if name in PLANS else min(asked, SCENARIOS[name][0].most_runs or asked)
 
 
 def count_broken(seed: int, runs: int, name: str) -> dict[str, int]:
