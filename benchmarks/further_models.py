@@ -14,7 +14,7 @@ from studies import tenfold
 from survreport.data.inputs import gather
 from survreport.data.loading import load
 from survreport.modelling.modeller import Model
-from survreport.results import Key, ModelTerms
+from survreport.results import Key, ModelTerms, Transition
 from survreport.runner.executors import Inline, one_blas_thread
 from survreport.stages.context import Analysis
 from survreport.stages.further.frailty import shared_frailty
@@ -106,7 +106,7 @@ JOBS = {
     ),
     "multistate": Job(
         "Multi-state",
-        recorded(multistate, Key("transition_model", "transition:1", "x1"), "se"),
+        recorded(multistate, Key("transition_model", Transition(1), "x1"), "se"),
         {"outcome": {"entry": "entry", "censored": [0]}, "multistate": ILLNESS},
         lambda rows: with_illness(simulate(rows)),
     ),
