@@ -86,9 +86,9 @@ def states(folder: Path, count: int) -> Path:
 SWEEPS: dict[str, tuple[Write, tuple[int, ...]]] = {
     "strata of three": (strata, (100, 3000, 30_000, 100_000)),
     "levels of a candidate": (levels, (10, 100)),
-    "candidates": (candidates, (10, 100, 500)),
+    "candidates": (candidates, (10, 100, 499)),
     "confounders": (confounders, (20, 200)),
-    "predictors": (predictors, (10, 100, 500)),
+    "predictors": (predictors, (10, 100, 499)),
     "columns in the file": (unused_columns, (200, 2000, 20_000)),
     "report times": (report_times, (5, 50)),
     "resamples": (resamples, (200, 2000, 10_000)),
