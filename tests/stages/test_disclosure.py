@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 
 from support import analyse, prepare, values
+from survreport.modelling.subjects import subject_shares
 from survreport.results import NotEstimable, Panel
 from survreport.stages.preliminary import PRELIMINARY
-from survreport.stages.recording.disclosure import pooled_histogram, round_range, shared_grid, subject_shares
+from survreport.stages.recording.disclosure import pooled_histogram, round_range, shared_grid
 from survreport.stages.recording.plotting import Scatter, smooth
 
 SEEDS = range(12)

@@ -11,6 +11,7 @@ from survreport.arrays import Flags, Ints
 from survreport.data.cohort import Cohort
 from survreport.modelling.estimates import Estimated
 from survreport.modelling.modeller import Model, Modeller
+from survreport.modelling.subjects import subject_shares
 from survreport.stats.fitting.columns import Bins
 from survreport.stats.inference import ChiSquare, Estimate, for_few_clusters
 from survreport.study.terms import Term
@@ -41,10 +42,10 @@ def effective_clusters(cohort: Cohort, rows: Flags | None = None, term: Term | N
         return None
     chosen = slice(None) if rows is None else rows
     clusters, subject = clusters[chosen], cohort.subject[chosen]
-    count, rows_of_subject = np.count_nonzero(np.bincount(clusters)), np.bincount(subject)
-    if count == np.count_nonzero(rows_of_subject):
+    count = np.count_nonzero(np.bincount(clusters))
+    if count == np.count_nonzero(np.bincount(subject)):
         return int(count) if cohort.subjects < MANY_CLUSTERS else cohort.subjects
-    share, name = 1 / rows_of_subject[subject], term or cohort.focus
+    share, name = subject_shares(subject), term or cohort.focus
     totals = [np.bincount(clusters, share)]
     if isinstance(name, str) and name in cohort.values and len(np.unique(x := cohort.values[name][chosen])) == 2:
         totals.append(np.bincount(clusters, share * (x - np.average(x, weights=share)) ** 2))
@@ -85,7 +86,7 @@ def correction(model: Model, term: Term | None = None, rows: Flags | None = None
     count, clusters = few_clusters(cohort, rows, term), clusters_of(cohort)
     if count is None or clusters is None:
         return None
-    share = 1 / np.bincount(cohort.subject)[cohort.subject]
+    share = subject_shares(cohort.subject)
     x = np.delete(model.fit.columns.x, model.columns_of(name), axis=0)
     x = x[np.ptp(x, axis=1) > 0]
     x = x - np.average(x, axis=1, weights=share, keepdims=True)

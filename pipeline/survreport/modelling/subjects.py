@@ -54,6 +54,11 @@ class Subjects:
         return replace(cohort, entry=entry).take(np.sort(closing))
 
 
+def subject_shares(subject: Ints) -> Floats:
+    """Each row's share of its subject. Rows whose shares add up to k belong to at least k subjects."""
+    return 1 / np.bincount(subject)[subject]
+
+
 def origin_of(cohort: Cohort) -> float:
     """Where the time axis begins."""
     return 0.0 if cohort.entry is None else float(cohort.entry.min())

@@ -10,10 +10,10 @@ from survreport.modelling.coding import on_model_scale
 from survreport.modelling.dependence import few_clusters, with_clusters
 from survreport.modelling.estimates import test_values
 from survreport.modelling.modeller import Model, Modeller, Test
+from survreport.modelling.subjects import subject_shares
 from survreport.results import Figure, Key, Output, Panel, SubjectFigure, numbers
 from survreport.stages.checks.levels import Departure, judged_together
 from survreport.stages.context import Analysis
-from survreport.stages.recording.disclosure import subject_shares
 from survreport.stages.recording.plotting import Scatter, series, smooth
 from survreport.stages.stage import WEIGHTED, stage
 from survreport.stats.fitting.forms import power_columns, spline_columns, spline_knots

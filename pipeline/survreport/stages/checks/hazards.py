@@ -10,11 +10,11 @@ from survreport.modelling.dependence import clusters_of
 from survreport.modelling.estimates import coefficients, test_statistics, test_values
 from survreport.modelling.modeller import Model, Test, likelihood_ratio
 from survreport.modelling.pooled import FEW_DATA_SETS
+from survreport.modelling.subjects import subject_shares
 from survreport.modelling.units import as_sampled
 from survreport.results import Figure, Key, NotEstimable, Output, Panel, SubjectFigure, numbers
 from survreport.stages.checks.levels import Departure, judged_together
 from survreport.stages.context import Analysis
-from survreport.stages.recording.disclosure import subject_shares
 from survreport.stages.recording.plotting import Scatter, series, smooth
 from survreport.stages.stage import WEIGHTED, stage
 from survreport.stats.cox.time_varying import TimeScore, VaryingFits

@@ -9,10 +9,11 @@ from scipy.special import kolmogi
 from survreport.arrays import Flags, Floats, Ints
 from survreport.modelling.estimates import Statistics, coefficients
 from survreport.modelling.modeller import Model
+from survreport.modelling.subjects import subject_shares
 from survreport.results import Figure, Key, Output, Panel, PerRow, SubjectFigure, numbers
 from survreport.stages.checks.levels import level_of
 from survreport.stages.context import Analysis
-from survreport.stages.recording.disclosure import inner_range, pool_ends, round_range, subject_shares
+from survreport.stages.recording.disclosure import inner_range, pool_ends, round_range
 from survreport.stages.recording.models import coefficient_records, counts
 from survreport.stages.recording.plotting import Scatter, series
 from survreport.stages.recording.verdicts import judged

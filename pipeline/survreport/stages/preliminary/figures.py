@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from survreport.arrays import Floats, Ints
-from survreport.modelling.subjects import origin_of
+from survreport.modelling.subjects import origin_of, subject_shares
 from survreport.results import Mark, Panel, Series
 from survreport.results.figures import STEPS_IN_DETAIL
 from survreport.stages.preliminary.groups import Group
-from survreport.stages.recording.disclosure import are_several, pool_ends, subject_shares
+from survreport.stages.recording.disclosure import are_several, pool_ends
 from survreport.stages.recording.plotting import series
 from survreport.stats.curves.kaplan_meier import Curve
 from survreport.stats.curves.life_table import smoothed_hazard

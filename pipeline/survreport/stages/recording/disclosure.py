@@ -7,16 +7,12 @@ import numpy as np
 
 from survreport.arrays import Flags, Floats, Ints
 from survreport.data.cohort import Cohort
+from survreport.modelling.subjects import subject_shares
 from survreport.study.limits import FEWEST_SUBJECTS
 
 # A step of the shared grid holds this many subjects' events, and more where there would be too many steps.
 EVENTS_TO_A_STEP, MOST_STEPS = 2 * FEWEST_SUBJECTS, 100
 _ROUNDING_ERROR = 1e-9
-
-
-def subject_shares(subject: Ints) -> Floats:
-    """Each row's share of its subject. Rows whose shares add up to k belong to at least k subjects."""
-    return 1 / np.bincount(subject)[subject]
 
 
 def are_several(subjects: Floats | Ints) -> Flags:
